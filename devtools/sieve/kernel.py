@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Builds the test kernels."""
+
+import re
+import shutil
+from pathlib import Path
+from typing import Sequence
+
+from . import command, paths, product, tree
+from .arch import Arch
+from .command import Error
+
+CONFIGS = paths.DEVTOOLS / "config"
+IMAGES = {"x86_64": "arch/x86/boot/bzImage", "arm64": "arch/arm64/boot/Image"}
+
+
+def make(arch: Arch, objects: Path, *targets: str) -> None:
+    """Run kbuild. Nothing in the result depends on the time or the machine."""
+    command.logged(["make", "-C", paths.TREE, command.JOBS, f"O={objects}", f"ARCH={arch.kbuild}",
+                    f"CROSS_COMPILE={arch.cross_prefix}", f"CC=ccache {arch.cross_prefix}gcc",
+                    "HOSTCC=ccache gcc", "LOCALVERSION=-sieve", "KBUILD_BUILD_VERSION=1",
+                    "KBUILD_BUILD_USER=perf-sieve", "KBUILD_BUILD_HOST=localhost",
+                    "KBUILD_BUILD_TIMESTAMP=2024-11-17", *targets],
+                   objects.with_name(objects.name + ".log"))
+
+
+def configure(arch: Arch, objects: Path, fragments: Sequence[str]) -> None:
+    """tinyconfig with these lines over it; an option that does not take is an error."""
+    wanted = {}
+    for line in "\n".join(fragments).splitlines():
+        if match := re.match(r"(?:# )?(CONFIG_\w+)(?:=(.*)| is not set)", line):
+            wanted[match[1]] = match[2] or "n"
+    request = "".join(f"{option}={value}\n" for option, value in wanted.items())
+    stamp, config = objects / "requested.config", objects / ".config"
+    if stamp.exists() and stamp.read_text() == request:
+        make(arch, objects, "olddefconfig")
+    else:
+        objects.mkdir(parents=True, exist_ok=True)
+        make(arch, objects, "tinyconfig")
+        config.write_text(config.read_text() + request)
+        make(arch, objects, "olddefconfig")
+    have = dict(re.findall(r"^(CONFIG_\w+)=(.*)", config.read_text(), re.M))
+    if wrong := [option for option, value in wanted.items() if have.get(option, "n") != value]:
+        stamp.unlink(missing_ok=True)
+        raise Error(f"the kernel's configuration did not take {', '.join(wrong)}")
+    stamp.write_text(request)
+
+
+def build(arch: Arch, variant: str = "") -> Path:
+    """The folder with `image`, `vmlinux` and `config`, up to date. Needs tree.sync() first.
+
+    A variant is a further fragment in devtools/config/.
+    """
+    if arch.name not in IMAGES:
+        raise Error(f"there is no test kernel for {arch.name}, only for {' and '.join(IMAGES)}")
+    command.install_packages("build", *([] if arch.native else ["cross"]))
+    name = "-".join(filter(None, ["kernel", arch.name, variant]))
+    fragments = [(CONFIGS / f"{part}.config").read_text() for part in (arch.name, variant) if part]
+
+    def inputs() -> list[str]:
+        others = [f":!arch/{other}" for other in ("x86", "arm64", "powerpc", "s390")
+                  if other != arch.kbuild]
+        return [tree.fingerprint(".", ":!tools", ":!Documentation", ":!MAINTAINERS", *others),
+                product.compiler_version(arch.cross_prefix), *fragments]
+
+    def compile_into(folder: Path) -> None:
+        objects = paths.BUILD / "obj" / name
+        command.say(f"Building {name} (about ten minutes on two cores the first time)")
+        configure(arch, objects, fragments)
+        make(arch, objects, Path(IMAGES[arch.name]).name)
+        shutil.copy(objects / IMAGES[arch.name], folder / "image")
+        shutil.copy(objects / "vmlinux", folder / "vmlinux")
+        shutil.copy(objects / ".config", folder / "config")
+
+    product.make(name, paths.BUILD / name, inputs, compile_into)
+    return paths.BUILD / name

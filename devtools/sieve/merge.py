@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: GPL-2.0
+"""A three-way merge for which neighbouring changes are no conflict, as they are for git's.
+
+Patches that each add a line to one list or one Makefile are the rule in a series.
+"""
+
+import io
+import re
+from typing import Optional
+
+from . import git
+
+Change = tuple[int, int, tuple[bytes, ...]]  # lines [start, end) become these
+
+
+def _changes(base: bytes, new: bytes) -> set[Change]:
+    lines = io.BytesIO(new).readlines()
+    diff = git.raw("diff", "-U0", git.store(base), git.store(new))
+    changes = set()
+    for hunk in re.findall(rb"^@@ -(\d+),?(\d*) \+(\d+),?(\d*) @@", diff, re.M):
+        old_at, old_count, new_at, new_count = (int(number or 1) for number in hunk)
+        start = old_at - bool(old_count)
+        changes.add((start, start + old_count, tuple(lines[new_at - 1:new_at - 1 + new_count])))
+    return changes
+
+
+def merge(base: bytes, ours: bytes, theirs: bytes) -> Optional[bytes]:
+    """Both sides' changes to base, or None if they change the same line."""
+    lines = io.BytesIO(base).readlines()
+    merged: list[bytes] = []
+    done = 0
+    for start, end, new in sorted(_changes(base, ours) | _changes(base, theirs)):
+        if start < done:
+            return None
+        merged += [*lines[done:start], *new]
+        done = end
+    return b"".join(merged + lines[done:])
