@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Decides whether a guest's console shows a fault."""
+
+import re
+
+SPLAT = re.compile(r"WARNING:|BUG:|Oops|Kernel panic|UBSAN:|Call [Tt]race:")
+WARNING = re.compile(r"<[0-4]>")
+# What a kernel says when the emulator under it is slow.
+SLOW = re.compile(r"hrtimer: interrupt took|clocksource|TSC|sched: .*(throttling|replenish)|"
+                  r"perf: interrupt took too long|NMI handler .* took too long|"
+                  r"workqueue: .* hogged CPU|sched_clock")
+
+
+def faults(log: str, booted_at: int) -> str:
+    """The log from its first fault on, or "". While booting, only a splat counts."""
+    offset = 0
+    for line in log.splitlines(keepends=True):
+        if SPLAT.search(line) or (offset >= booted_at and WARNING.match(line)
+                                  and not SLOW.search(line)):
+            return log[offset:]
+        offset += len(line)
+    return ""

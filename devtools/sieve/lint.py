@@ -1,0 +1,120 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The checks of `make lint`. Each returns its findings as text."""
+
+import hashlib
+import os
+import re
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Callable, Iterable, Union
+
+from . import command, cores, patch, paths, pristine
+
+# What checkpatch asks of kernel code, and cannot have of a program that uses libc.
+USER_SPACE = ("PREFER_KERNEL_TYPES", "BIT_MACRO", "PREFER_DEFINED_ATTRIBUTE_MACRO", "CAMELCASE",
+              "ARRAY_SIZE", "STRCPY", "STRNCPY", "STRLCPY", "VOLATILE", "SSCANF_TO_KSTRTO",
+              "PREFER_FALLTHROUGH", "GLOBAL_INITIALISERS", "ARCH_INCLUDE_LINUX", "INCLUDE_LINUX")
+# Whoever sends the series signs it, and MAINTAINERS has one entry for all of it.
+NOT_OURS_TO_FIX = ("MISSING_SIGN_OFF", "FILE_PATH_CHANGES", "UNKNOWN_COMMIT_ID")
+
+
+def _run(*argv: Union[str, Path], stdin: bytes = b"") -> str:
+    done = subprocess.run(argv, cwd=paths.ROOT, env=command.environment(), input=stdin,
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
+    return (done.stdout.decode(errors="replace") or "failed") if done.returncode else ""
+
+
+def _each(check: Callable[[str], str], items: Iterable[str]) -> str:
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return "".join(pool.map(check, items))
+
+
+def _files() -> list[str]:
+    listing = command.output(["git", "ls-files", "-zco", "--exclude-standard"], paths.ROOT)
+    return [name for name in listing.decode().split("\0") if (paths.ROOT / name).is_file()]
+
+
+def _scripts(suffix: str, interpreter: bytes) -> list[str]:
+    return [name for name in _files() if name.endswith(suffix)
+            or re.match(rb"#!.*" + interpreter, (paths.ROOT / name).read_bytes()[:40])]
+
+
+def run_checkpatch(name: str, text: bytes, ignore: Iterable[str], *options: str) -> str:
+    """checkpatch is slow, so text that passed once is remembered."""
+    tree = pristine.get().path
+    argv = [f"{tree}/scripts/checkpatch.pl", f"--root={tree}", "--terse", "--quiet",
+            "--show-types", "--no-summary", "--ignore", ",".join(ignore), *options]
+    passed = paths.CACHE / "checkpatch" / hashlib.sha256(repr((argv, text)).encode()).hexdigest()
+    if passed.exists():
+        return ""
+    findings = _run(*argv, stdin=text)
+    if not findings:
+        passed.parent.mkdir(exist_ok=True)
+        passed.touch()
+    return re.sub(r"(?m)^-:", name + ":", findings)
+
+
+def checkpatch() -> str:
+    def source(name: str) -> str:
+        ignore = NOT_OURS_TO_FIX + USER_SPACE * name.startswith(("tools", "tests", "bench", "dev"))
+        return run_checkpatch(name, (paths.ROOT / name).read_bytes(), ignore,
+                              "--strict", "--file", name)
+
+    def hooks(name: str) -> str:
+        one = patch.load(name)
+        ignore = NOT_OURS_TO_FIX + USER_SPACE * all(f.startswith("tools/") for f in one.edits)
+        # Lines added among upstream's follow their neighbours, which --strict would not have.
+        return run_checkpatch(f"patches/{one.path.name}",
+                              f"Subject: {one.message}---\n".encode() + one.diff,
+                              (*ignore, "NOT_UNIFIED_DIFF"), "-")
+
+    return (_each(source, (name for name in _files() if name.endswith((".c", ".h"))))
+            + _each(hooks, (one.name for one in patch.series())))
+
+
+def shellcheck() -> str:
+    return _run("shellcheck", "-x", "--source-path=SCRIPTDIR", *_scripts(".sh", rb"sh\b"))
+
+
+def flake8() -> str:
+    return _run("flake8", "--max-line-length=100", *_scripts(".py", b"python"))
+
+
+def mypy() -> str:
+    files = [name for name in _scripts(".py", b"python") if name.startswith(("devtools", "bench"))]
+    return _run("env", "MYPYPATH=devtools:bench:tests", "mypy", "--strict", "--scripts-are-modules",
+                "--explicit-package-bases", "--follow-imports=silent", "--allow-untyped-calls",
+                f"--cache-dir={paths.CACHE}/mypy", *files)
+
+
+def sparse() -> str:
+    """The cores. `make cross-check` runs sparse on the kernel's files."""
+    multiarch = command.output(["gcc", "-print-multiarch"]).decode().strip()
+    return _each(lambda name: _run("sparse", "-Wsparse-error", "-multiarch-dir", multiarch,
+                                   *cores.CFLAGS, name), map(str, cores.files()))
+
+
+def layering() -> str:
+    """A core includes nothing of perf's, prints nothing and keeps no global state."""
+    def check(name: str) -> str:
+        obj = paths.BUILD / "lint" / (name.replace("/", "_") + ".o")
+        obj.parent.mkdir(parents=True, exist_ok=True)
+        if errors := _run("gcc", "-c", "-fno-pic", "-MMD", *cores.CFLAGS, "-o", obj, name):
+            return errors
+        headers = (Path(word).resolve() for word in obj.with_suffix(".d").read_text().split())
+        findings = [f"includes {header}" for header in headers if header.suffix == ".h"
+                    and header.parent.name not in cores.NAMES and "uapi" not in header.parts]
+        for kind, symbol in re.findall(r"(\w) (\S+)$", command.output(["nm", obj]).decode(), re.M):
+            if kind in "bBdDC":
+                findings.append(f"keeps global state in {symbol}")
+            elif kind == "U" and symbol in ("stdout", "stderr", "printf", "puts", "putchar",
+                                            "perror", "eprintf", "exit"):
+                findings.append(f"uses {symbol}")
+        return "".join(f"{name}: a core {finding}\n" for finding in findings)
+
+    return _each(check, (str(path.relative_to(paths.ROOT)) for path in cores.files()))
+
+
+CHECKS = {check.__name__: check
+          for check in (checkpatch, shellcheck, flake8, mypy, sparse, layering)}

@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The guests, the folder that they share with the host, and the closing line."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from sieve import arch, boot
+from sieve.vm import Machine
+
+os.umask(0o022)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    with tempfile.TemporaryDirectory(prefix="perf-sieve-test-") as folder:
+        os.chmod(folder, 0o755)
+        yield Path(folder)
+
+
+@pytest.fixture(scope="session")
+def new_folder(shared):
+    """Makes folders that the host and every user of every guest can write to."""
+    def make():
+        folder = Path(tempfile.mkdtemp(dir=shared))
+        folder.chmod(0o777)
+        return folder
+    return make
+
+
+@pytest.fixture
+def work(new_folder):
+    return new_folder()
+
+
+class Guest:
+    """A Machine that boots when first used, and again after a test has brought it down."""
+
+    def __init__(self, arch_name, stock, folder):
+        self.arch = arch.lookup(arch_name)
+        self.kernel = boot.kernel_folder(self.arch, stock)
+        self.folder = folder
+        self.machine = None
+
+    def run(self, *args, **options):
+        if not (self.machine and self.machine.alive):
+            self.close()
+            self.machine = Machine(self.arch, self.kernel, self.folder, private=True)
+        return self.machine.run(*args, **options)
+
+    def close(self):
+        if self.machine:
+            self.machine.close()
+
+
+def guest_fixture(name, arch_name, stock=False):
+    @pytest.fixture(scope="session", name=name)
+    def fixture(shared):
+        machine = Guest(arch_name, stock, shared)
+        yield machine
+        machine.close()
+    return fixture
+
+
+_guest = guest_fixture("guest", "x86_64")
+_stock_guest = guest_fixture("stock_guest", "x86_64", stock=True)
+_arm64_guest = guest_fixture("arm64_guest", "arm64")
+
+
+def pytest_unconfigure(config):
+    stats = config.pluginmanager.get_plugin("terminalreporter").stats
+    passed, failed, errors, skipped = (len(stats.get(outcome, ()))
+                                       for outcome in ("passed", "failed", "error", "skipped"))
+    print(f"{passed} passed, {failed + errors} failed, {skipped} skipped")

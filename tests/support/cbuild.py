@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Builds the tests' C programs."""
+
+import functools
+import os
+
+from sieve import arch as arches, command, cores, paths
+
+TESTS = paths.ROOT / "tests"
+
+
+def with_cores(flavour, program):
+    """Build `program`, such as unit/x/test_y, as tests/support/cores.mk describes."""
+    out = paths.BUILD / "tests" / flavour
+    with command.locked(out / "lock"):
+        command.output(["make", "-s", "-f", TESTS / "support/cores.mk", command.JOBS,
+                        f"FLAVOUR={flavour}", f"OUT={os.path.relpath(out, paths.ROOT)}",
+                        f"CORES={' '.join(cores.NAMES)}",
+                        os.path.relpath(out / program, paths.ROOT)], paths.ROOT)
+    return out / program
+
+
+@functools.cache
+def workload(source, *flags, arch="", name=None):
+    """Compile tests/support/workloads/SOURCE.c. Every guest and every user can run the result."""
+    target = arches.lookup(arch)
+    binary = paths.BUILD / "tests/workloads" / target.name / (name or source)
+    binary.parent.mkdir(parents=True, exist_ok=True)
+    command.output([target.cross_prefix + "gcc", "-O1", "-g", "-Wall", "-Werror", "-D_GNU_SOURCE",
+                    "-o", binary, TESTS / f"support/workloads/{source}.c", *flags])
+    return binary

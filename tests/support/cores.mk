@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: GPL-2.0
+# Links a unit test or a fuzzer with the cores and tests/support/*.c, and a unit
+# test also with the files in its folder that are not tests. See cbuild.py.
+
+SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
+CC_native := gcc $(SANITIZE)
+CC_s390x := s390x-linux-gnu-gcc -static
+CC_fuzz := clang $(SANITIZE) -fsanitize=fuzzer-no-link
+CC := ccache $(CC_$(FLAVOUR))
+
+CFLAGS := -std=gnu11 -D_GNU_SOURCE -O1 -g -Wall -Wextra -Werror -Wno-unused-parameter \
+	-Wno-sign-compare -Wno-missing-field-initializers -MMD -MP -Itools/perf/util -Itests \
+	-isystem build/linux/tools/include/uapi -isystem build/linux/tools/testing/selftests
+
+objects = $(patsubst %.c,$(OUT)/obj/%.o,$(1))
+neighbours = $(call objects,$(filter-out $(wildcard $(1)test_*.c),$(wildcard $(1)*.c)))
+LIBRARY := $(wildcard $(CORES:%=tools/perf/util/%/*.c) tests/support/*.c)
+
+.SECONDARY:
+.SECONDEXPANSION:
+
+$(OUT)/obj/%.o: %.c tests/support/cores.mk
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) -c -o $@ $<
+
+$(OUT)/cores.a: $(call objects,$(LIBRARY))
+	rm -f $@
+	ar qcs $@ $^
+
+$(OUT)/unit/%: $(OUT)/obj/tests/unit/%.o $$(call neighbours,$$(dir tests/unit/$$*)) $(OUT)/cores.a
+	@mkdir -p $(@D)
+	$(CC) -o $@ $^
+
+$(OUT)/fuzz/%: $(OUT)/obj/tests/fuzz/%.o $(OUT)/cores.a
+	@mkdir -p $(@D)
+	$(CC) -fsanitize=fuzzer -o $@ $^
+
+-include $(shell find $(OUT) -name '*.d')
