@@ -14,7 +14,9 @@ from . import command, cores, patch, paths, pristine
 # What checkpatch asks of kernel code, and cannot have of a program that uses libc.
 USER_SPACE = ("PREFER_KERNEL_TYPES", "BIT_MACRO", "PREFER_DEFINED_ATTRIBUTE_MACRO", "CAMELCASE",
               "ARRAY_SIZE", "STRCPY", "STRNCPY", "STRLCPY", "VOLATILE", "SSCANF_TO_KSTRTO",
-              "PREFER_FALLTHROUGH", "GLOBAL_INITIALISERS", "ARCH_INCLUDE_LINUX", "INCLUDE_LINUX")
+              "PREFER_FALLTHROUGH", "GLOBAL_INITIALISERS", "ARCH_INCLUDE_LINUX", "INCLUDE_LINUX",
+              # Tables of X macros, and iterators.
+              "MACRO_ARG_UNUSED", "MACRO_ARG_REUSE")
 # Whoever sends the series signs it, and MAINTAINERS has one entry for all of it.
 NOT_OURS_TO_FIX = ("MISSING_SIGN_OFF", "FILE_PATH_CHANGES", "UNKNOWN_COMMIT_ID")
 

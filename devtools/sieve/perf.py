@@ -4,7 +4,7 @@
 import shutil
 from pathlib import Path
 
-from . import command, paths, pristine, product, tree
+from . import command, paths, pristine, product, sysroot, tree
 from .arch import Arch
 from .command import Error
 
@@ -13,7 +13,9 @@ from .command import Error
 FLAGS = ("prefix=/usr", "WERROR=1", "BUILD_BPF_SKEL=1", "NO_LIBPERL=1", "NO_LIBPYTHON=1",
          "NO_JVMTI=1", "NO_LIBCRYPTO=1", "NO_LIBDEBUGINFOD=1", "NO_LIBLLVM=1", "NO_LIBUNWIND=1",
          "NO_LIBBABELTRACE=1", "NO_CAPSTONE=1", "NO_LIBPFM4=1", "NO_LIBAUDIT=1",
-         "NO_SHELLCHECK=1", "PYTHON=python3")
+         "NO_SHELLCHECK=1", "PYTHON=python3",
+         # In 6.12.122 this file calls strlcpy(), which glibc declares only from 2.38 on.
+         "CFLAGS_jitdump.o=-include linux/string.h")
 
 # perf's own build leaves out, with a mere warning, what it cannot find.
 REQUIRED = {"CONFIG_LIBELF": "libelf", "CONFIG_LIBBPF": "libbpf", "CONFIG_DWARF": "libdw",
@@ -45,11 +47,10 @@ def make(arch: Arch, source: Path, objects: Path, *targets: str) -> None:
     if arch.native:
         flags = ["CC=ccache gcc", "HOSTCC=ccache gcc"]
     else:
-        from . import sysroot
         flags = [f"ARCH={arch.kbuild}", f"CROSS_COMPILE={arch.cross_prefix}", "NO_JEVENTS=1"]
         env["PATH"] = f"{sysroot.toolchain(arch.name)}:{command.environment()['PATH']}"
     command.logged(["make", "-C", source / "tools/perf", "-f", "Makefile.perf", command.JOBS,
-                    f"O={objects}", *FLAGS, *flags, *targets],
+                    "--no-print-directory", f"O={objects}", *FLAGS, *flags, *targets],
                    objects.with_name(objects.name + ".log"), env=env)
     detected = (objects / ".config-detected").read_text().split()
     for option, need in REQUIRED.items():

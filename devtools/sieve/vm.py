@@ -10,9 +10,9 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
-from typing import BinaryIO, Mapping, Optional, Sequence, Union
+from typing import IO, Mapping, Optional, Sequence, Union
 
-from . import boot, kernel_log, paths, perf
+from . import boot, kernel_log, paths, perf, sysroot
 from .arch import Arch
 from .command import Argv, Error
 
@@ -47,10 +47,7 @@ class Machine:
         self._scratch = tempfile.TemporaryDirectory(prefix="perf-sieve-vm-")
         self._console = Path(self._scratch.name) / "console"
         self._booted_at = 1 << 62
-        root = Path("/")
-        if not arch.native:
-            from . import sysroot
-            root = sysroot.sysroot(arch.name)
+        root = Path("/") if arch.native else sysroot.sysroot(arch.name)
         self._start(kernel, icount, {"root": root, "checkout": paths.ROOT, "folder": folder})
         try:
             self._wait(BOOT_SECONDS)
@@ -127,7 +124,7 @@ class Machine:
             data += part
         return data
 
-    def _wait(self, timeout: float, sinks: Sequence[BinaryIO] = ()) -> int:
+    def _wait(self, timeout: float, sinks: Sequence[IO[bytes]] = ()) -> int:
         """Pass output on until a status comes."""
         deadline = time.monotonic() + timeout
         try:
@@ -149,7 +146,7 @@ class Machine:
                                    *(line for line in qemu if "warning:" not in line)])) from None
 
     def _request(self, kind: str, words: Argv, timeout: float,
-                 sinks: Sequence[BinaryIO] = ()) -> int:
+                 sinks: Sequence[IO[bytes]] = ()) -> int:
         data = b"".join(os.fsencode(word) + b"\0" for word in words)
         self._channel.settimeout(timeout)
         self._channel.sendall(struct.pack("<cI", kind.encode(), len(data)) + data)
@@ -162,7 +159,7 @@ class Machine:
     def log(self) -> str:
         return self._console.read_text(errors="replace") if self._console.exists() else ""
 
-    def execute(self, argv: Argv, stdout: BinaryIO, stderr: BinaryIO, timeout: float,
+    def execute(self, argv: Argv, stdout: IO[bytes], stderr: IO[bytes], timeout: float,
                 cwd: Optional[Path] = None, user: int = 0,
                 env: Optional[Mapping[str, str]] = None) -> int:
         """The command's exit status. A time-out, a panic or a kernel warning is an Error."""
