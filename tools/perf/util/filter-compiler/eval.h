@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The plain evaluator: it filters files, and is what the other back ends are tested against. */
+#ifndef __PERF_FILTER_EVAL_H
+#define __PERF_FILTER_EVAL_H
+
+#include "match.h"
+
+struct filter_sample;
+
+/*
+ * Names are looked up only when a verdict depends on them, but then perhaps
+ * more than once for a sample. NULL means that the sample has none.
+ */
+struct filter_lookups {
+	const char *(*comm)(const struct filter_sample *sample);
+	/* The path, with a slash in front. */
+	const char *(*cgroup)(const struct filter_sample *sample);
+	/*
+	 * Fill in @where, which is zeroed: for FILTER_TYPE_DSO the file of ip,
+	 * for FILTER_TYPE_SYM also its symbol, for FILTER_TYPE_DATA_SYM both of addr.
+	 */
+	void (*locate)(const struct filter_sample *sample, enum filter_type type,
+		       struct filter_location *where);
+};
+
+/* Only what event->sample_type promises is read. */
+struct filter_sample {
+	const struct filter_event *event;
+	uint64_t words[FILTER_NR_WORDS];	/* by enum filter_source */
+	const void *raw;			/* after the size word; need not be aligned */
+	uint32_t raw_size;
+	const uint64_t *regs;			/* one for each bit of regs_mask */
+	uint64_t regs_mask;			/* 0 if this sample has none */
+	const struct filter_lookups *lookups;
+	void *priv;
+};
+
+/* Is the sample kept? The filter has been through filter__check(). */
+bool filter__eval(const struct filter *filter, const struct filter_sample *sample);
+
+/*
+ * The value of a numeric field that takes no argument, such as any ibs.NAME.
+ * Returns false if this sample does not have it.
+ */
+bool filter_field__read(const struct filter_field *field, const struct filter_sample *sample,
+			uint64_t *value);
+
+#endif /* __PERF_FILTER_EVAL_H */

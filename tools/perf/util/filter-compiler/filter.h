@@ -1,0 +1,138 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The sample filter language, from text to a tree of typed tests.
+ *
+ *	filter__parse()		text to tree			parser.c, types.c
+ *	filter__check()		does it suit these events?	check.c
+ * and then one of
+ *	filter__eval()		a verdict on one sample		eval.h
+ *	filter_plan__lower()	simple steps, for the kernel	plan.h, then codegen.h
+ *
+ * Nothing in this folder uses the rest of perf or keeps global state.
+ */
+#ifndef __PERF_FILTER_H
+#define __PERF_FILTER_H
+
+#include <stdio.h>
+
+#include "arena.h"
+#include "error.h"
+#include "fields.h"
+
+#define FILTER_MAX_TESTS	4096
+#define FILTER_MAX_DEPTH	64
+#define FILTER_MAX_TEXT		(64 * 1024)
+
+/* The kernel keeps this much of a thread's name, with the NUL. */
+#define FILTER_COMM_SIZE	16
+
+struct filter_place;
+struct pt_reg;
+
+enum filter_op {
+	FILTER_OP_TRUE,		/* the field alone: not zero */
+	FILTER_OP_EQ,
+	FILTER_OP_NE,
+	FILTER_OP_LT,
+	FILTER_OP_LE,
+	FILTER_OP_GT,
+	FILTER_OP_GE,
+	FILTER_OP_BITS,		/* & */
+	FILTER_OP_SET,		/* in { ... } */
+	FILTER_OP_RANGE,	/* in a .. b */
+	FILTER_OP_GLOB,		/* ~ */
+};
+
+struct filter_value {
+	struct filter_span span;
+	uint64_t number;
+	const struct filter_constant *constant;	/* if it was given as one */
+	const char *string;	/* of a string field; or the name of a user or group */
+	const char *file;	/* the FILE of FILE:SYMBOL, or NULL */
+
+	/*
+	 * The kernel knows no names. Before a filter is lowered, its user looks
+	 * them up: for a user, group or cgroup it sets ->number, for a symbol or
+	 * dso these.
+	 */
+	struct filter_place *places;
+	int nr_places;
+};
+
+struct filter_test {
+	struct filter_test *next;	/* in the whole filter */
+	struct filter_span span;	/* of the field */
+	const struct filter_field *field;
+	uint32_t offset;		/* in the raw record */
+	const char *reg_name;
+	const struct pt_reg *reg;	/* set by filter__check() */
+
+	enum filter_op op;
+	struct filter_value *values;
+	int nr_values;
+	bool needs_clock;	/* a period that is given in units of time */
+	bool sorted;		/* a set of plain numbers, in rising order */
+	unsigned int levels;	/* for mem_lvl: those for which it holds, '!=' taken as '==' */
+};
+
+enum filter_node_kind {
+	FILTER_NODE_AND,
+	FILTER_NODE_OR,
+	FILTER_NODE_NOT,
+	FILTER_NODE_TEST,
+};
+
+struct filter_node {
+	enum filter_node_kind kind;
+	struct filter_node *children;
+	struct filter_node *next;	/* sibling */
+	struct filter_test *test;
+	bool has_strings;		/* at or below this node */
+};
+
+/* All zeros is a filter that keeps everything. */
+struct filter {
+	struct filter_node root;	/* an AND, none of whose children is one */
+	struct filter_test *tests;	/* in the order of the text */
+	int nr_tests;
+	size_t text_len;
+	struct filter_arena arena;
+};
+
+#define filter__for_each_test(filter, test) \
+	for ((test) = (filter)->tests; (test); (test) = (test)->next)
+
+#define filter_test__for_each_value(test, value) \
+	for ((value) = (test)->values; (value) - (test)->values < (test)->nr_values; (value)++)
+
+#define filter_node__for_each_child(node, child) \
+	for ((child) = (node)->children; (child); (child) = (child)->next)
+
+/*
+ * AND the expression in @text to @filter, which keeps a copy of it. Returns 0,
+ * or -EINVAL or -ENOMEM with @err set; then the filter is only fit to be released.
+ */
+int filter__parse(struct filter *filter, const char *text, struct filter_error *err);
+void filter__release(struct filter *filter);
+
+/* Where a filter is to be used. */
+struct filter_setting {
+	const struct filter_event *events;
+	int nr_events;
+	unsigned int e_machine;	/* whose registers reg.NAME means */
+	bool live;		/* recording: what an event does not sample can be turned on */
+};
+
+/*
+ * Refuse a field that none of the events has, and look up the registers. This
+ * comes before evaluating or lowering, and may be repeated for other events.
+ */
+int filter__check(struct filter *filter, const struct filter_setting *setting,
+		  struct filter_error *err);
+
+/* The expression as it was understood, on one line. It parses to the same meaning. */
+void filter_node__print(const struct filter_node *node, FILE *out);
+/* What '--filter help' says. */
+void filter__print_help(FILE *out, unsigned int e_machine);
+
+#endif /* __PERF_FILTER_H */

@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The ways to run a lowered filter in the kernel. */
+#ifndef __PERF_SAMPLE_FILTER_BACKEND_H
+#define __PERF_SAMPLE_FILTER_BACKEND_H
+
+#include <linux/types.h>
+
+#include "../filter-compiler/fetch.h"
+
+struct evlist;
+struct evsel;
+struct live_backend;
+struct live_option;
+struct target;
+
+/* The sample filter of one event: evsel->live_filter. */
+struct live_filter {
+	struct live_option **options;	/* the --filter options that apply, ANDed */
+	int nr_options;
+
+	struct filter_plan plan;	/* what the PMU leaves to BPF */
+	struct filter_kernel kernel;
+	const struct live_backend *backend;	/* NULL if the plan keeps everything */
+	void *priv;			/* the back end's */
+
+	bool early;			/* it runs before the sample is prepared */
+	int *links;
+	int nr_links;
+};
+
+struct live_counts {
+	u64 dropped;
+	u64 undecided;
+};
+
+/* Those that can fail print why, and return a negative errno. */
+struct live_backend {
+	const char *name;	/* for -v */
+	/* Could this plan be run? Asked before any output is touched; no event is open yet. */
+	int (*check)(struct evsel *evsel);
+	/* Start filtering @evsel. All events of its evlist are open, and have their plans. */
+	int (*prepare)(struct evsel *evsel, struct target *target);
+	/* Since prepare(). Dropped samples need counting only without PERF_FORMAT_DROPPED. */
+	void (*counts)(struct evsel *evsel, struct live_counts *counts);
+	/* Also called if prepare() failed or never ran. */
+	void (*destroy)(struct evsel *evsel);
+};
+
+/* With CAP_BPF and CAP_PERFMON, and without. */
+extern const struct live_backend live_backend_compiled;
+extern const struct live_backend live_backend_pinned;
+
+/*
+ * Attach a program to every descriptor of @evsel without enabling the event:
+ * early if @early and the kernel can, which live_filter->early then tells.
+ */
+int live_filter__attach(struct evsel *evsel, int prog_fd, bool early, u64 cookie);
+
+/* Describe the running kernel, as it is for this process. */
+void live_kernel__describe(struct filter_kernel *kernel);
+
+/*
+ * Load finished code, giving it the BTF that @funcs need: the index of each
+ * enum filter_func, or -1. Returns a descriptor or a negative errno; with -v
+ * it prints the verifier's log.
+ */
+int live_kernel__load(const char *name, const struct bpf_emit *code,
+		      const int funcs[FILTER_NR_FUNCS]);
+
+#endif /* __PERF_SAMPLE_FILTER_BACKEND_H */

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What live filtering and the filtering of files share. */
+#ifndef __PERF_SAMPLE_FILTER_OPTION_H
+#define __PERF_SAMPLE_FILTER_OPTION_H
+
+#include "../filter-compiler/filter.h"
+
+struct perf_event_attr;
+
+/*
+ * AND the text of a --filter option to @filter. For "help", and for a mistake,
+ * it prints what there is to say and exits, as option parsing does.
+ */
+void sample_filter__parse_option(struct filter *filter, const char *text);
+
+/* Print @err on standard error. Returns -EINVAL. */
+int sample_filter__report(const struct filter_error *err);
+
+/* @pmu_name may be NULL. The byte order is set to this machine's. */
+void sample_filter__describe_event(const struct perf_event_attr *attr, const char *pmu_name,
+				   struct filter_event *event);
+
+#endif /* __PERF_SAMPLE_FILTER_OPTION_H */
