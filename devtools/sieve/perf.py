@@ -43,15 +43,15 @@ def _library_versions() -> str:
 def make(arch: Arch, source: Path, objects: Path, *targets: str) -> None:
     """Run perf's own Makefile with our flags."""
     objects.mkdir(parents=True, exist_ok=True)
-    env = {}
+    path = f"{paths.DEVTOOLS / 'shims'}:{command.environment()['PATH']}"
     if arch.native:
         flags = ["CC=ccache gcc", "HOSTCC=ccache gcc"]
     else:
         flags = [f"ARCH={arch.kbuild}", f"CROSS_COMPILE={arch.cross_prefix}", "NO_JEVENTS=1"]
-        env["PATH"] = f"{sysroot.toolchain(arch.name)}:{command.environment()['PATH']}"
+        path = f"{sysroot.toolchain(arch.name)}:{path}"
     command.logged(["make", "-C", source / "tools/perf", "-f", "Makefile.perf", command.JOBS,
-                    "--no-print-directory", f"O={objects}", *FLAGS, *flags, *targets],
-                   objects.with_name(objects.name + ".log"), env=env)
+                    "-k", "--no-print-directory", f"O={objects}", *FLAGS, *flags, *targets],
+                   objects.with_name(objects.name + ".log"), env={"PATH": path})
     detected = (objects / ".config-detected").read_text().split()
     for option, need in REQUIRED.items():
         if f"{option}=y" not in detected:

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Runs for a given CPU time in milliseconds (500) in three functions: one only
+ * loads, one only stores, and one leaves memory alone.
+ *
+ * QEMU takes interrupts only at the start of a block of instructions, so a jump
+ * comes before each access, or no sample of the IBS model would fall on one.
+ */
+#include <stdlib.h>
+#include <time.h>
+
+#define WORDS	(1 << 17)
+#define STRIDE	73
+#define ROUNDS	20000
+
+#ifdef __x86_64__
+#define LOAD(word, value)	asm volatile("jmp 1f; 1: mov %1, %0" : "=r"(value) : "m"(word))
+#define STORE(word, value)	asm volatile("jmp 1f; 1: mov %1, %0" : "=m"(word) : "r"(value))
+#else
+#define LOAD(word, value)	((value) = *(volatile long *)&(word))
+#define STORE(word, value)	(*(volatile long *)&(word) = (value))
+#endif
+
+long table[WORDS];
+
+__attribute__((noinline)) long only_loads(void)
+{
+	long sum = 0, value;
+
+	for (unsigned long i = 0; i < ROUNDS; i++) {
+		LOAD(table[i * STRIDE % WORDS], value);
+		sum += value;
+	}
+	return sum;
+}
+
+__attribute__((noinline)) void only_stores(long value)
+{
+	for (unsigned long i = 0; i < ROUNDS; i++)
+		STORE(table[i * STRIDE % WORDS], value);
+}
+
+__attribute__((noinline)) long no_memory(long value)
+{
+	for (unsigned long i = 0; i < 4 * ROUNDS; i++)
+		asm volatile("" : "+r"(value));
+	return value;
+}
+
+int main(int argc, char **argv)
+{
+	clock_t end = clock() + (argc > 1 ? atol(argv[1]) : 500) * (CLOCKS_PER_SEC / 1000);
+
+	while (clock() < end)
+		only_stores(no_memory(only_loads()));
+	return 0;
+}

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Says why an AMD IBS event cannot be had. The driver answers EINVAL to everything. */
+#include <errno.h>
+#include <string.h>
+#include <linux/kernel.h>
+
+#include "evlist.h"
+#include "evsel.h"
+#include "ibs-event.h"
+#include "kernel-features.h"
+#include "refusal.h"
+
+/* IBS counts in units of this many cycles, ops or fetches. */
+#define IBS_PERIOD_UNIT	16
+
+static const char no_swfilt[] =
+	"This kernel's IBS driver has no swfilt, so it cannot tell user space from the\n"
+	"kernel, and only root can use it. Boot a kernel that has swfilt, or let root's\n"
+	"filter choose:\n"
+	"    sudo perf record -e ibs_op// --filter 'mode == user' -- PROGRAM";
+
+static const char no_ldst[] =
+	"This kernel's IBS driver has no ldop and stop. Boot a kernel that has them, or\n"
+	"let root's filter choose:\n"
+	"    sudo perf record -e ibs_op// --filter 'mem_op == load' -- PROGRAM";
+
+static const char fetch_has_no_ldst[] =
+	"ibs_fetch samples instruction fetches, which neither load nor store. ldop and\n"
+	"stop belong to ibs_op:\n"
+	"    perf record -e ibs_op/ldop=1/ -- PROGRAM";
+
+const char *ibs__explain_missing_pmu(const char *pmu)
+{
+	if ((strcmp(pmu, "ibs_op") && strcmp(pmu, "ibs_fetch")) || kernel_has_pmu(pmu, ""))
+		return NULL;
+
+	return "This machine has no IBS. Only AMD processors have it, and a virtual machine is\n"
+	       "usually not given it. Record on an AMD host, or sample a clock:\n"
+	       "    perf record -e cpu-clock -- PROGRAM";
+}
+
+const char *ibs__explain_missing_term(const char *pmu, const char *term)
+{
+	bool ldst = !strcmp(term, "ldop") || !strcmp(term, "stop");
+	bool fetch = !strcmp(pmu, "ibs_fetch");
+
+	if (!fetch && strcmp(pmu, "ibs_op"))
+		return NULL;
+	if (ldst)
+		return fetch ? fetch_has_no_ldst : no_ldst;
+	return strcmp(term, "swfilt") ? NULL : no_swfilt;
+}
+
+static bool shares_pmu_with_its_group(struct evsel *evsel)
+{
+	struct evsel *other;
+
+	for_each_group_evsel(other, evsel__leader(evsel)) {
+		if (other != evsel && evsel__is_ibs(other) &&
+		    evsel__is_ibs_fetch(other) == evsel__is_ibs_fetch(evsel))
+			return true;
+	}
+	return false;
+}
+
+static const char *invalid_because(struct evsel *evsel)
+{
+	const struct perf_event_attr *attr = &evsel->core.attr;
+	bool excludes = attr->exclude_user || attr->exclude_kernel || attr->exclude_hv;
+	bool ldst = attr->config2 & (IBS_CONFIG2_LDOP | IBS_CONFIG2_STOP);
+
+	if (excludes && !kernel_has(KERNEL_IBS_SWFILT))
+		return no_swfilt;
+	if (ldst && evsel__is_ibs_fetch(evsel))
+		return fetch_has_no_ldst;
+	if (ldst && !kernel_has(KERNEL_IBS_LDST))
+		return no_ldst;
+	if ((excludes || ldst) && !(attr->config2 & IBS_CONFIG2_SWFILT))
+		return "ldop, stop and the modifiers u and k need swfilt, which the event turns off.\n"
+		       "perf turns it on by itself:\n"
+		       "    perf record -e ibs_op/ldop=1/u -- PROGRAM";
+	if (evsel->exclude_GH || attr->exclude_idle)
+		return "IBS cannot tell host from guest, or the idle task from others, so it does not\n"
+		       "take the modifiers G, H and I:\n"
+		       "    perf record -e ibs_op// -- PROGRAM";
+	if (!attr->freq && attr->sample_period % IBS_PERIOD_UNIT)
+		return "The period of an IBS event must be a multiple of 16:\n"
+		       "    perf record -e ibs_op/period=65536/ -- PROGRAM";
+	if (shares_pmu_with_its_group(evsel))
+		return "Each IBS PMU has one counter, so a group can hold only one of its events:\n"
+		       "    perf record -e ibs_op/ldop=1,stop=1/ -- PROGRAM";
+	if (!attr->sample_period)
+		return "IBS samples, and cannot count:\n"
+		       "    perf record -e ibs_op// -- PROGRAM";
+	return NULL;
+}
+
+int evsel__explain_ibs_refusal(struct evsel *evsel, int err, char *msg, size_t size)
+{
+	const char *cause = err == EINVAL && evsel__is_ibs(evsel) ? invalid_because(evsel) : NULL;
+
+	if (!cause)
+		return 0;
+	return scnprintf(msg, size, "The kernel refuses %s (Invalid argument).\n%s",
+			 evsel__name(evsel), cause);
+}
