@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "fput.h"
+
+#include <linux/time64.h>
+#include <string.h>
+
+/* Numbers are written backwards, into a buffer that holds any of them and some padding. */
+#define BUF_SIZE	48
+
+static int put_spaces(FILE *fp, int count)
+{
+	for (int i = 0; i < count; i++)
+		fput_char(fp, ' ');
+	return count > 0 ? count : 0;
+}
+
+static int put_padded(FILE *fp, const char *text, int len, int width)
+{
+	int padding = put_spaces(fp, width - len);
+
+	fwrite_unlocked(text, 1, len, fp);
+	return padding + len + put_spaces(fp, -width - len);
+}
+
+static int put_number(FILE *fp, char *buf, char *first, int width)
+{
+	char *end = buf + BUF_SIZE;
+
+	while (end - first < width && first > buf)
+		*--first = ' ';
+	return put_padded(fp, first, end - first, width);
+}
+
+static char *decimal(char *end, u64 value, int min_digits)
+{
+	char *first = end;
+
+	for (; value >= 100; value /= 100) {
+		unsigned int pair = value % 100;
+
+		*--first = '0' + pair % 10;
+		*--first = '0' + pair / 10;
+	}
+	*--first = '0' + value % 10;
+	if (value >= 10)
+		*--first = '0' + value / 10;
+
+	while (end - first < min_digits)
+		*--first = '0';
+	return first;
+}
+
+static int put_signed(FILE *fp, int value, int min_len, int width)
+{
+	char buf[BUF_SIZE], *first;
+
+	first = decimal(buf + BUF_SIZE, value < 0 ? -(s64)value : value, min_len - (value < 0));
+	if (value < 0)
+		*--first = '-';
+	return put_number(fp, buf, first, width);
+}
+
+int fput_str(FILE *fp, const char *str, int width)
+{
+	str = str ?: "(null)";
+	return put_padded(fp, str, strlen(str), width);
+}
+
+int fput_u64(FILE *fp, u64 value, int width)
+{
+	char buf[BUF_SIZE];
+
+	return put_number(fp, buf, decimal(buf + BUF_SIZE, value, 1), width);
+}
+
+int fput_int(FILE *fp, int value, int width)
+{
+	return put_signed(fp, value, 1, width);
+}
+
+int fput_int0(FILE *fp, int value, int width)
+{
+	return width < BUF_SIZE ? put_signed(fp, value, width, 0) : fprintf(fp, "%0*d", width, value);
+}
+
+int fput_hex(FILE *fp, u64 value, int width)
+{
+	char buf[BUF_SIZE], *first = buf + BUF_SIZE;
+
+	do {
+		*--first = "0123456789abcdef"[value % 16];
+		value /= 16;
+	} while (value);
+	return put_number(fp, buf, first, width);
+}
+
+int fput_time(FILE *fp, u64 time, bool nanosecs)
+{
+	int digits = nanosecs ? 9 : 6;
+	u64 fraction = time % NSEC_PER_SEC;
+	char buf[BUF_SIZE], *first;
+
+	first = decimal(buf + BUF_SIZE, nanosecs ? fraction : fraction / NSEC_PER_USEC, digits);
+	*--first = '.';
+	return put_number(fp, buf, decimal(first, time / NSEC_PER_SEC, 1), 5 + 1 + digits);
+}

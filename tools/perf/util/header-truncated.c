@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Makes the header of a recording that was cut short describe what is left. */
+#include <byteswap.h>
+#include <internal/lib.h>
+#include <linux/bitmap.h>
+#include <linux/bitops.h>
+#include <sys/stat.h>
+
+#include "debug.h"
+#include "header.h"
+
+void perf_header__set_truncated(struct perf_header *header)
+{
+	if (!header->truncated)
+		pr_warning("The recording is truncated; using what comes before the cut.\n");
+	header->truncated = true;
+}
+
+static bool fits(u64 offset, u64 size, u64 file_size)
+{
+	return offset <= file_size && size <= file_size - offset;
+}
+
+static bool section_fits(const struct perf_header *header, int fd, int index, u64 file_size)
+{
+	struct perf_file_section section;
+
+	if (preadn(fd, &section, sizeof(section), header->feat_offset + index * sizeof(section)) !=
+	    sizeof(section))
+		return false;
+
+	if (header->needs_swap)
+		return fits(bswap_64(section.offset), bswap_64(section.size), file_size);
+	return fits(section.offset, section.size, file_size);
+}
+
+void perf_header__fit_to_file(struct perf_header *header, int fd)
+{
+	bool lost = false;
+	int feat, index = 0;
+	struct stat st;
+
+	/* A size of 0 is another case: perf record was killed, and has written no features. */
+	if (!header->data_size || fstat(fd, &st) || !S_ISREG(st.st_mode))
+		return;
+
+	if (!fits(header->data_offset, header->data_size, st.st_size)) {
+		lost = true;
+		header->data_size = st.st_size - min_t(u64, header->data_offset, st.st_size);
+	}
+
+	/* A feature's place in the table depends on those before it, so only a tail can go. */
+	for_each_set_bit(feat, header->adds_features, HEADER_FEAT_BITS) {
+		lost = lost || !section_fits(header, fd, index++, st.st_size);
+		if (lost)
+			__clear_bit(feat, header->adds_features);
+	}
+
+	if (lost)
+		perf_header__set_truncated(header);
+}

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A shortcut past the tree of histogram entries, whose every level calls each
+ * sort key's comparison. Samples with the same command, object and symbol
+ * mostly belong to the same entry, so a hash of those suggests one. It is
+ * taken only if it compares equal: no sort key needs to know of the cache.
+ */
+#include "hist-cache.h"
+
+#include <linux/zalloc.h>
+#include <stdlib.h>
+
+#include "hist.h"
+#include "map.h"
+#include "sort.h"
+#include "symbol.h"
+
+#define MIN_BITS	8
+#define MAX_BITS	20
+#define WAYS		4
+
+struct hist_cache {
+	unsigned int bits;
+	struct hist_cache_slot {
+		u64 hash;
+		struct hist_entry *he;
+	} slots[];
+};
+
+static bool enabled;
+
+void hist_cache__enable(void)
+{
+	enabled = true;
+}
+
+void hist_cache__drop(struct hists *hists)
+{
+	if (enabled && hists)
+		zfree(&hists->cache);
+}
+
+static u64 mix(u64 hash, u64 value)
+{
+	hash = (hash ^ value) * 0x9e3779b97f4a7c15ULL;
+	return hash ^ hash >> 32;
+}
+
+static u64 hash_key(const struct hist_entry *key)
+{
+	const struct hists *hists = key->hists;
+	const struct dso *dso = key->ms.map ? map__dso(key->ms.map) : NULL;
+	u64 hash = 0;
+
+	if (hists__has(hists, comm))
+		hash = mix(hash, (uintptr_t)key->comm);
+	if (hists__has(hists, thread))
+		hash = mix(hash, (uintptr_t)key->thread);
+	if (hists__has(hists, dso))
+		hash = mix(hash, (uintptr_t)dso);
+	if (hists__has(hists, sym))
+		hash = mix(hash, (uintptr_t)key->ms.sym ?: key->ip);
+	return hash;
+}
+
+static struct hist_cache_slot *find_set(struct hist_cache *cache, u64 hash)
+{
+	return &cache->slots[hash >> (64 - cache->bits) & ~(u64)(WAYS - 1)];
+}
+
+/* An inlined symbol can equal several entries, and it is for the tree to choose. */
+static bool is_inlined(const struct hist_entry *he)
+{
+	return he->ms.sym && he->ms.sym->inlined;
+}
+
+struct hist_entry *hist_cache__find(struct hist_entry *key)
+{
+	struct hist_cache *cache = key->hists->cache;
+	struct hist_cache_slot *set;
+	u64 hash;
+
+	if (!cache)
+		return NULL;
+
+	hash = hash_key(key);
+	set = find_set(cache, hash);
+	for (int i = 0; i < WAYS; i++) {
+		if (set[i].hash == hash && set[i].he)
+			return hist_entry__cmp(set[i].he, key) ? NULL : set[i].he;
+	}
+	return NULL;
+}
+
+/* Put a slot first in its set. The one with the same hash, or else the oldest, goes. */
+static void insert(struct hist_cache *cache, struct hist_cache_slot slot)
+{
+	struct hist_cache_slot *set = find_set(cache, slot.hash);
+	int i = 0;
+
+	while (i < WAYS - 1 && set[i].hash != slot.hash)
+		i++;
+	for (; i; i--)
+		set[i] = set[i - 1];
+	set[0] = slot;
+}
+
+static void grow(struct hists *hists, unsigned int bits)
+{
+	struct hist_cache *old = hists->cache;
+	struct hist_cache *cache = zalloc(sizeof(*cache) + (sizeof(cache->slots[0]) << bits));
+
+	if (!cache)
+		return;
+
+	cache->bits = bits;
+	for (size_t i = 0; old && i < 1UL << old->bits; i++) {
+		if (old->slots[i].he)
+			insert(cache, old->slots[i]);
+	}
+	free(old);
+	hists->cache = cache;
+}
+
+void hist_cache__remember(const struct hist_entry *key, struct hist_entry *he)
+{
+	struct hists *hists = key->hists;
+
+	if (!enabled || is_inlined(key) || is_inlined(he))
+		return;
+
+	if (!hists->cache)
+		grow(hists, MIN_BITS);
+	else if (hists->cache->bits < MAX_BITS && hists->nr_entries >> (hists->cache->bits - 1))
+		grow(hists, hists->cache->bits + 2);
+
+	if (hists->cache)
+		insert(hists->cache, (struct hist_cache_slot){ hash_key(key), he });
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_HIST_CACHE_H
+#define __PERF_HIST_CACHE_H
+
+struct hist_entry;
+struct hists;
+
+/* For tools in which one thread alone adds and deletes entries. */
+void hist_cache__enable(void);
+
+/* The entry of @key's hists that compares equal to it, if that was remembered. */
+struct hist_entry *hist_cache__find(struct hist_entry *key);
+void hist_cache__remember(const struct hist_entry *key, struct hist_entry *he);
+
+/* To be called before any entry leaves hists->entries_in. */
+void hist_cache__drop(struct hists *hists);
+
+#endif /* __PERF_HIST_CACHE_H */

@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A dump is about as big as the recording, and printf() would take nine tenths
+ * of its time. Each put_*() function returns the end of what it wrote.
+ */
+#include "dump.h"
+
+#include <endian.h>
+#include <string.h>
+
+#define put_literal(p, text)	put_bytes(p, text, sizeof(text) - 1)
+
+static inline char *put_bytes(char *p, const void *bytes, size_t size)
+{
+	memcpy(p, bytes, size);
+	return p + size;
+}
+
+static inline char *put_string(char *p, const char *text)
+{
+	while (*text)
+		*p++ = *text++;
+	return p;
+}
+
+static inline char *put_flag(char *p, bool set, char letter)
+{
+	*p = set ? letter : ' ';
+	return p + 1;
+}
+
+/* The last @digits (1 to 8) hex digits of @value, made side by side. Stores 8 bytes. */
+static inline char *put_digits(char *p, uint32_t value, unsigned int digits)
+{
+	const uint64_t ones = 0x0101010101010101;
+	uint64_t x = value << (32 - 4 * digits);
+
+	x = (x | x << 16) & 0x0000ffff0000ffff;
+	x = (x | x << 8) & 0x00ff00ff00ff00ff;
+	x = (x | x << 4) & 0xf * ones;
+	x += '0' * ones + ((x + 6 * ones) >> 4 & ones) * ('a' - '0' - 10);
+	x = htobe64(x);
+	memcpy(p, &x, sizeof(x));
+	return p + digits;
+}
+
+/* "%#0*llx" with a @width of 3 to 18. As there, zero gets no "0x". */
+static inline char *put_hex(char *p, uint64_t value, unsigned int width)
+{
+	unsigned int digits = (67 - __builtin_clzll(value | 1)) / 4;
+
+	if (digits < width - 2)
+		digits = width - 2;
+
+	*p++ = '0';
+	*p++ = value ? 'x' : '0';
+	if (digits <= 8)
+		return put_digits(p, value, digits);
+	return put_digits(put_digits(p, value >> 32, digits - 8), value, 8);
+}
+
+static inline char *put_start(char *p, uint64_t offset, const struct cpumsf_colors *colors)
+{
+	p = put_string(p, colors->on);
+	p = put_hex(put_literal(p, "    ["), offset, 8);
+	return put_literal(p, "] ");
+}
+
+static inline char *put_end(char *p, const struct cpumsf_colors *colors)
+{
+	return put_string(put_literal(p, "\n"), colors->off);
+}
+
+static char *put_basic(char *p, const struct cpumsf_basic *basic)
+{
+	p = put_digits(put_literal(p, "Basic   Def:"), basic->format, 4);
+	p = put_hex(put_literal(p, " Inst:"), basic->unique, 4);
+	p = put_flag(put_literal(p, " "), basic->translation, 'T');
+	p = put_flag(p, basic->wait, 'W');
+	p = put_flag(p, basic->problem_state, 'P');
+	p = put_flag(p, basic->invalid, 'I');
+	p = put_literal(p, " AS:");
+	*p++ = '0' + basic->address_space;
+	p = put_hex(put_literal(p, " ASN:"), basic->asn, 4);
+	p = put_hex(put_literal(p, " IA:"), basic->address, 18);
+	p = put_literal(p, "\n\t\tCL:");
+	*p++ = '0' + basic->level;
+	p = put_hex(put_literal(p, " HPP:"), basic->host_parameter, 18);
+	return put_hex(put_literal(p, " GPP:"), basic->guest_parameter, 18);
+}
+
+static char *put_diag(char *p, struct cpumsf_diag diag)
+{
+	p = put_digits(put_literal(p, "Diag    Def:"), diag.format, 4);
+	return put_flag(put_literal(p, " "), diag.invalid, 'I');
+}
+
+/* "%#llx" */
+static char *put_bare_hex(char *p, uint64_t value)
+{
+	return value ? put_hex(p, value, 3) : put_literal(p, "0");
+}
+
+/* "%lld" */
+static char *put_decimal(char *p, uint64_t value)
+{
+	char digits[20], *end = digits + sizeof(digits), *first = end;
+
+	if (value > INT64_MAX) {
+		*p++ = '-';
+		value = -value;
+	}
+	do {
+		*--first = '0' + value % 10;
+		value /= 10;
+	} while (value);
+	return put_bytes(p, first, end - first);
+}
+
+static char *put_trailer(char *p, const struct cpumsf_trailer *trailer)
+{
+	p = put_flag(put_literal(p, "Trailer "), trailer->full, 'F');
+	p = put_flag(p, trailer->alert, 'A');
+	p = put_flag(p, trailer->extended_clock, 'T');
+	p = put_decimal(put_literal(p, " bsdes:"), trailer->basic_size);
+	p = put_decimal(put_literal(p, " dsdes:"), trailer->diag_size);
+	p = put_decimal(put_literal(p, " Overflow:"), trailer->overflow);
+	p = put_bare_hex(put_literal(p, " Time:"), trailer->tod);
+	p = put_decimal(put_literal(p, "\n\t\tC:"), trailer->has_base);
+	return put_bare_hex(put_literal(p, " TOD:"), trailer->base);
+}
+
+char *cpumsf_dump_page(char *text, const struct cpumsf_page *page, enum cpumsf_damage damage,
+		       uint64_t offset, const struct cpumsf_colors *colors)
+{
+	char *p = text;
+
+	if (damage) {
+		p = put_literal(put_start(p, offset, colors), "Skipped damaged page: ");
+		return put_end(put_string(p, cpumsf_damage__describe(damage)), colors);
+	}
+
+	for (unsigned int i = 0; i < page->nr_entries; i++) {
+		uint64_t at = offset + cpumsf_page__entry_offset(page, i);
+		struct cpumsf_basic basic;
+
+		cpumsf_page__basic(page, i, &basic);
+		p = put_end(put_basic(put_start(p, at, colors), &basic), colors);
+		p = put_start(p, at + CPUMSF_BASIC_SIZE, colors);
+		p = put_end(put_diag(p, cpumsf_page__diag(page, i)), colors);
+	}
+	p = put_start(p, offset + CPUMSF_TRAILER_OFFSET, colors);
+	return put_end(put_trailer(p, &page->trailer), colors);
+}

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "page.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cursor.h"
+
+#define BASIC_FORMAT		0x0001
+#define FIRST_DIAG_FORMAT	0x8001
+#define LEVEL_HOST		1
+#define LEVEL_GUEST		2
+#define HOST_ASN		0xffff
+#define TRAILER_CLOCK		(CPUMSF_TRAILER_OFFSET + 16)
+#define TRAILER_BASE		(CPUMSF_TRAILER_OFFSET + 48)
+
+/* The machines that may leave the entry sizes out of the trailer. */
+static const struct old_machine {
+	int types[2];
+	uint16_t diag_size;
+} old_machines[] = {
+	{ { 2097, 2098 }, 64 },		/* z10 */
+	{ { 2817, 2818 }, 74 },		/* z196 */
+	{ { 2827, 2828 }, 85 },		/* zEC12 */
+	{ { 2964, 2965 }, 112 },	/* z13 */
+	{ { 0, 0 }, 0 },
+};
+
+int cpumsf_machine_type(const char *cpuid)
+{
+	/* For a recording without a CPUID, perf puts in that of the machine it runs on. */
+	long type = cpuid && !strncmp(cpuid, "IBM,", 4) ? strtol(cpuid + 4, NULL, 10) : 0;
+
+	return type > 0 && type <= UINT16_MAX ? type : CPUMSF_NO_MACHINE;
+}
+
+size_t cpumsf_page__entry_offset(const struct cpumsf_page *page, unsigned int index)
+{
+	return (size_t)index * (CPUMSF_BASIC_SIZE + page->trailer.diag_size);
+}
+
+static struct cpumsf_cursor entry_cursor(const struct cpumsf_page *page, unsigned int index,
+					 size_t skip)
+{
+	return cpumsf_cursor__at(page->bytes, CPUMSF_TRAILER_OFFSET,
+				 cpumsf_page__entry_offset(page, index) + skip);
+}
+
+void cpumsf_page__basic(const struct cpumsf_page *page, unsigned int index,
+			struct cpumsf_basic *basic)
+{
+	struct cpumsf_cursor cur = entry_cursor(page, index, 0);
+	uint64_t word = cpumsf_cursor__u64(&cur);
+
+	basic->format = cpumsf_bits(word, 0, 15);
+	basic->unique = cpumsf_bits(word, 20, 23);
+	basic->translation = cpumsf_bits(word, 26, 26);
+	basic->wait = cpumsf_bits(word, 27, 27);
+	basic->problem_state = cpumsf_bits(word, 28, 28);
+	basic->address_space = cpumsf_bits(word, 29, 30);
+	basic->invalid = cpumsf_bits(word, 31, 31);
+	basic->level = cpumsf_bits(word, 32, 33);
+	basic->limited = cpumsf_bits(word, 35, 35);
+	basic->asn = cpumsf_bits(word, 48, 63);
+	basic->address = cpumsf_cursor__u64(&cur);
+	basic->guest_parameter = cpumsf_cursor__u64(&cur);
+	basic->host_parameter = cpumsf_cursor__u64(&cur);
+}
+
+struct cpumsf_diag cpumsf_page__diag(const struct cpumsf_page *page, unsigned int index)
+{
+	struct cpumsf_cursor cur = entry_cursor(page, index, CPUMSF_BASIC_SIZE);
+	uint32_t word = cpumsf_cursor__u32(&cur);
+
+	return (struct cpumsf_diag){ .format = word >> 16, .invalid = word & 1 };
+}
+
+static bool read_trailer(struct cpumsf_trailer *trailer, const uint8_t *bytes, size_t size)
+{
+	struct cpumsf_cursor cur = cpumsf_cursor__at(bytes, size, CPUMSF_TRAILER_OFFSET);
+	uint64_t word = cpumsf_cursor__u64(&cur);
+
+	trailer->full = cpumsf_bits(word, 0, 0);
+	trailer->alert = cpumsf_bits(word, 1, 1);
+	trailer->extended_clock = cpumsf_bits(word, 2, 2);
+	trailer->basic_size = cpumsf_bits(word, 32, 47);
+	trailer->diag_size = cpumsf_bits(word, 48, 63);
+	trailer->overflow = cpumsf_cursor__u64(&cur);
+
+	/* The extended format starts with a byte that counts epochs. */
+	cur.pos = TRAILER_CLOCK + trailer->extended_clock;
+	trailer->tod = cpumsf_cursor__u64(&cur);
+
+	cur.pos = TRAILER_BASE;
+	trailer->has_base = cpumsf_bits(cpumsf_cursor__u64(&cur), 0, 0);
+	trailer->base = cpumsf_cursor__u64(&cur);
+	return !cur.overrun;
+}
+
+static enum cpumsf_damage check_entries(struct cpumsf_page *page)
+{
+	const struct cpumsf_trailer *trailer = &page->trailer;
+
+	if (trailer->basic_size != CPUMSF_BASIC_SIZE || trailer->diag_size < CPUMSF_MIN_DIAG_SIZE)
+		return CPUMSF_BAD_SIZES;
+
+	page->nr_entries = CPUMSF_TRAILER_OFFSET / (CPUMSF_BASIC_SIZE + trailer->diag_size);
+	if (!page->nr_entries)
+		return CPUMSF_BAD_SIZES;
+
+	for (unsigned int i = 0; i < page->nr_entries; i++) {
+		struct cpumsf_cursor cur = entry_cursor(page, i, 0);
+
+		if (cpumsf_cursor__u32(&cur) >> 16 != BASIC_FORMAT)
+			return CPUMSF_BAD_BASIC_FORMAT;
+		if (cpumsf_page__diag(page, i).format < FIRST_DIAG_FORMAT)
+			return CPUMSF_BAD_DIAG_FORMAT;
+	}
+	return CPUMSF_SOUND;
+}
+
+/*
+ * The type gives the sizes. A file that was cut short has lost it; there the
+ * right sizes are those that put every format code in its place.
+ */
+static enum cpumsf_damage check_old_entries(struct cpumsf_page *page, int type)
+{
+	for (const struct old_machine *old = old_machines; old->diag_size; old++) {
+		page->trailer.basic_size = CPUMSF_BASIC_SIZE;
+		page->trailer.diag_size = old->diag_size;
+
+		if (type == old->types[0] || type == old->types[1])
+			return check_entries(page);
+		if (type == CPUMSF_NO_MACHINE && check_entries(page) == CPUMSF_SOUND)
+			return CPUMSF_SOUND;
+	}
+	return CPUMSF_BAD_SIZES;
+}
+
+enum cpumsf_damage cpumsf_page__parse(struct cpumsf_page *page, const uint8_t *bytes, size_t size,
+				      int machine_type)
+{
+	page->bytes = bytes;
+	page->nr_entries = 0;
+
+	if (!read_trailer(&page->trailer, bytes, size))
+		return CPUMSF_PARTIAL_PAGE;
+	if (!page->trailer.basic_size && !page->trailer.diag_size)
+		return check_old_entries(page, machine_type);
+	return check_entries(page);
+}
+
+unsigned int cpumsf_basic__mode(const struct cpumsf_basic *basic)
+{
+	bool guest = basic->level == LEVEL_GUEST;
+
+	/* Old machines give no level; the driver makes the same guess. */
+	if (!guest && basic->level != LEVEL_HOST)
+		guest = basic->guest_parameter || basic->asn != HOST_ASN;
+
+	return (guest ? CPUMSF_MODE_GUEST : 0) | (basic->problem_state ? CPUMSF_MODE_USER : 0);
+}
+
+const char *cpumsf_damage__describe(enum cpumsf_damage damage)
+{
+	static const char * const text[] = {
+		[CPUMSF_SOUND]		  = "no damage",
+		[CPUMSF_PARTIAL_PAGE]	  = "record ends inside it",
+		[CPUMSF_BAD_SIZES]	  = "impossible entry sizes",
+		[CPUMSF_BAD_BASIC_FORMAT] = "wrong basic format code",
+		[CPUMSF_BAD_DIAG_FORMAT]  = "wrong diag format code",
+		[CPUMSF_TOO_EARLY]	  = "time is too early",
+		[CPUMSF_TOO_LATE]	  = "time is too late",
+	};
+
+	return text[damage];
+}
