@@ -9,6 +9,7 @@ For anything special, start from Recording() and add records in file order.
 """
 import random
 import struct
+import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Iterable, Iterator, NamedTuple, Optional, Sequence
@@ -284,6 +285,16 @@ class Recording:
         found = (sample for cpu in range(self.cpus) for sample in self.cpu_samples(cpu, cut))
         return sorted((sample for sample in found if guests or "guest" not in sample.mode),
                       key=lambda sample: (sample.time, sample.cpu))
+
+
+def make_program(path: Path, names: Sequence[str]) -> list[int]:
+    """Build an s390 program of functions of 128 no-ops. Returns where mmap() puts each."""
+    source = ".balign 0x10000\n" + "".join(
+        f".type {name},@function\n{name}:\n.fill 128,2,0x0700\n.size {name},256\n"
+        for name in names)
+    subprocess.run(["s390x-linux-gnu-gcc", "-nostdlib", "-shared", "-x", "assembler", "-o", path,
+                    "-"], input=source, text=True, check=True)
+    return [USER_TEXT + 0x10000 + 256 * i for i in range(len(names))]
 
 
 def random_entry(rng: random.Random, tids: Sequence[int], guest_tids: Sequence[int]) -> Entry:

@@ -1,0 +1,71 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Decoding generated s390 recordings of 100 MiB and of ten times that, beside upstream's perf."""
+
+import random
+from functools import partial
+from pathlib import Path
+from typing import Iterator, Sequence
+
+from harness import PERF, PERF_UPSTREAM, SCRATCH, Row, Usage, alternate, usage
+from support import s390
+
+ROUNDS = 5
+CPUS = 8
+PAGES_PER_RECORD = 64  # half of perf record's default buffer
+FUNCTIONS = 2000  # in each program
+RESIDENT_LIMIT_MIB = 150
+COMMANDS = ((("report", "-D"), 4.0), (("report", "--stdio"), 1.5), (("script",), 1.5))
+
+
+def make_recording(path: Path, mebibytes: int) -> Path:
+    """Four programs of four threads; a few functions are hot and most are rare, as in life."""
+    rng, recording = random.Random(1), s390.Recording(cpus=CPUS)
+    program = SCRATCH / "s390-program"
+    functions = s390.make_program(program, [f"function_{i}" for i in range(FUNCTIONS)])
+    tids = range(1000, 1016)
+    for tid in tids:
+        recording.comm(tid // 4 * 4, tid, f"worker-{tid}")
+        if tid % 4 == 0:
+            recording.mmap(tid, str(program))
+
+    def entry() -> s390.Entry:
+        address = functions[int(FUNCTIONS * rng.random() ** 4)] + rng.randrange(0, 64, 2)
+        return s390.Entry(address, rng.choice(tids), wait=rng.random() < 0.02)
+
+    pool = [[entry() for _ in range(recording.per_page)] for _ in range(4096)]
+    step = recording.per_page * 250_000
+    for first in range(0, mebibytes * 256 // CPUS, PAGES_PER_RECORD):
+        for cpu in range(CPUS):
+            recording.aux(cpu, [s390.Page(s390.SECOND + number * step + rng.randrange(step // 8),
+                                          rng.choice(pool))
+                                for number in range(first, first + PAGES_PER_RECORD)])
+        recording.round()
+    return recording.write(path)
+
+
+def measure(perf: Path, words: Sequence[str], path: Path) -> Usage:
+    return usage([perf, *words, "-i", path])
+
+
+def seconds(perf: Path, words: Sequence[str], path: Path) -> float:
+    return measure(perf, words, path).cpu_seconds
+
+
+def run() -> Iterator[Row]:
+    small = make_recording(SCRATCH / "s390-100.data", 100)
+    large = make_recording(SCRATCH / "s390-1000.data", 1000)
+    try:
+        for words, target in COMMANDS:
+            name = "s390 " + " ".join(words)
+            ours, upstream = alternate(ROUNDS, partial(seconds, PERF, words, small),
+                                       partial(seconds, PERF_UPSTREAM, words, small))
+            yield Row(f"{name}, 100 MiB", "s", ours, "upstream", upstream, target)
+
+            used = [measure(PERF, words, large) for _ in range(ROUNDS)]
+            yield Row(f"{name}, 1000 MiB", "s", [one.cpu_seconds for one in used],
+                      "10 x 100 MiB", [10 * value for value in ours], 0.9)
+            yield Row(f"{name}, 1000 MiB, resident", "MiB", [one.resident_mib for one in used],
+                      "the limit", [RESIDENT_LIMIT_MIB] * ROUNDS, 1)
+    finally:
+        small.unlink()
+        large.unlink()
