@@ -23,7 +23,8 @@ def touch_fixture():
 
 
 def record(work, *arguments, **options):
-    return run(PERF, "record", "-N", *arguments, cwd=work, check=True, **options)
+    return run(PERF, "record", "-N", "-o", "perf.data", *arguments, cwd=work, check=True,
+               **options)
 
 
 @pytest.fixture(scope="module", name="filtered")
@@ -117,7 +118,8 @@ def test_a_filter_that_keeps_nothing_says_so(work, touch):
 
 
 def test_each_switched_file_has_its_own_drops(work, touch):
-    argv = [PERF, "record", "-N", "--switch-output", *EVENT, touch, str(PAGES), "pause"]
+    argv = [PERF, "record", "-N", "-o", "perf.data", "--switch-output", *EVENT, touch,
+            str(PAGES), "pause"]
     with subprocess.Popen(argv, cwd=work, text=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                           stderr=subprocess.PIPE) as perf:
         assert perf.stdout.readline() == "paused\n"
