@@ -10,6 +10,8 @@
 
 #include <stdbool.h>
 
+#define PT_REGS_MAX_ARGS 8
+
 /**
  * struct pt_reg - one register
  * @name: what the kernel calls it, without a '%'
@@ -35,6 +37,7 @@ struct pt_reg {
  * @sp: the name of the stack pointer
  * @pc: the name of the program counter
  * @retval: the name of the register that holds a function's result
+ * @args: the names of those that hold its first integer arguments, then NULL
  */
 struct pt_regs_table {
 	const struct pt_reg *regs;
@@ -45,6 +48,7 @@ struct pt_regs_table {
 	const char *sp;
 	const char *pc;
 	const char *retval;
+	const char *args[PT_REGS_MAX_ARGS];
 };
 
 #define pt_regs_table__for_each(table, reg) \

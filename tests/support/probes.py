@@ -1,0 +1,108 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Writes BPF programs for 'perf record -e FILE', and reads back what they kept."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import PERF, cbuild, run
+
+TRACEFS = Path("/sys/kernel/tracing")
+
+HEADER = r"""
+#define SEC(name) __attribute__((section(name), used))
+#define __uint(name, value) int (*name)[value]
+#define __type(name, type) typeof(type) *name
+#define ARRAY(name, kind, value_type, slots) \
+    struct { __uint(type, kind); __uint(max_entries, slots); \
+             __type(key, int); __type(value, value_type); } name SEC(".maps")
+static void *(*lookup)(void *map, const void *key) = (void *)1;
+static long (*output)(void *ctx, void *map, long flags, void *data, long size) = (void *)25;
+static long (*read_user)(void *to, int size, long from) = (void *)112;
+static __attribute__((unused)) long first_char(long address)
+{
+    char c = 0;
+    read_user(&c, 1, address);
+    return c;
+}
+static __attribute__((noinline, unused)) int sum_is(long a, long b, long sum)
+{
+    volatile long terms[8] = { a, b };
+    return terms[0] + terms[1] == sum;
+}
+"""
+LICENSE = 'char _license[] SEC("license") = "GPL";\n'
+
+
+@dataclass
+class Case:
+    """A program that returns `keep`, and the fields of the samples that it must leave.
+
+    The program's values are a, b and c, as far as `keep` uses them, or args[]. `kept` holds
+    regular expressions.
+    """
+
+    probe: str
+    keep: str
+    kept: list
+    options: str = ""
+
+    def source(self, name, target=""):
+        section = f"{target}{self.options}{name}={self.probe}".replace("\\", "\\\\")
+        if "args=array" in self.options:
+            values = ", const long *args"
+        else:
+            values = ", long a, long b, long c"
+        return (f'SEC("{section}")\nint p_{name}(void *ctx, int err{values})\n'
+                f"{{\n    return {self.keep};\n}}\n")
+
+    def check(self, samples):
+        assert len(samples) == len(self.kept) and all(map(re.fullmatch, self.kept, samples)), \
+            f"{self.probe}: kept {samples}, not {self.kept}"
+
+
+def write(path, text):
+    path.write_text(HEADER + LICENSE + text)
+    return path
+
+
+def write_cases(path, cases, binary=None):
+    target = f"exec={binary};" if binary else ""
+    return write(path, "".join(case.source(name, target) for name, case in cases.items()))
+
+
+def compile_bpf(source, *flags):
+    run("clang", "-target", "bpf", "-O2", "-g", *flags, "-c", source, "-o",
+        source.with_suffix(".o"), check=True)
+    return source.with_suffix(".o")
+
+
+def samples(data):
+    """For each probe's name, the fields of its samples from all of its sites, in order."""
+    text = run(PERF, "script", "-f", "-i", data, "-F", "event,trace", check=True).stdout
+    found = defaultdict(list)
+    for name, fields in re.findall(r"perf_bpf_probe:(\w+?)(?:_\d+)?: *\([^)]*\) ?(.*)", text):
+        found[name].append(fields.strip())
+    return found
+
+
+def mount_tracefs():
+    if not (TRACEFS / "dynamic_events").exists():
+        run("mount", "-t", "tracefs", "tracefs", TRACEFS, check=True)
+
+
+def defined(name=""):
+    """This machine's probes in perf_bpf_probe whose names start so."""
+    return re.findall(rf"perf_bpf_probe/({name}\w*)", (TRACEFS / "dynamic_events").read_text())
+
+
+def arguments_workload(*flags, arch=""):
+    return cbuild.workload("probe-args", "-O2", *flags, arch=arch,
+                           name="".join(("probe-args", *flags)))
+
+
+def i386_workload(*flags):
+    return cbuild.workload("probe-i386", "-O2", "-m32", "-nostdlib", "-fno-stack-protector",
+                           *(flags or ("-static", "-fno-pie")),
+                           name="".join(("probe-i386", *flags)))

@@ -1,0 +1,317 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * "var->member[3].field:cast": walk the types, and move a place along.
+ */
+#include <string.h>
+#include <linux/kernel.h>
+
+#include "scope.h"
+
+#define MAX_NESTING 32
+
+struct cursor {
+	struct scope *scope;
+	const char *name;	/* of the last variable or member, for messages */
+	struct place place;
+	Dwarf_Die type;		/* without typedefs and qualifiers */
+	int dimension;		/* of an array: how many indices have been given */
+	bool is_element;
+	unsigned int bits;	/* of a bitfield, else 0 */
+	unsigned int first_bit;	/* within its first byte, in the target's bit order */
+};
+
+static bool real_type(Dwarf_Die *die, Dwarf_Die *type)
+{
+	return die_get_type(die, type) && !dwarf_peel_type(type, type);
+}
+
+static bool take_type_of(struct cursor *c, Dwarf_Die *die)
+{
+	c->dimension = 0;
+	return real_type(die, &c->type) ||
+	       scope__fail(c->scope, "'%s' leads to no known type", c->name);
+}
+
+static bool number(Dwarf_Die *die, unsigned int name, Dwarf_Word *value)
+{
+	Dwarf_Attribute attr;
+
+	return !dwarf_formudata(dwarf_attr_integrate(die, name, &attr), value);
+}
+
+static bool is_pointer(Dwarf_Die *type)
+{
+	int tag = dwarf_tag(type);
+
+	return tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type ||
+	       tag == DW_TAG_rvalue_reference_type;
+}
+
+static bool has_members(Dwarf_Die *type)
+{
+	int tag = dwarf_tag(type);
+
+	return tag == DW_TAG_structure_type || tag == DW_TAG_union_type || tag == DW_TAG_class_type;
+}
+
+static bool is_signed(Dwarf_Die *type)
+{
+	Dwarf_Die underlying;
+
+	if (dwarf_tag(type) == DW_TAG_enumeration_type && real_type(type, &underlying))
+		type = &underlying;
+	return die_is_signed_type(type);
+}
+
+static bool size_of(struct cursor *c, Dwarf_Die *type, Dwarf_Word *size)
+{
+	return !dwarf_aggregate_size(type, size) ||
+	       scope__fail(c->scope, "the size of what '%s' refers to is not known", c->name);
+}
+
+static bool follow(struct cursor *c, bool user)
+{
+	Dwarf_Die pointer = c->type;
+
+	return take_type_of(c, &pointer) && place__follow(c->scope, &c->place, user);
+}
+
+static bool index_array(struct cursor *c, long index)
+{
+	Dwarf_Die element, range;
+	Dwarf_Word stride, count;
+	int dimensions = 0;
+
+	if (!real_type(&c->type, &element))
+		return scope__fail(c->scope, "'%s' leads to no known type", c->name);
+	if (!size_of(c, &element, &stride))
+		return false;
+	for_each_child(&c->type, &range) {
+		if (dwarf_tag(&range) != DW_TAG_subrange_type || dimensions++ <= c->dimension)
+			continue;
+		if (number(&range, DW_AT_count, &count))
+			stride *= count;
+		else if (number(&range, DW_AT_upper_bound, &count))
+			stride *= count + 1;
+		else
+			return scope__fail(c->scope, "the rows of '%s' vary in length", c->name);
+	}
+	c->place.offset += stride * index;
+	if (++c->dimension >= dimensions) {
+		c->type = element;
+		c->dimension = 0;
+	}
+	return true;
+}
+
+static bool take_element(struct cursor *c, long index, bool user)
+{
+	Dwarf_Word size;
+
+	c->is_element = true;
+	if (dwarf_tag(&c->type) == DW_TAG_array_type)
+		return index_array(c, index);
+	if (!is_pointer(&c->type))
+		return scope__fail(c->scope, "'%s' is neither an array nor a pointer", c->name);
+	if (!follow(c, user) || !size_of(c, &c->type, &size))
+		return false;
+	c->place.offset += size * index;
+	return true;
+}
+
+/* Look through unnamed members and base classes too, adding up their offsets. */
+static bool find_member(Dwarf_Die *type, const char *name, Dwarf_Die *member, Dwarf_Word *offset,
+			int nesting)
+{
+	Dwarf_Die child, inner;
+
+	for_each_child(type, &child) {
+		int tag = dwarf_tag(&child);
+		Dwarf_Word own = 0;
+
+		if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) ||
+		    dwarf_hasattr(&child, DW_AT_declaration) ||
+		    (dwarf_hasattr(&child, DW_AT_data_member_location) &&
+		     die_get_data_member_location(&child, &own)))
+			continue;
+
+		if (die_compare_name(&child, name)) {
+			*member = child;
+			*offset = own;
+			return true;
+		}
+		if (!dwarf_diename(&child) && nesting < MAX_NESTING && real_type(&child, &inner) &&
+		    find_member(&inner, name, member, offset, nesting + 1)) {
+			*offset += own;
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool place_bitfield(struct cursor *c, Dwarf_Die *member, Dwarf_Word bits)
+{
+	Dwarf_Word from_top, unit;
+	int64_t position = 0;
+
+	if (number(member, DW_AT_data_bit_offset, &from_top)) {
+		position = from_top;
+	} else if (number(member, DW_AT_bit_offset, &from_top)) {
+		/* The older form counts from the most significant bit of a storage unit. */
+		if (!number(member, DW_AT_byte_size, &unit) && !size_of(c, &c->type, &unit))
+			return false;
+		position = c->scope->target.regs->big_endian ? from_top : 8 * unit - from_top - bits;
+	}
+	if (!bits || bits > 64)
+		return scope__fail(c->scope, "the bitfield '%s' has more than 64 bits", c->name);
+	c->bits = bits;
+	c->first_bit = position & 7;
+	c->place.offset += (position - c->first_bit) / 8;
+	return true;
+}
+
+static bool take_member(struct cursor *c, const struct perf_probe_arg_field *field, bool user)
+{
+	bool is_reference = is_pointer(&c->type) && dwarf_tag(&c->type) != DW_TAG_pointer_type;
+	Dwarf_Word offset, bits;
+	Dwarf_Die member;
+
+	if (!is_reference && field->ref != is_pointer(&c->type))
+		return scope__fail(c->scope, field->ref ? "'%s' is not a pointer, so '->' cannot follow it" :
+							  "'%s' is a pointer: write '->', not '.'",
+				   c->name);
+	if (is_pointer(&c->type) && !follow(c, user))
+		return false;
+	if (!has_members(&c->type))
+		return scope__fail(c->scope, "'%s' is not a structure or a union", c->name);
+	if (dwarf_hasattr(&c->type, DW_AT_declaration))
+		return scope__fail(c->scope,
+				   "the type of '%s' is only declared in this source file: write +OFFSET(%%REG)",
+				   c->name);
+	if (!find_member(&c->type, field->name, &member, &offset, 0))
+		return scope__fail(c->scope, "'%s' has no member '%s'", c->name, field->name);
+
+	c->name = field->name;
+	c->is_element = false;
+	c->place.offset += offset;
+	return take_type_of(c, &member) &&
+	       (!number(&member, DW_AT_bit_size, &bits) || place_bitfield(c, &member, bits));
+}
+
+/* Read only the bytes that hold some of the field. In a packed structure there can be nine. */
+static bool read_bitfield(struct cursor *c, struct prologue_expr *value)
+{
+	bool big_endian = c->scope->target.regs->big_endian;
+	unsigned int bytes = DIV_ROUND_UP(c->first_bit + c->bits, 8);
+	unsigned int below = big_endian ? 8 * bytes - c->first_bit - c->bits : c->first_bit;
+	struct prologue_expr ninth, *low = big_endian ? &ninth : value;
+	struct prologue_expr *high = big_endian ? value : &ninth;
+
+	if (!place__read(c->scope, &c->place, min(bytes, 8U), value))
+		return false;
+	if (bytes <= 8) {
+		prologue_expr__alu_imm(value, BPF_RSH, below);
+		return true;
+	}
+
+	c->place.offset += 8;
+	if (!place__read(c->scope, &c->place, 1, &ninth))
+		return false;
+	prologue_expr__cut(&ninth, 8, false);
+	prologue_expr__alu_imm(low, BPF_RSH, below);
+	prologue_expr__alu_imm(high, BPF_LSH, (big_endian ? 8 : 64) - below);
+	prologue_expr__alu(value, BPF_OR, &ninth);
+	return true;
+}
+
+/* Read the object at its own size, or as little of it as a cast needs; say how many @bits. */
+static bool read_number(struct cursor *c, const struct fetch_type *cast,
+			struct prologue_expr *value, unsigned int *bits)
+{
+	bool is_array = dwarf_tag(&c->type) == DW_TAG_array_type;
+	bool is_bytes = is_array || has_members(&c->type);
+	unsigned int wanted = (cast->container ?: cast->bits ?: 64) / 8;
+	Dwarf_Word size = wanted;
+
+	if (c->bits) {
+		*bits = c->bits;
+		return read_bitfield(c, value);
+	}
+	if (!is_array && !size_of(c, &c->type, &size))
+		return false;
+	if (!size)
+		return scope__fail(c->scope, "'%s' is empty", c->name);
+
+	/* "buf[4]:u32" takes four bytes of a buffer; "count:u64" only converts a number. */
+	if (cast->bits && wanted > size && (is_bytes || c->is_element) && c->place.in_memory)
+		size = wanted;
+	if (size > wanted && !is_bytes && c->scope->target.regs->big_endian)
+		c->place.offset += size - wanted;
+	*bits = 8 * min_t(Dwarf_Word, size, wanted);
+	return place__read(c->scope, &c->place, *bits / 8, value);
+}
+
+static bool holds_text(struct cursor *c)
+{
+	Dwarf_Word encoding;
+	Dwarf_Die element;
+
+	return real_type(&c->type, &element) && number(&element, DW_AT_encoding, &encoding) &&
+	       (encoding == DW_ATE_signed_char || encoding == DW_ATE_unsigned_char);
+}
+
+static bool read_value(struct cursor *c, const struct fetch_type *cast, bool user,
+		       struct prologue_expr *value, enum fetch_style *style)
+{
+	static const struct fetch_type no_cast;
+	bool is_array = dwarf_tag(&c->type) == DW_TAG_array_type;
+	bool sign = is_signed(&c->type);
+	unsigned int bits = 0;
+
+	if (cast)
+		*style = cast->style;
+	else if (is_array && holds_text(c))
+		*style = FETCH_STRING;
+	else
+		*style = sign ? FETCH_SIGNED : FETCH_HEX;
+	if (*style == FETCH_STRING && user)
+		*style = FETCH_USTRING;
+
+	/* As in C, an array is passed as its address. */
+	if (is_array && !(cast && cast->bits))
+		return place__address(c->scope, &c->place, value);
+	if (fetch_style__is_string(*style)) {
+		if (!is_pointer(&c->type))
+			return scope__fail(c->scope, "a string must be a pointer or an array");
+		return place__read(c->scope, &c->place, c->scope->target.regs->word_size, value);
+	}
+
+	if (!read_number(c, cast ?: &no_cast, value, &bits))
+		return false;
+	if (!cast || (cast->container ?: cast->bits) > bits)
+		prologue_expr__cut(value, bits, sign);
+	if (cast) {
+		prologue_expr__alu_imm(value, BPF_RSH, cast->shift);
+		prologue_expr__cut(value, cast->bits ?: bits, cast->style == FETCH_SIGNED);
+	}
+	return true;
+}
+
+bool scope__access(struct scope *scope, const struct perf_probe_arg *arg,
+		   const struct fetch_type *cast, struct prologue_expr *value,
+		   enum fetch_style *style)
+{
+	struct cursor c = { .scope = scope, .name = arg->var };
+	Dwarf_Die variable;
+	bool ok;
+
+	ok = scope__find_variable(scope, arg->var, &variable) && take_type_of(&c, &variable) &&
+	     place__of_variable(scope, &variable, &c.place);
+	for (const struct perf_probe_arg_field *f = arg->field; ok && f; f = f->next) {
+		if (*f->name == '[')
+			ok = take_element(&c, f->index, arg->user_access);
+		else
+			ok = take_member(&c, f, arg->user_access);
+	}
+	return ok && read_value(&c, cast, arg->user_access, value, style);
+}

@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * BPF programs as events: "-e prog.c" and "-e prog.o". This is all that the
+ * rest of perf sees; Documentation/perf-bpf-probe.txt is the manual.
+ */
+#ifndef __PERF_BPF_PROBE_H
+#define __PERF_BPF_PROBE_H
+
+#include <errno.h>
+#include <stdbool.h>
+#include <linux/compiler.h>
+
+struct evlist;
+struct option;
+
+#if defined(HAVE_LIBBPF_SUPPORT) && defined(HAVE_DWARF_SUPPORT) && defined(HAVE_LIBTRACEEVENT)
+
+extern const char *bpf_probe__clang_path;
+extern const char *bpf_probe__clang_opt;
+
+/* Entries for a table of options. It brings its own final comma, as it may be empty. */
+#define OPTS_BPF_PROBE								\
+	OPT_STRING(0, "clang-path", &bpf_probe__clang_path, "path",		\
+		   "the clang that compiles -e FILE.c"),			\
+	OPT_STRING(0, "clang-opt", &bpf_probe__clang_opt, "options",		\
+		   "further options for the clang that compiles -e FILE.c"),
+
+/* Call before parse_options(), so that -e sees the options it needs wherever they stand. */
+void bpf_probe__peek_options(int argc, const char **argv, const struct option *options);
+
+/* Whether the event list @str seems to name a BPF file. If so, give it to the next function. */
+bool bpf_probe__named_in(const char *str);
+/* Load the files, add their probes and parse the whole list. Prints its own errors. */
+int bpf_probe__parse_events(struct evlist *evlist, const char *str, const char *pmu_filter);
+
+/* Once the events are open: put those that map:M.event=E terms name into their maps. */
+int bpf_probe__fill_event_maps(struct evlist *evlist);
+
+/* Remove the probes and unload the programs. */
+void bpf_probe__exit(void);
+
+#else
+
+#define OPTS_BPF_PROBE
+
+static inline void bpf_probe__peek_options(int argc __maybe_unused,
+					   const char **argv __maybe_unused,
+					   const struct option *options __maybe_unused)
+{
+}
+
+static inline bool bpf_probe__named_in(const char *str __maybe_unused)
+{
+	return false;
+}
+
+static inline int bpf_probe__parse_events(struct evlist *evlist __maybe_unused,
+					  const char *str __maybe_unused,
+					  const char *pmu_filter __maybe_unused)
+{
+	return -EOPNOTSUPP;
+}
+
+static inline int bpf_probe__fill_event_maps(struct evlist *evlist __maybe_unused)
+{
+	return 0;
+}
+
+static inline void bpf_probe__exit(void)
+{
+}
+
+#endif
+#endif /* __PERF_BPF_PROBE_H */

@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Naming a program's sites, and adding them to tracefs.
+ */
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+#include <api/fs/tracing_path.h>
+#include <linux/string.h>
+
+#include "util/probe-file.h"
+#include "object.h"
+
+/* The kernel's limit, with the terminator. */
+#define EVENT_NAME_SIZE 64
+
+/* Whether @event is @name or @name_N. */
+static bool is_site_of(const char *event, const char *name)
+{
+	if (!strstarts(event, name))
+		return false;
+	event += strlen(name);
+	return !*event || (*event == '_' && event[1] && !event[1 + strspn(event + 1, "0123456789")]);
+}
+
+static void reclaim_stale(const char *name)
+{
+	char *path = get_events_file(BPF_PROBE_GROUP);
+	struct dirent **events;
+	int count = path ? scandir(path, &events, NULL, NULL) : -1;
+
+	for (int i = 0; i < count; i++) {
+		if (is_site_of(events[i]->d_name, name))
+			owned_probes__reclaim(events[i]->d_name);
+		free(events[i]);
+	}
+	if (count >= 0)
+		free(events);
+	put_events_file(path);
+}
+
+static bool exists(const char *event)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/events/" BPF_PROBE_GROUP "/%s", tracing_path_mount(),
+		 event);
+	return !access(path, F_OK);
+}
+
+/* An entry probe and a return probe may share a NAME. */
+static const char *name_suffix(const struct probe_program *program)
+{
+	const struct probe_object *object = program->object;
+
+	for (int i = 0; program->target.retprobe && i < object->nr_programs; i++) {
+		const struct probe_program *other = &object->programs[i];
+
+		if (other->section.probe && !other->target.retprobe &&
+		    !strcmp(other->pev.event, program->pev.event))
+			return "__return";
+	}
+	return "";
+}
+
+/* The first free one of @name, @name_1, and so on. */
+static int choose_name(struct probe_program *program, const char *name, char **result)
+{
+	char event[EVENT_NAME_SIZE];
+	int len = snprintf(event, sizeof(event), "%s", name);
+
+	for (int i = 1; len < EVENT_NAME_SIZE && exists(event); i++)
+		len = snprintf(event, sizeof(event), "%s_%d", name, i);
+	if (len >= EVENT_NAME_SIZE)
+		return probe_program__error(program,
+					    "the name is too long: an event's has at most %d characters",
+					    EVENT_NAME_SIZE - 1);
+	*result = strdup(event);
+	return *result ? 0 : -ENOMEM;
+}
+
+static int add_site(struct probe_program *program, int index, int events_fd)
+{
+	struct probe_trace_event tev = program->pev.tevs[index];
+	struct probe_site *site = &program->sites[index];
+	char group[] = BPF_PROBE_GROUP, alias[32];
+	int file = -1, err;
+
+	tev.group = group;
+	tev.event = site->event;
+	tev.nargs = 0;
+	tev.args = calloc(site->nr_values + 1, sizeof(*tev.args));
+	if (!tev.args)
+		return -ENOMEM;
+	for (struct probe_value *value = site->values; value < site->values + site->nr_values;
+	     value++) {
+		if (value->recorded)
+			tev.args[tev.nargs++] = (struct probe_trace_arg){
+				.name = value->name, .value = value->recorded,
+			};
+	}
+
+	/* tracefs has no quoting, so give it another name for a file with an awkward one. */
+	for (const unsigned char *c = (void *)tev.point.module; tev.uprobes && *c; c++) {
+		if (*c <= ' ' || *c == '#' || *c == 0xa0) {
+			file = open(tev.point.module, O_PATH | O_CLOEXEC);
+			snprintf(alias, sizeof(alias), "/proc/self/fd/%d", file);
+			tev.point.module = alias;
+			break;
+		}
+	}
+
+	err = owned_probes__add(events_fd, &tev);
+	if (err)
+		probe_program__error(program,
+				     "the kernel refused the probe: %s. %s/error_log may say why",
+				     strerror(-err), tracing_path_mount());
+	if (file >= 0)
+		close(file);
+	free(tev.args);
+	return err;
+}
+
+static int add_sites(struct probe_program *program, const char *name, int events_fd)
+{
+	int err = 0;
+
+	reclaim_stale(name);
+	if (exists(name) && !program->section.force)
+		return probe_program__error(program,
+					    BPF_PROBE_GROUP ":%s already exists and is in use: choose another name, or put force=yes; before it to take the next free one",
+					    name);
+
+	for (int i = 0; !err && i < program->nr_sites; i++) {
+		/* The probe finder has warned of a site that the kernel would not allow. */
+		if (!program->target.uprobe && !program->pev.tevs[i].point.symbol)
+			continue;
+		err = choose_name(program, name, &program->sites[i].event);
+		err = err ?: add_site(program, i, events_fd);
+	}
+	return err;
+}
+
+int probe_program__add_probes(struct probe_program *program)
+{
+	int events_fd = probe_file__open(PF_FL_RW | (program->target.uprobe ? PF_FL_UPROBE : 0));
+	int lock, err = -ENOMEM;
+	char *name;
+
+	if (events_fd < 0)
+		return events_fd;
+
+	/* Another perf must not take a probe for stale before this one has marked it as owned. */
+	lock = open(tracing_path_mount(), O_RDONLY | O_CLOEXEC);
+	if (lock >= 0)
+		flock(lock, LOCK_EX);
+	if (asprintf(&name, "%s%s", program->pev.event, name_suffix(program)) >= 0) {
+		err = add_sites(program, name, events_fd);
+		free(name);
+	}
+	if (lock >= 0)
+		close(lock);
+	close(events_fd);
+	return err;
+}

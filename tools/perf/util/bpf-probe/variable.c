@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Finding a variable by C's rules of scope. One that the compiler has removed
+ * still hides a global of the same name.
+ */
+#include <string.h>
+
+#include "scope.h"
+
+static bool is_variable(Dwarf_Die *die)
+{
+	return dwarf_tag(die) == DW_TAG_variable || dwarf_tag(die) == DW_TAG_formal_parameter;
+}
+
+static bool has_storage(Dwarf_Die *variable)
+{
+	return dwarf_hasattr_integrate(variable, DW_AT_location) ||
+	       dwarf_hasattr_integrate(variable, DW_AT_const_value);
+}
+
+static bool is_block_at(Dwarf_Die *die, Dwarf_Addr pc)
+{
+	return dwarf_tag(die) == DW_TAG_lexical_block && dwarf_haspc(die, pc) > 0;
+}
+
+/* An inlined or cloned function may leave out what its abstract origin declares. */
+static Dwarf_Die *origin_of(Dwarf_Die *die, Dwarf_Die *origin)
+{
+	Dwarf_Attribute attr;
+
+	return dwarf_formref_die(dwarf_attr(die, DW_AT_abstract_origin, &attr), origin);
+}
+
+/* A definition is preferred to a declaration. */
+static bool find_among_children(Dwarf_Die *parent, const char *name, Dwarf_Die *result)
+{
+	bool found = false;
+	Dwarf_Die child;
+
+	for_each_child(parent, &child) {
+		if (!is_variable(&child) || !die_compare_name(&child, name))
+			continue;
+		*result = child;
+		found = true;
+		if (has_storage(&child))
+			break;
+	}
+	return found;
+}
+
+static bool find_in_block(Dwarf_Die *block, Dwarf_Addr pc, const char *name, Dwarf_Die *result)
+{
+	Dwarf_Die child, origin;
+
+	for_each_child(block, &child) {
+		if (is_block_at(&child, pc) && find_in_block(&child, pc, name, result))
+			return true;
+	}
+	return find_among_children(block, name, result) ||
+	       (origin_of(block, &origin) && find_among_children(&origin, name, result));
+}
+
+static bool find_in_other_units(Dwarf *dwarf, const char *name, Dwarf_Die *result)
+{
+	Dwarf_Off offset, next;
+	Dwarf_Die unit;
+	size_t header;
+
+	for (offset = 0; !dwarf_nextcu(dwarf, offset, &next, &header, NULL, NULL, NULL);
+	     offset = next) {
+		if (dwarf_offdie(dwarf, offset + header, &unit) &&
+		    find_among_children(&unit, name, result) &&
+		    dwarf_hasattr_integrate(result, DW_AT_external))
+			return true;
+	}
+	return false;
+}
+
+bool scope__find_variable(struct scope *scope, const char *name, Dwarf_Die *variable)
+{
+	Dwarf_Die origin, unit;
+
+	if (find_in_block(scope->function, scope->pc, name, variable) ||
+	    find_among_children(&scope->finder->cu_die, name, variable))
+		return true;
+	/* After link-time optimisation, the function's source file is another unit. */
+	if (origin_of(scope->function, &origin) && dwarf_diecu(&origin, &unit, NULL, NULL) &&
+	    find_among_children(&unit, name, variable))
+		return true;
+	return find_in_other_units(scope->finder->dbg->dbg, name, variable) ||
+	       scope__fail(scope, "there is no variable '%s' there; 'perf probe -V' lists them", name);
+}
+
+struct listing {
+	const char **names;
+	int count, max;
+};
+
+static void list(struct listing *listing, Dwarf_Die *variable)
+{
+	if (dwarf_diename(variable) && listing->count < listing->max)
+		listing->names[listing->count++] = dwarf_diename(variable);
+}
+
+static void list_locals(struct scope *scope, Dwarf_Die *block, struct listing *listing)
+{
+	struct place place;
+	Dwarf_Die child;
+
+	for_each_child(block, &child) {
+		if (is_block_at(&child, scope->pc))
+			list_locals(scope, &child, listing);
+		else if (dwarf_tag(&child) == DW_TAG_variable && has_storage(&child) &&
+			 place__of_variable(scope, &child, &place))
+			list(listing, &child);
+	}
+}
+
+int scope__list_variables(struct scope *scope, bool locals, const char **names, int max)
+{
+	struct listing listing = { .names = names, .max = max };
+	Dwarf_Die declared = *scope->function, child;
+
+	/* Only the origin has all of the parameters, and in their order. */
+	for (int depth = 0; depth < 8 && origin_of(&declared, &child); depth++)
+		declared = child;
+	for_each_child(&declared, &child) {
+		if (dwarf_tag(&child) == DW_TAG_formal_parameter)
+			list(&listing, &child);
+	}
+	if (locals)
+		list_locals(scope, scope->function, &listing);
+	return listing.count;
+}
