@@ -4,7 +4,7 @@
 import pytest
 
 from sieve import arch
-from support import PERF, cbuild, probe_cases, probes, run
+from support import cbuild, probe_cases, probes, run
 
 EVERYTHING = {**probe_cases.VARIABLES, **probe_cases.INLINED,
               **probe_cases.registers(arch.lookup().name)}
@@ -48,7 +48,6 @@ BUILDS = {
 @pytest.fixture(scope="module")
 def recording(new_folder):
     """Runs all of a build's programs at once, when the first of them is asked for."""
-    probes.mount_tracefs()
     found = {}
 
     def record(build):
@@ -57,7 +56,7 @@ def recording(new_folder):
             make_binary, cases = BUILDS[build]
             binary = make_binary(folder)
             probes.write_cases(folder / "all.c", cases, binary)
-            done = run(PERF, "record", "-No", "perf.data", "-e", "all.c", binary, cwd=folder)
+            done = probes.record(folder, "-e", "all.c", workload=[binary])
             found[build] = done.stderr if done.returncode else probes.samples(folder / "perf.data")
         assert not isinstance(found[build], str), found[build]
         return found[build]
@@ -71,7 +70,6 @@ def test_keeps_the_right_calls(recording, build, name):
 
 
 def test_a_library_variable_that_the_executable_took_over(work):
-    probes.mount_tracefs()
     (work / "lib.c").write_text("int level = 1; int get(void) { return level; }")
     (work / "main.c").write_text("extern int level; int get(void);"
                                  "int main(void) { get(); level = 5; return get() != 5; }")
@@ -79,5 +77,5 @@ def test_a_library_variable_that_the_executable_took_over(work):
     run("gcc", "-no-pie", "main.c", work / "lib.so", "-o", "main", cwd=work, check=True)
     case = probes.Case("get level", "a == 5", ["level=5"])
     probes.write_cases(work / "p.c", {"library": case}, "lib.so")
-    run(PERF, "record", "-No", "perf.data", "-e", "p.c", "./main", cwd=work, check=True)
+    probes.record(work, "-e", "p.c", workload=["./main"], check=True)
     case.check(probes.samples(work / "perf.data")["library"])

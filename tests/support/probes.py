@@ -106,3 +106,16 @@ def i386_workload(*flags):
     return cbuild.workload("probe-i386", "-O2", "-m32", "-nostdlib", "-fno-stack-protector",
                            *(flags or ("-static", "-fno-pie")),
                            name="".join(("probe-i386", *flags)))
+
+
+def record(folder, *options, workload=None, **run_options):
+    """Run 'perf record' on the arguments workload, in a folder that may hold a program."""
+    mount_tracefs()
+    return run(PERF, "record", "-No", "perf.data", *options, "--",
+               *(workload or [arguments_workload()]), cwd=folder, **run_options)
+
+
+def uprobe(path, probe, keep="1", name="f", options="", extra=""):
+    """Write one program on the arguments workload; `extra` goes before it."""
+    case = Case(probe, keep, [], options)
+    return write(path, extra + case.source(name, f"exec={arguments_workload()};"))
