@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Keeping only the loads or the stores among the ops that IBS tags.
+ */
+#ifndef _X86_EVENTS_AMD_IBS_LDST_H
+#define _X86_EVENTS_AMD_IBS_LDST_H
+
+#include <linux/bitfield.h>
+#include <linux/perf_event.h>
+
+#include "ibs-swfilt.h"
+
+/* In perf_event_attr::config2, in the order of IbsLdOp and IbsStOp. */
+#define IBS_LDOP	BIT_ULL(1)
+#define IBS_STOP	BIT_ULL(2)
+#define IBS_LDST	(IBS_LDOP | IBS_STOP)
+
+/* IbsLdOp and IbsStOp in IBS_OP_DATA3 */
+#define IBS_OP_DATA3_LDST	GENMASK_ULL(1, 0)
+
+extern const struct attribute_group ibs_ldst_format_group;
+extern const struct attribute_group ibs_ldst_caps_group;
+
+static inline bool ibs_ldst_valid(const struct perf_event *event)
+{
+	return !(event->attr.config2 & IBS_LDST) || (event->attr.config2 & IBS_SWFILT);
+}
+
+static __always_inline bool ibs_ldst_match(const struct perf_event *event, u64 op_data3)
+{
+	return op_data3 & FIELD_GET(IBS_LDST, event->attr.config2);
+}
+
+/*
+ * An op that loads and stores passes IBS_STOP, so its sample must say that it
+ * stores. Call this last: the decoder compares mem_op for equality.
+ */
+static __always_inline void ibs_ldst_report_both(const struct perf_event *event,
+						 struct perf_sample_data *data,
+						 const u64 *op_data3)
+{
+	if ((event->attr.config2 & IBS_SWFILT) && (data->sample_flags & PERF_SAMPLE_DATA_SRC) &&
+	    (*op_data3 & IBS_OP_DATA3_LDST) == IBS_OP_DATA3_LDST)
+		data->data_src.mem_op |= PERF_MEM_OP_STORE;
+}
+
+#endif /* _X86_EVENTS_AMD_IBS_LDST_H */

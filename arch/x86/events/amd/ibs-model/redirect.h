@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Puts the model between the IBS driver and the processor. Only ibs.c includes
+ * this, after the headers whose macros it replaces.
+ */
+#ifndef _X86_EVENTS_AMD_IBS_MODEL_REDIRECT_H
+#define _X86_EVENTS_AMD_IBS_MODEL_REDIRECT_H
+
+#include "msr.h"
+
+#ifdef CONFIG_PERF_EVENTS_AMD_IBS_MODEL
+
+#undef rdmsrl
+#undef wrmsrl
+#undef register_nmi_handler
+
+#define rdmsrl(msr, val)	((val) = ibs_model_read(msr))
+#define wrmsrl(msr, val)	ibs_model_write(msr, val)
+
+#define register_nmi_handler(type, handler, flags, name) \
+	({ (void)(flags); (void)(name); ibs_model_connect(type, handler); })
+
+/* An emulator is slow enough to lower perf_event_max_sample_rate for everyone. */
+#define perf_sample_event_took(ns)	((void)(ns))
+
+#endif /* CONFIG_PERF_EVENTS_AMD_IBS_MODEL */
+
+#endif /* _X86_EVENTS_AMD_IBS_MODEL_REDIRECT_H */

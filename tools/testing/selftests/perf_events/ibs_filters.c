@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Exactly which replayed samples the software filters of AMD IBS keep, and how
+ * the others are accounted.
+ */
+#define _GNU_SOURCE
+#include <sys/wait.h>
+
+#include "ibs_replay_fixture.h"
+
+/* A test filter and a test sample are each a combination of these. */
+enum { KERNEL = 1, L3_MISS = 2, LOADS = 4, STORES = 8, USER = 16, SKIDS = 16 };
+
+static struct perf_event_attr with_modes(struct perf_event_attr attr, int filter)
+{
+	attr.exclude_user = !(filter & USER);
+	attr.exclude_kernel = !(filter & KERNEL);
+	return attr;
+}
+
+static enum ibs_landing landing_of(int kind)
+{
+	return !(kind & KERNEL) == !(kind & SKIDS) ? IN_USER : IN_KERNEL;
+}
+
+static __u64 rip_of(int kind)
+{
+	return (kind & KERNEL ? KERNEL_TEXT : USER_TEXT) + kind;
+}
+
+static struct ibs_op op_of(int kind)
+{
+	return (struct ibs_op){
+		.rip	= rip_of(kind),
+		.data2	= kind & L3_MISS ? OP_FROM_DRAM : OP_FROM_L3,
+		.data3	= OP_L2_MISS | (kind & LOADS ? OP_LOAD : 0) |
+			  (kind & STORES ? OP_STORE : 0),
+	};
+}
+
+static bool mode_passes(int filter, int kind)
+{
+	return filter & (kind & KERNEL ? KERNEL : USER);
+}
+
+/* No sample field needs IBS_OP_DATA3 here, so the driver must read it for the filter. */
+TEST_F(replay, every_op_filter)
+{
+	for (int filter = 0; filter < 32; filter++) {
+		__u64 terms = SWFILT | (filter & LOADS ? LDOP : 0) | (filter & STORES ? STOP : 0);
+		struct perf_event_attr attr = ibs_op_attr(terms, PERF_SAMPLE_IP);
+		int wanted_ops = filter & (LOADS | STORES), drops = 0;
+
+		attr.config = filter & L3_MISS ? OP_L3MISSONLY : 0;
+		ASSERT_EQ(reopen(self, with_modes(attr, filter)), 0);
+
+		for (int kind = 0; kind < 32; kind++) {
+			bool missed = (kind & L3_MISS) && (kind & (LOADS | STORES));
+			bool raised = missed || !(filter & L3_MISS);
+			bool keep = raised && mode_passes(filter, kind) &&
+				    (!wanted_ops || (wanted_ops & kind));
+
+			ASSERT_EQ(keeps_op(self, op_of(kind), landing_of(kind)), keep)
+				TH_LOG("filter %#x, op %#x", filter, kind);
+			if (keep)
+				ASSERT_EQ(self->sample.ip, rip_of(kind));
+			drops += raised && !keep;
+		}
+		EXPECT_EQ(dropped(self), drops);
+	}
+}
+
+TEST_F(replay, every_fetch_filter)
+{
+	for (int filter = 0; filter < 32; filter++) {
+		struct perf_event_attr attr = ibs_fetch_attr(SWFILT, PERF_SAMPLE_IP);
+		int drops = 0;
+
+		if (filter & (LOADS | STORES))
+			continue;
+
+		attr.config = filter & L3_MISS ? FETCH_L3MISSONLY : 0;
+		ASSERT_EQ(reopen(self, with_modes(attr, filter)), 0);
+
+		for (int kind = 0; kind < 32; kind++) {
+			struct ibs_fetch fetch = {
+				.ctl = kind & L3_MISS ? FETCH_L3_MISS : 0,
+				.lin = rip_of(kind),
+			};
+			bool raised = (kind & L3_MISS) || !(filter & L3_MISS);
+			bool keep = raised && mode_passes(filter, kind);
+
+			ASSERT_EQ(keeps_fetch(self, fetch, landing_of(kind)), keep)
+				TH_LOG("filter %#x, fetch %#x", filter, kind);
+			drops += raised && !keep;
+		}
+		EXPECT_EQ(dropped(self), drops);
+	}
+}
+
+static union perf_mem_data_src source_of_load_store(struct __test_metadata *_metadata,
+						    replay_fixture *self, __u64 terms)
+{
+	__u64 fields = PERF_SAMPLE_ADDR | PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC;
+	struct ibs_op op = user_load();
+
+	op.data3 |= OP_STORE;
+	EXPECT_EQ(reopen(self, ibs_op_attr(terms, fields)), 0);
+	EXPECT_TRUE(keeps_op(self, op, IN_USER));
+	EXPECT_EQ(self->sample.addr, USER_DATA);
+	EXPECT_EQ(self->sample.weight, 300);
+	return (union perf_mem_data_src){ .val = self->sample.data_src };
+}
+
+TEST_F(replay, op_that_loads_and_stores)
+{
+	__u64 before = source_of_load_store(_metadata, self, 0).val;
+	__u64 both = source_of_load_store(_metadata, self, SWFILT).val;
+
+	EXPECT_EQ(before & (PERF_MEM_S(OP, LOAD) | PERF_MEM_S(OP, STORE)), PERF_MEM_S(OP, LOAD));
+	EXPECT_EQ(before & PERF_MEM_S(LVL, LOC_RAM), PERF_MEM_S(LVL, LOC_RAM));
+	EXPECT_EQ(both, before | PERF_MEM_S(OP, STORE));
+}
+
+/* Two ops in three are dropped: one for being a store, one for being the kernel's. */
+static void play_mixture(int player, int rounds)
+{
+	for (int i = 0; i < rounds; i++) {
+		play_op(player, op_of(LOADS), IN_USER);
+		play_op(player, op_of(STORES), IN_USER);
+		play_op(player, op_of(LOADS | KERNEL), IN_KERNEL);
+	}
+}
+
+TEST_F(replay, law_with_losses_and_a_child)
+{
+	struct perf_event_attr attr = user_only(ibs_op_attr(SWFILT | LDOP, PERF_SAMPLE_RAW));
+	struct counts counts;
+
+	/* Slow enough never to be throttled, since a lost throttle record would count. */
+	attr.sample_period = 16 * IBS_PERIOD;
+	attr.inherit = 1;
+	ASSERT_EQ(event_open(&self->event, attr, -1, 1), 0);
+
+	play_mixture(self->player, 40);
+	if (!fork()) {
+		play_mixture(self->player, 40);
+		_exit(0);
+	}
+	wait(NULL);
+
+	counts = read_counts(self->event.fd);
+	EXPECT_EQ(read_number(IBS_MODEL "op/raised"), 240);
+	EXPECT_EQ(counts.dropped, 160);
+	EXPECT_GT(counts.lost, 0);
+	EXPECT_EQ(event_drain(&self->event) + counts.lost, 80);
+}
+
+#define BURST	10
+
+/* At the lowest rate, every interrupt that is accounted throttles the event. */
+static void open_throttled(struct __test_metadata *_metadata, replay_fixture *self,
+			   struct perf_event_attr attr)
+{
+	ASSERT_EQ(write_number(MAX_SAMPLE_RATE, 1), 0);
+	ASSERT_EQ(reopen(self, attr), 0);
+}
+
+static void check_throttled(struct __test_metadata *_metadata, replay_fixture *self)
+{
+	EXPECT_EQ(self->event.throttles, BURST);
+	EXPECT_EQ(dropped(self), BURST);
+}
+
+TEST_F(replay, ldop_drops_throttle)
+{
+	open_throttled(_metadata, self, ibs_op_attr(SWFILT | LDOP, PERF_SAMPLE_IP));
+	for (int i = 0; i < BURST; i++)
+		ASSERT_FALSE(keeps_op(self, op_of(STORES), IN_USER));
+	check_throttled(_metadata, self);
+}
+
+TEST_F(replay, privilege_drops_throttle)
+{
+	open_throttled(_metadata, self, user_only(ibs_op_attr(SWFILT, PERF_SAMPLE_IP)));
+	for (int i = 0; i < BURST; i++)
+		ASSERT_FALSE(keeps_op(self, op_of(KERNEL), IN_KERNEL));
+	check_throttled(_metadata, self);
+}
+
+static bool has_erratum_1197(void)
+{
+	return !system("grep -Pzq 'cpu family\\s*: 25\\nmodel\\s*: (1[0-5]|\\d)\\n' /proc/cpuinfo");
+}
+
+TEST_F(replay, erratum_1197_drops_throttle)
+{
+	if (!has_erratum_1197())
+		SKIP(return, "the driver works around this only on family 19h, models 0 to 15");
+
+	open_throttled(_metadata, self, ibs_fetch_attr(0, PERF_SAMPLE_IP));
+	for (int i = 0; i < BURST; i++)
+		ASSERT_FALSE(keeps_fetch(self, (struct ibs_fetch){}, IN_USER));
+	check_throttled(_metadata, self);
+}
+
+TEST_HARNESS_MAIN
