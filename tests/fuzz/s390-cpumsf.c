@@ -36,16 +36,18 @@ static uint64_t number(struct run *run, size_t size)
 	return value;
 }
 
-static const uint8_t *fetch(void *context, uint64_t where)
+static int fetch(void *context, uint64_t where, size_t nr_pages, uint8_t *bytes)
 {
 	struct run *run = context;
 	struct cpumsf_page page;
 
-	assert(!cpumsf_page__parse(&page, run->pages[where], CPUMSF_PAGE_SIZE,
-				   run->dec.machine_type));
-	run->entries += page.nr_entries;
-	run->fetched++;
-	return run->pages[where];
+	for (size_t i = 0; i < nr_pages; i++, bytes += CPUMSF_PAGE_SIZE) {
+		memcpy(bytes, run->pages[where / CPUMSF_PAGE_SIZE + i], CPUMSF_PAGE_SIZE);
+		assert(!cpumsf_page__parse(&page, bytes, CPUMSF_PAGE_SIZE, run->dec.machine_type));
+		run->entries += page.nr_entries;
+		run->fetched++;
+	}
+	return 0;
 }
 
 static void take_before(struct run *run, uint64_t time)
@@ -81,8 +83,8 @@ static void add_page(struct run *run, const uint8_t *draft, size_t size, int cpu
 	uint8_t *bytes = memcpy(malloc(size), draft, size);
 
 	run->pages[run->nr_pages] = bytes;
-	assert(!cpumsf_decoder__add_page(&run->dec, stream, bytes, size, run->nr_pages,
-					 run->nr_pages));
+	assert(!cpumsf_decoder__add_page(&run->dec, stream, bytes, size,
+					 run->nr_pages * CPUMSF_PAGE_SIZE, run->nr_pages));
 	run->nr_pages++;
 	take_before(run, cpumsf_decoder__horizon(&run->dec, NR_CPUS));
 }

@@ -12,7 +12,8 @@ RANDOM = re.compile(r"# \(Tip: .*|perf-vdso.so-\w+")
 COMMANDS = [
     "report --stdio", "report --stdio -n -s sym", "report --stdio -s pid,dso",
     "report --stdio -s cpu,comm,period", "report --stdio --hierarchy", "report --stdio -s dso",
-    "script", "script --ns -F +pid", "script -G -F comm,pid,time,period,event,ip,sym,symoff,dso",
+    "report -D", "script", "script --ns -F +pid",
+    "script -G -F comm,pid,time,period,event,ip,sym,symoff,dso",
     "script -L --deltatime", "script --reltime --show-task-events -F comm,tid,time,ip,dsoff",
 ]
 

@@ -141,6 +141,13 @@ def test_symbols_follow_an_exec(tmp_path, execs, pipe):
     assert re.search(r" 31 +old +old +\[\.\] before_exec", report)
 
 
+def test_kernel_symbols_are_not_this_machines(tmp_path):
+    path, kallsyms = s390.example().write(tmp_path / "perf.data"), tmp_path / "kallsyms"
+    assert set(perf("script", "-F", "ip,sym", path=path).stdout.split()[1::2]) == {"[unknown]"}
+    kallsyms.write_text("100000 T _text\n100002 T all_of_it\nd00000 T _etext\n")
+    assert "all_of_it" in perf("script", "--kallsyms", kallsyms, path=path).stdout
+
+
 def test_annotate(tmp_path, execs):
     text = perf("annotate", "--stdio", "--objdump", "s390x-linux-gnu-objdump", "-s", "after_exec",
                 path=execs.write(tmp_path / "perf.data")).stdout

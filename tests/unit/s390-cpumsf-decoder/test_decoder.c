@@ -16,9 +16,10 @@ static uint8_t pages[MAX_PAGES][CPUMSF_PAGE_SIZE];
 static struct cpumsf_item items[MAX_PAGES * (NR_ENTRIES + 1)];
 static size_t nr_pages, nr_items;
 
-static const uint8_t *fetch(void *context, uint64_t where)
+static int fetch(void *context, uint64_t where, size_t nr, uint8_t *bytes)
 {
-	return pages[where];
+	memcpy(bytes, pages[where / CPUMSF_PAGE_SIZE], nr * CPUMSF_PAGE_SIZE);
+	return 0;
 }
 
 static struct cpumsf_decoder dec = { .fetch = fetch };
@@ -37,8 +38,8 @@ static struct cpumsf_stream *stream(int cpu)
 /* Add what new_page() made. Its AUX position is its number. */
 static void add(int cpu)
 {
-	if (cpumsf_decoder__add_page(&dec, stream(cpu), pages[nr_pages], CPUMSF_PAGE_SIZE, nr_pages,
-				     nr_pages))
+	if (cpumsf_decoder__add_page(&dec, stream(cpu), pages[nr_pages], CPUMSF_PAGE_SIZE,
+				     nr_pages * CPUMSF_PAGE_SIZE, nr_pages))
 		abort();
 	nr_pages++;
 }
@@ -156,12 +157,12 @@ TEST(a_wrong_time_costs_its_own_page)
 
 		for (size_t j = 0; j < nr_items; j++) {
 			if (items[j].kind == CPUMSF_ITEM_DAMAGE)
-				verdicts[items[j].damage.where] = 'x';
+				verdicts[items[j].damage.where / CPUMSF_PAGE_SIZE] = 'x';
 			ASSERT_LE(items[j - !!j].time, items[j].time);
 		}
 		EXPECT_STREQ(cases[i].verdicts, verdicts);
 		EXPECT_EQ(5 - dec.counts.samples / 4, cpumsf_decoder__damaged(&dec, &lowest));
-		EXPECT_EQ(first ? first - cases[i].verdicts : UINT64_MAX, lowest);
+		EXPECT_EQ(first ? (first - cases[i].verdicts) * 4096 : UINT64_MAX, lowest);
 
 		cpumsf_decoder__exit(&dec);
 		dec = (struct cpumsf_decoder){ .fetch = fetch };
@@ -219,7 +220,8 @@ TEST(a_missing_base_comes_from_the_closest_aux_record)
 	stream(1)->muted = true;
 	EXPECT_EQ(0, cpumsf_decoder__horizon(&dec, 2));
 
-	cpumsf_decoder__finish(&dec);
+	take_all();
+	EXPECT_EQ(0, nr_items);
 	cpumsf_decoder__observe(&dec, stream(0), 0, 1000000 + 90);
 	cpumsf_decoder__observe(&dec, stream(1), 2, 1002000 + 7);
 	cpumsf_decoder__settle(&dec, 0);

@@ -1,24 +1,48 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "fput.h"
 
+#include <linux/kernel.h>
 #include <linux/time64.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Numbers are written backwards, into a buffer that holds any of them and some padding. */
 #define BUF_SIZE	48
 
-static int put_spaces(FILE *fp, int count)
+void fput_enlarge_stdout(void)
 {
-	for (int i = 0; i < count; i++)
-		fput_char(fp, ' ');
+	static char buffer[64 * 1024];
+
+	if (!isatty(STDOUT_FILENO) && !fflush(stdout))
+		setvbuf(stdout, buffer, _IOFBF, sizeof(buffer));
+}
+
+static inline void put_bytes(FILE *fp, const char *text, int len)
+{
+#if defined(__GLIBC__) && !defined(__UCLIBC__)
+	/* What the putc_unlocked() macro does for one byte, at a third of fwrite()'s cost. */
+	if (fp->_IO_write_end - fp->_IO_write_ptr >= len && len) {
+		fp->_IO_write_ptr = mempcpy(fp->_IO_write_ptr, text, len);
+		return;
+	}
+#endif
+	fwrite(text, 1, len, fp);
+}
+
+static inline int put_spaces(FILE *fp, int count)
+{
+	static const char spaces[] = "                ";
+
+	for (int left = count; left > 0; left -= sizeof(spaces) - 1)
+		put_bytes(fp, spaces, min_t(int, left, sizeof(spaces) - 1));
 	return count > 0 ? count : 0;
 }
 
-static int put_padded(FILE *fp, const char *text, int len, int width)
+static inline int put_padded(FILE *fp, const char *text, int len, int width)
 {
 	int padding = put_spaces(fp, width - len);
 
-	fwrite_unlocked(text, 1, len, fp);
+	put_bytes(fp, text, len);
 	return padding + len + put_spaces(fp, -width - len);
 }
 

@@ -12,6 +12,9 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+/* Write in fewer and bigger pieces, unless to a terminal. */
+void fput_enlarge_stdout(void);
+
 static inline int fput_char(FILE *fp, char c)
 {
 	putc_unlocked(c, fp);

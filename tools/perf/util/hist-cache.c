@@ -7,8 +7,10 @@
  */
 #include "hist-cache.h"
 
+#include <linux/compiler.h>
 #include <linux/zalloc.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "hist.h"
 #include "map.h"
@@ -18,13 +20,15 @@
 #define MIN_BITS	8
 #define MAX_BITS	20
 #define WAYS		4
+#define SET_SIZE	64	/* a line of the CPU's cache */
 
 struct hist_cache {
 	unsigned int bits;
+	bool plain_keys;
 	struct hist_cache_slot {
 		u64 hash;
 		struct hist_entry *he;
-	} slots[];
+	} slots[] __aligned(SET_SIZE);
 };
 
 static bool enabled;
@@ -74,6 +78,38 @@ static bool is_inlined(const struct hist_entry *he)
 	return he->ms.sym && he->ms.sym->inlined;
 }
 
+/* Whether the command, thread, object and symbol alone decide on the entry. */
+static bool has_plain_keys(struct hists *hists)
+{
+	struct perf_hpp_fmt *fmt;
+
+	hists__for_each_sort_list(hists, fmt) {
+		if (perf_hpp__is_dynamic_entry(fmt))
+			return false;
+		if (perf_hpp__is_sort_entry(fmt) && !perf_hpp__is_comm_entry(fmt) &&
+		    !perf_hpp__is_thread_entry(fmt) && !perf_hpp__is_dso_entry(fmt) &&
+		    !perf_hpp__is_sym_entry(fmt))
+			return false;
+	}
+	return true;
+}
+
+static bool matches(const struct hist_cache *cache, struct hist_entry *he, struct hist_entry *key)
+{
+	/* What the caller is about to touch. The entry is seldom in the CPU's cache. */
+	__builtin_prefetch(&he->stat);
+	__builtin_prefetch(&he->ms);
+	__builtin_prefetch(&he->ip);
+	__builtin_prefetch(&he->filtered);
+	__builtin_prefetch(he->stat_acc);
+
+	if (cache->plain_keys && he->comm == key->comm && he->thread == key->thread &&
+	    he->ms.map == key->ms.map && he->ms.sym == key->ms.sym &&
+	    (key->ms.sym || he->ip == key->ip))
+		return true;
+	return !hist_entry__cmp(he, key);
+}
+
 struct hist_entry *hist_cache__find(struct hist_entry *key)
 {
 	struct hist_cache *cache = key->hists->cache;
@@ -87,7 +123,7 @@ struct hist_entry *hist_cache__find(struct hist_entry *key)
 	set = find_set(cache, hash);
 	for (int i = 0; i < WAYS; i++) {
 		if (set[i].hash == hash && set[i].he)
-			return hist_entry__cmp(set[i].he, key) ? NULL : set[i].he;
+			return matches(cache, set[i].he, key) ? set[i].he : NULL;
 	}
 	return NULL;
 }
@@ -108,12 +144,15 @@ static void insert(struct hist_cache *cache, struct hist_cache_slot slot)
 static void grow(struct hists *hists, unsigned int bits)
 {
 	struct hist_cache *old = hists->cache;
-	struct hist_cache *cache = zalloc(sizeof(*cache) + (sizeof(cache->slots[0]) << bits));
+	size_t size = sizeof(*old) + (sizeof(old->slots[0]) << bits);
+	struct hist_cache *cache = aligned_alloc(SET_SIZE, size);
 
 	if (!cache)
 		return;
 
+	memset(cache, 0, size);
 	cache->bits = bits;
+	cache->plain_keys = has_plain_keys(hists);
 	for (size_t i = 0; old && i < 1UL << old->bits; i++) {
 		if (old->slots[i].he)
 			insert(cache, old->slots[i]);
@@ -126,13 +165,13 @@ void hist_cache__remember(const struct hist_entry *key, struct hist_entry *he)
 {
 	struct hists *hists = key->hists;
 
-	if (!enabled || is_inlined(key) || is_inlined(he))
+	if (!enabled || key->block_info || is_inlined(key) || is_inlined(he))
 		return;
 
 	if (!hists->cache)
 		grow(hists, MIN_BITS);
 	else if (hists->cache->bits < MAX_BITS && hists->nr_entries >> (hists->cache->bits - 1))
-		grow(hists, hists->cache->bits + 2);
+		grow(hists, hists->cache->bits + 1);
 
 	if (hists->cache)
 		insert(hists->cache, (struct hist_cache_slot){ hash_key(key), he });

@@ -76,17 +76,19 @@ static int spool_page(struct s390_cpumsf_input *in, const u8 *page, u64 *where)
 	return written < 0 ? -errno : -ENOSPC;
 }
 
-static const u8 *fetch_page(void *context, u64 where)
+static int fetch_pages(void *context, uint64_t where, size_t nr_pages, uint8_t *bytes)
 {
 	struct s390_cpumsf *sf = context;
 	struct s390_cpumsf_input *in = &sf->input;
+	ssize_t ret = preadn(in->fd, bytes, nr_pages * CPUMSF_PAGE_SIZE, where);
 
-	errno = 0;
-	if (preadn(in->fd, in->chunk, CPUMSF_PAGE_SIZE, where) != CPUMSF_PAGE_SIZE)
-		return NULL;
-	if (is_pipe(sf))
-		in->free_slots[in->nr_free_slots++] = where;
-	return in->chunk;
+	if (ret <= 0)
+		return ret ? -errno : -ESTALE;
+
+	/* Last page first, so that the next pages get the slots in ascending order. */
+	while (is_pipe(sf) && nr_pages--)
+		in->free_slots[in->nr_free_slots++] = where + nr_pages * CPUMSF_PAGE_SIZE;
+	return 0;
 }
 
 void s390_cpumsf_input__init(struct s390_cpumsf *sf)
@@ -94,7 +96,7 @@ void s390_cpumsf_input__init(struct s390_cpumsf *sf)
 	struct ordered_events *oe = &sf->session->ordered_events;
 
 	sf->input.fd = is_pipe(sf) ? -1 : perf_data__fd(sf->session->data);
-	sf->decoder.fetch = fetch_page;
+	sf->decoder.fetch = fetch_pages;
 	sf->decoder.context = sf;
 
 	/* See release_map(). */

@@ -20,6 +20,7 @@
 
 #include "data.h"
 #include "debug.h"
+#include "env.h"
 #include "evlist.h"
 #include "evsel.h"
 #include "s390-cpumcf-kernel.h"
@@ -27,6 +28,7 @@
 #include "sample.h"
 #include "session.h"
 #include "symbol_conf.h"
+#include "symsrc.h"
 #include "tool.h"
 #include "ui/progress.h"
 #include "ui/ui.h"
@@ -299,6 +301,11 @@ int s390_cpumsf_process_auxtrace_info(union perf_event *event, struct perf_sessi
 
 	/* Entries can name a thread after its exit. Pipes and cut files do not announce that. */
 	symbol_conf.keep_exited_threads = true;
+
+	/* Without a build ID, perf would give s390 addresses the names in this machine's kernel. */
+	if (strcmp(perf_env__arch(NULL) ?: "", "s390"))
+		symsrc__ignore_running_kernel();
+
 	set_horizon(sf);
 	return 0;
 }

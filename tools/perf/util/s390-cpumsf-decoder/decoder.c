@@ -161,6 +161,25 @@ static void add_samples(struct cpumsf_decoder *dec, struct cpumsf_stream *stream
 	}
 }
 
+/* Get the good page that has just left the timeline. */
+static int load_page(struct cpumsf_decoder *dec, struct cpumsf_stream *stream, uint64_t where,
+		     struct cpumsf_page *page)
+{
+	if (stream->next_page == stream->nr_pages) {
+		size_t nr = 1 + cpumsf_timeline__run(&stream->timeline, where, CPUMSF_READ_AHEAD - 1);
+		int err = dec->fetch(dec->context, where, nr, (uint8_t *)stream->pages);
+
+		if (err)
+			return err;
+		stream->next_page = 0;
+		stream->nr_pages = nr;
+	}
+
+	/* It was sound when it came, but a file can change. */
+	return cpumsf_page__parse(page, stream->pages[stream->next_page++], CPUMSF_PAGE_SIZE,
+				  dec->machine_type) ? -ESTALE : 0;
+}
+
 /* Decode pages until one gives items. Returns 1, 0 if no page is ready, or -errno. */
 static int refill(struct cpumsf_decoder *dec, struct cpumsf_stream *stream)
 {
@@ -173,7 +192,7 @@ static int refill(struct cpumsf_decoder *dec, struct cpumsf_stream *stream)
 	while (!stream->nr_items && cpumsf_timeline__pop(&stream->timeline, &span, &start)) {
 		uint64_t end = cpumsf_clock__adjust(&dec->clock, span.end);
 		struct cpumsf_page page;
-		const uint8_t *bytes;
+		int err;
 
 		dec->backlog--;
 		if (span.damage) {
@@ -184,12 +203,9 @@ static int refill(struct cpumsf_decoder *dec, struct cpumsf_stream *stream)
 			break;
 		}
 
-		bytes = dec->fetch(dec->context, span.where);
-		if (!bytes)
-			return errno ? -errno : -EIO;
-		/* It was sound when it came, but a file can change. */
-		if (cpumsf_page__parse(&page, bytes, CPUMSF_PAGE_SIZE, dec->machine_type))
-			return -ESTALE;
+		err = load_page(dec, stream, span.where, &page);
+		if (err)
+			return err;
 
 		add_samples(dec, stream, &page, cpumsf_clock__adjust(&dec->clock, start), end);
 		if (page.trailer.overflow)
@@ -251,7 +267,8 @@ static int wake_streams(struct cpumsf_decoder *dec)
 
 int cpumsf_decoder__next(struct cpumsf_decoder *dec, uint64_t before, struct cpumsf_item *item)
 {
-	int ret = dec->has_news ? wake_streams(dec) : 0;
+	/* While the clock floats, no page has a time to give its samples. */
+	int ret = dec->has_news && !dec->clock.floating ? wake_streams(dec) : 0;
 	struct cpumsf_heap_node node;
 	struct cpumsf_stream *stream;
 

@@ -13,6 +13,8 @@
 #include "page.h"
 #include "timeline.h"
 
+#define CPUMSF_READ_AHEAD	8
+
 enum cpumsf_item_kind {
 	CPUMSF_ITEM_SAMPLE,
 	CPUMSF_ITEM_LOST,
@@ -58,6 +60,11 @@ struct cpumsf_stream {
 	unsigned int next_item;
 	unsigned int nr_items;
 	struct cpumsf_item items[CPUMSF_MAX_ENTRIES + 1];
+
+	/* The next good pages, as one read for each would cost more than to decode it. */
+	unsigned int next_page;
+	unsigned int nr_pages;
+	uint8_t pages[CPUMSF_READ_AHEAD][CPUMSF_PAGE_SIZE];
 };
 
 struct cpumsf_heap_node {
@@ -70,8 +77,8 @@ struct cpumsf_heap_node {
 struct cpumsf_decoder {
 	int machine_type;
 	bool exclude[CPUMSF_NR_MODES];
-	/* Return the bytes of a page, good until the next call, or NULL with errno set. */
-	const uint8_t *(*fetch)(void *context, uint64_t where);
+	/* Read pages whose @where are CPUMSF_PAGE_SIZE apart. Returns 0 or -errno. */
+	int (*fetch)(void *context, uint64_t where, size_t nr_pages, uint8_t *bytes);
 	void *context;
 
 	struct cpumsf_clock clock;

@@ -105,6 +105,18 @@ bool cpumsf_timeline__pop(struct cpumsf_timeline *line, struct cpumsf_span *span
 	return true;
 }
 
+size_t cpumsf_timeline__run(const struct cpumsf_timeline *line, uint64_t where, size_t max)
+{
+	size_t nr = 0;
+
+	for (size_t i = line->head; i < line->judged && nr < max; i++, nr++) {
+		where += CPUMSF_PAGE_SIZE;
+		if (line->spans[i].damage || line->spans[i].where != where)
+			break;
+	}
+	return nr;
+}
+
 uint64_t cpumsf_timeline__horizon(const struct cpumsf_timeline *line)
 {
 	return line->nr_good < 2 ? 0 : line->last_end;

@@ -42,6 +42,9 @@ void cpumsf_timeline__finish(struct cpumsf_timeline *line);
 /* Take the next page, if it is ready. One that is damaged ends where it starts. */
 bool cpumsf_timeline__pop(struct cpumsf_timeline *line, struct cpumsf_span *span, uint64_t *start);
 
+/* How many of the next pages, up to @max, are good and lie end to end after that at @where. */
+size_t cpumsf_timeline__run(const struct cpumsf_timeline *line, uint64_t where, size_t max);
+
 /* No page that is not yet ready starts before this time. */
 uint64_t cpumsf_timeline__horizon(const struct cpumsf_timeline *line);
 
