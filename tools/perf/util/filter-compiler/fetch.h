@@ -46,10 +46,16 @@ bool filter_kernel__is_late(const struct filter_kernel *kernel, unsigned int sou
 enum filter_func {
 	FILTER_FUNC_CODE_VMA,	/* static callbacks of bpf_find_vma() */
 	FILTER_FUNC_DATA_VMA,
-	FILTER_FUNC_COMM_GLOB,	/* global: int f(struct { char s[SIZE]; } *, long index) */
+	FILTER_FUNC_COMM_GLOB,	/* global: long f(struct { char s[SIZE]; } *, long index) */
 	FILTER_FUNC_NAME_GLOB,
 	FILTER_NR_FUNCS
 };
+
+/* The SIZE of a glob function. */
+static inline int filter_func__text_size(enum filter_func func)
+{
+	return func == FILTER_FUNC_COMM_GLOB ? FILTER_COMM_SIZE : FILTER_NAME_SIZE;
+}
 
 /* Set the members down to @bss, zero the rest, and call filter_fetch__begin(). */
 struct filter_fetch {

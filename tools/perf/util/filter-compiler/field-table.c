@@ -177,7 +177,7 @@ const struct filter_field filter_fields[] = {
 	MEM("mem_hops", FLAGS, BITS(PERF_MEM_HOPS_SHIFT, 3), hops, "how far away the data was"),
 
 	FIELD("comm", COMM, COMM, ALL, "name of the thread", NEEDS(TID)),
-	FIELD("mode", MODE, MODE, BITS(0, 3), "privilege level", .constants = modes),
+	FIELD("mode", MODE, MODE, FILTER_MODE_MASK, "privilege level", .constants = modes),
 	FIELD("sym", SYM, IP, ALL, "function that holds ip, as NAME or FILE:NAME", NEEDS(IP)),
 	FIELD("dso", DSO, IP, ALL, "file that holds ip, by name or path", NEEDS(IP)),
 	FIELD("data_sym", DATA_SYM, ADDR, ALL, "global variable that holds addr", NEEDS(ADDR)),

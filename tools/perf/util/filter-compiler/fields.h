@@ -57,6 +57,8 @@ enum filter_mode {
 	FILTER_MODE_GUEST,
 };
 
+#define FILTER_MODE_MASK	0x7
+
 /* A PERF_SAMPLE_* bit. */
 struct filter_sample_bit {
 	uint64_t bit;

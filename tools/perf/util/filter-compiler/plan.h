@@ -103,6 +103,27 @@ void filter_plan__release(struct filter_plan *plan);
 unsigned int filter_ops__needed(const struct filter_node * const *nodes, int nr,
 				const struct filter_facts *facts);
 
+/* What it takes to fetch a source. */
+enum filter_cost {
+	FILTER_COST_LOAD,
+	FILTER_COST_CALL,
+	FILTER_COST_COPY,
+	FILTER_COST_LOCK = FILTER_COST_COPY + 2,	/* a glob costs one more than its string */
+};
+
+enum filter_cost filter_source__cost(enum filter_source source);
+
+/* The bits of pt_regs that tell user from kernel mode. */
+struct filter_mode_bits {
+	unsigned int e_machine;
+	int offset;
+	uint64_t mask;
+	bool set_in_user;
+};
+
+/* NULL if they are not known. */
+const struct filter_mode_bits *filter_mode_bits__find(unsigned int e_machine);
+
 /* The sources, among @sources, that the table says are not there before the sample is prepared. */
 unsigned int filter_sources__late(unsigned int sources);
 
