@@ -167,6 +167,26 @@ void filter_plan__release(struct filter_plan *plan)
 	memset(plan, 0, sizeof(*plan));
 }
 
+static bool same_step(const struct filter_step *a, const struct filter_step *b)
+{
+	if (a->operand.source != b->operand.source || a->operand.offset != b->operand.offset ||
+	    a->operand.size != b->operand.size || a->operand.mask != b->operand.mask ||
+	    a->if_true != b->if_true || a->if_false != b->if_false || a->ranges.nr != b->ranges.nr)
+		return false;
+	if (a->glob)
+		return !strcmp(a->glob, b->glob);
+	return !memcmp(a->ranges.at, b->ranges.at, a->ranges.nr * sizeof(*a->ranges.at));
+}
+
+bool filter_plan__equal(const struct filter_plan *a, const struct filter_plan *b)
+{
+	bool equal = a->nr_steps == b->nr_steps && a->start == b->start && a->bss == b->bss;
+
+	for (int i = 0; equal && i < a->nr_steps; i++)
+		equal = same_step(&a->steps[i], &b->steps[i]);
+	return equal;
+}
+
 /* Might @nodes keep an op of this @kind? In doubt, yes. */
 static bool might_keep(const struct filter_node * const *nodes, int nr, struct filter_facts facts,
 		       unsigned int kind)

@@ -95,6 +95,7 @@ struct filter_plan {
 int filter_plan__lower(struct filter_plan *plan, const struct filter_node * const *nodes, int nr,
 		       const struct filter_facts *facts, struct filter_error *err);
 void filter_plan__release(struct filter_plan *plan);
+bool filter_plan__equal(const struct filter_plan *a, const struct filter_plan *b);
 
 /*
  * The narrowest of facts->ops, FILTER_OPS_LOADS, FILTER_OPS_STORES and their

@@ -56,8 +56,11 @@ extern const struct live_backend live_backend_pinned;
  */
 int live_filter__attach(struct evsel *evsel, int prog_fd, bool early, u64 cookie);
 
-/* Describe the running kernel, as it is for this process. */
+/* Describe the running kernel, as it is for this process; but leave raw_helper false. */
 void live_kernel__describe(struct filter_kernel *kernel);
+/* Free the kernel's BTF, if the description has had to read it. */
+void live_kernel__forget(void);
+bool live_kernel__may_load(void);
 
 /*
  * Load finished code, giving it the BTF that @funcs need: the index of each

@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Shares an event's filter out among the event's own attributes, the PMU and a back end. */
+#include <stdlib.h>
+
+#include "../bpf-prologue/regs.h"
+#include "live-private.h"
+#include "option.h"
+#include "util/cgroup.h"
+#include "util/debug.h"
+#include "util/ibs-event.h"
+#include "util/kernel-features.h"
+#include "util/pmu.h"
+#include "util/util.h"
+
+#define MODE(name)	(1U << FILTER_MODE_##name)
+
+/* The parts of a filter, which are ANDed. */
+struct parts {
+	const struct filter_node **at;
+	int nr;
+};
+
+static int get_parts(const struct live_filter *live, struct parts *parts)
+{
+	const struct filter_node *node;
+
+	parts->nr = 0;
+	parts->at = calloc(FILTER_MAX_TESTS, sizeof(*parts->at));
+	if (!parts->at)
+		return -ENOMEM;
+
+	for (int i = 0; i < live->nr_options; i++) {
+		filter_node__for_each_child(&live->options[i]->filter.root, node)
+			parts->at[parts->nr++] = node;
+	}
+	return 0;
+}
+
+void evsel__describe_for_filter(struct evsel *evsel, struct filter_event *event)
+{
+	const struct perf_pmu *pmu = NULL;
+
+	if (evsel->core.attr.type >= PERF_TYPE_MAX)
+		pmu = evsel__find_pmu(evsel);
+	sample_filter__describe_event(&evsel->core.attr, pmu ? pmu->name : NULL, event);
+}
+
+/* Only the prepared sample tells a guest's from the host's, so that is done on demand. */
+static bool cares_for_guests(const struct evsel *evsel)
+{
+	const struct filter_value *value;
+	const struct filter_test *test;
+	int i;
+
+	live_filter__for_each_test(evsel->live_filter, test, i) {
+		filter_test__for_each_value(test, value) {
+			if (test->field->type == FILTER_TYPE_MODE &&
+			    value->number == FILTER_MODE_GUEST)
+				return true;
+		}
+	}
+	return perf_guest || evsel->core.attr.exclude_host ||
+	       (evsel->exclude_GH && !evsel->core.attr.exclude_guest);
+}
+
+static unsigned int possible_ops(const struct evsel *evsel, const struct filter_event *event)
+{
+	u64 config2 = evsel->core.attr.config2;
+
+	if (event->pmu != FILTER_PMU_IBS_OP || !(config2 & IBS_CONFIG2_SWFILT) ||
+	    !kernel_has(KERNEL_IBS_LDST))
+		return 0;
+	return ((config2 & IBS_CONFIG2_LDOP ? FILTER_OPS_LOADS : 0) |
+		(config2 & IBS_CONFIG2_STOP ? FILTER_OPS_STORES : 0)) ?: FILTER_OPS_ANY;
+}
+
+static void get_facts(struct evsel *evsel, struct filter_facts *facts)
+{
+	evsel__describe_for_filter(evsel, &facts->event);
+	facts->e_machine = pt_regs_host_machine();
+	facts->ops = possible_ops(evsel, &facts->event);
+
+	facts->modes = 0;
+	if (filter_mode_bits__find(facts->e_machine))
+		facts->modes = MODE(USER) | MODE(KERNEL) | (cares_for_guests(evsel) ? MODE(GUEST) : 0);
+	if (evsel->core.attr.exclude_kernel)
+		facts->modes = MODE(USER) | (facts->modes & MODE(GUEST));
+}
+
+static void push_down(struct evsel *evsel, const struct parts *parts, struct filter_facts *facts)
+{
+	u64 *config2 = &evsel->core.attr.config2;
+	unsigned int ops = filter_ops__needed(parts->at, parts->nr, facts);
+
+	if (ops == facts->ops)
+		return;
+
+	facts->ops = ops;
+	*config2 &= ~(IBS_CONFIG2_LDOP | IBS_CONFIG2_STOP);
+	if (ops & FILTER_OPS_LOAD_ONLY)
+		*config2 |= IBS_CONFIG2_LDOP;
+	if (ops & FILTER_OPS_STORE_ONLY)
+		*config2 |= IBS_CONFIG2_STOP;
+}
+
+static int make_plan(struct evsel *evsel, const struct parts *parts,
+		     const struct filter_facts *facts)
+{
+	struct live_filter *live = evsel->live_filter;
+	struct filter_error err;
+
+	live->backend = NULL;
+	filter_plan__release(&live->plan);
+	if (filter_plan__lower(&live->plan, parts->at, parts->nr, facts, &err))
+		return sample_filter__report(&err);
+	if (live->plan.start == FILTER_KEEP)
+		return 0;
+
+	live_kernel__describe(&live->kernel);
+	/* These two take time to find out. */
+	if (live->plan.sources & FILTER_SRC_BIT(FILTER_SRC_RAW) ||
+	    live->plan.sources & FILTER_SRC_BIT(FILTER_SRC_RAW_SIZE))
+		live->kernel.raw_helper = kernel_has(KERNEL_RAW_RECORD);
+	if (live->plan.sources & FILTER_SRC_BIT(FILTER_SRC_CGROUP) && cgroup_is_v2("perf_event") <= 0)
+		live->kernel.prepared |= FILTER_SRC_BIT(FILTER_SRC_CGROUP);
+	if (cares_for_guests(evsel))
+		live->kernel.prepared |= FILTER_SRC_BIT(FILTER_SRC_IP) | FILTER_SRC_BIT(FILTER_SRC_MODE);
+
+	live->backend = live_kernel__may_load() ? &live_backend_compiled : &live_backend_pinned;
+	return 0;
+}
+
+int evsel__foresee_filter(struct evsel *evsel, bool user_only)
+{
+	const struct live_filter *live = evsel->live_filter;
+	struct filter_facts facts;
+	struct parts parts;
+	int err = get_parts(live, &parts);
+
+	if (err)
+		return err;
+
+	get_facts(evsel, &facts);
+	facts.event.sample_type = ~(u64)PERF_SAMPLE_WEIGHT;
+	if (user_only)
+		facts.modes = MODE(USER) | (facts.modes & MODE(GUEST));
+
+	push_down(evsel, &parts, &facts);
+	err = make_plan(evsel, &parts, &facts);
+	free(parts.at);
+	return err ?: live->backend ? live->backend->check(evsel) : 0;
+}
+
+int evsel__plan_filter(struct evsel *evsel)
+{
+	const struct live_filter *live = evsel->live_filter;
+	struct filter_facts facts;
+	struct parts parts;
+	int err = get_parts(live, &parts);
+
+	if (err)
+		return err;
+
+	get_facts(evsel, &facts);
+	err = make_plan(evsel, &parts, &facts);
+	free(parts.at);
+	if (err)
+		return err;
+
+	if (live->plan.start == FILTER_DROP)
+		pr_warning("Warning: --filter: no sample of %s can pass\n", evsel__name(evsel));
+	if (evsel->core.attr.sample_type & PERF_SAMPLE_READ)
+		pr_warning("Warning: --filter: with :S, a kept sample of %s also carries the counts of those that were dropped before it\n",
+			   evsel__name(evsel));
+	return 0;
+}
+
+static bool always_holds(const struct filter_node *part, const struct filter_facts *facts)
+{
+	struct filter_error err;
+	struct filter_plan plan;
+	bool holds = !filter_plan__lower(&plan, &part, 1, facts, &err) && plan.start == FILTER_KEEP;
+
+	filter_plan__release(&plan);
+	return holds;
+}
+
+static void explain_part(struct evsel *evsel, const struct filter_node *part, FILE *out)
+{
+	const struct live_filter *live = evsel->live_filter;
+	u64 config2 = evsel->core.attr.config2;
+	struct filter_facts facts, without_pmu;
+
+	get_facts(evsel, &facts);
+	without_pmu = facts;
+	without_pmu.ops = 0;
+
+	fputs("  ", out);
+	filter_node__print(part, out);
+	if (always_holds(part, &without_pmu))
+		fputs(": always true on this event\n", out);
+	else if (always_holds(part, &facts) || !live->backend)
+		fprintf(out, ": the PMU (ldop=%d,stop=%d)\n", !!(config2 & IBS_CONFIG2_LDOP),
+			!!(config2 & IBS_CONFIG2_STOP));
+	else
+		fprintf(out, ": %s, %s\n", live->backend->name,
+			live->early ? "early (before the sample is prepared)" : "late");
+}
+
+void evsel__explain_filter(struct evsel *evsel)
+{
+	const struct live_filter *live = evsel->live_filter;
+	struct parts parts;
+
+	if (get_parts(live, &parts))
+		return;
+
+	for (int i = 0; i < live->nr_options; i++) {
+		fprintf(stderr, "filter on %s: ", evsel__name(evsel));
+		filter_node__print(&live->options[i]->filter.root, stderr);
+		fputc('\n', stderr);
+	}
+	for (int i = 0; i < parts.nr; i++)
+		explain_part(evsel, parts.at[i], stderr);
+	free(parts.at);
+}

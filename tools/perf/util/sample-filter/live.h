@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Sample filters on events that perf opens. A command goes through these in order:
+ *
+ *	add	while it parses its options
+ *	check	once it has its events and target, before it touches any output
+ *	config	after evsel__config()
+ *	start	once the events are open
+ *
+ * Those that can fail print why, and return a negative errno.
+ */
+#ifndef __PERF_SAMPLE_FILTER_LIVE_H
+#define __PERF_SAMPLE_FILTER_LIVE_H
+
+#include <errno.h>
+#include <linux/compiler.h>
+#include <linux/types.h>
+
+struct evlist;
+struct evsel;
+struct record_opts;
+struct target;
+
+#ifdef HAVE_LIBBPF_SUPPORT
+
+/* For @evsel, or if that is NULL for every sampling event that @evlist will have. */
+int evlist__add_sample_filter(struct evlist *evlist, struct evsel *evsel, const char *text);
+/* For commands that choose the events themselves: every sample filter is for all of them. */
+void sample_filters__apply_to_all_events(void);
+
+/* @workload is the command's argv, or NULL. */
+int evlist__check_sample_filters(struct evlist *evlist, struct record_opts *opts,
+				 const char **workload);
+void evlist__config_sample_filters(struct evlist *evlist, struct record_opts *opts);
+int evlist__start_sample_filters(struct evlist *evlist, struct evsel **err_evsel,
+				 struct target *target);
+/* For commands that only count: fails if there is a sample filter. */
+int evlist__refuse_sample_filters(struct evlist *evlist);
+
+/* Since the start. Drops are counted only for an event without PERF_FORMAT_DROPPED. */
+u64 perf_bpf_filter__lost_count(struct evsel *evsel);
+/* Samples that were kept because the kernel could not tell. */
+u64 perf_bpf_filter__undecided_count(struct evsel *evsel);
+
+void evsel__exit_sample_filter(struct evsel *evsel);
+void evlist__exit_sample_filters(struct evlist *evlist);
+
+#else /* !HAVE_LIBBPF_SUPPORT */
+
+#include <stdio.h>
+
+static inline int evlist__add_sample_filter(struct evlist *evlist __maybe_unused,
+					    struct evsel *evsel __maybe_unused,
+					    const char *text __maybe_unused)
+{
+	fputs("Error: --filter: this perf was built without libbpf\n", stderr);
+	return -EOPNOTSUPP;
+}
+
+static inline void sample_filters__apply_to_all_events(void) {}
+
+static inline int evlist__check_sample_filters(struct evlist *evlist __maybe_unused,
+					       struct record_opts *opts __maybe_unused,
+					       const char **workload __maybe_unused)
+{
+	return 0;
+}
+
+static inline void evlist__config_sample_filters(struct evlist *evlist __maybe_unused,
+						 struct record_opts *opts __maybe_unused) {}
+
+static inline int evlist__start_sample_filters(struct evlist *evlist __maybe_unused,
+					       struct evsel **err_evsel __maybe_unused,
+					       struct target *target __maybe_unused)
+{
+	return 0;
+}
+
+static inline int evlist__refuse_sample_filters(struct evlist *evlist __maybe_unused)
+{
+	return 0;
+}
+
+static inline u64 perf_bpf_filter__lost_count(struct evsel *evsel __maybe_unused)
+{
+	return 0;
+}
+
+static inline u64 perf_bpf_filter__undecided_count(struct evsel *evsel __maybe_unused)
+{
+	return 0;
+}
+
+static inline void evsel__exit_sample_filter(struct evsel *evsel __maybe_unused) {}
+static inline void evlist__exit_sample_filters(struct evlist *evlist __maybe_unused) {}
+
+#endif /* HAVE_LIBBPF_SUPPORT */
+#endif /* __PERF_SAMPLE_FILTER_LIVE_H */
