@@ -15,6 +15,7 @@
 #include "util/debug.h"
 #include "util/dso.h"
 #include "util/map.h"
+#include "util/symbol.h"
 #include "util/vdso.h"
 
 static const char *keep(struct elf_files *files, const char *text)

@@ -9,7 +9,6 @@
 #include "util/debug.h"
 #include "util/ibs-event.h"
 #include "util/kernel-features.h"
-#include "util/pmu.h"
 #include "util/util.h"
 
 #define MODE(name)	(1U << FILTER_MODE_##name)
@@ -38,11 +37,11 @@ static int get_parts(const struct live_filter *live, struct parts *parts)
 
 void evsel__describe_for_filter(struct evsel *evsel, struct filter_event *event)
 {
-	const struct perf_pmu *pmu = NULL;
+	const char *pmu = NULL;
 
-	if (evsel->core.attr.type >= PERF_TYPE_MAX)
-		pmu = evsel__find_pmu(evsel);
-	sample_filter__describe_event(&evsel->core.attr, pmu ? pmu->name : NULL, event);
+	if (evsel__is_ibs(evsel))
+		pmu = evsel__is_ibs_fetch(evsel) ? "ibs_fetch" : "ibs_op";
+	sample_filter__describe_event(&evsel->core.attr, pmu, event);
 }
 
 /* Only the prepared sample tells a guest's from the host's, so that is done on demand. */
@@ -66,9 +65,10 @@ static bool cares_for_guests(const struct evsel *evsel)
 static unsigned int possible_ops(const struct evsel *evsel, const struct filter_event *event)
 {
 	u64 config2 = evsel->core.attr.config2;
+	/* An event that the kernel forwards to IBS gets swfilt when it is opened. */
+	bool swfilt = (config2 & IBS_CONFIG2_SWFILT) || evsel->core.attr.type < PERF_TYPE_MAX;
 
-	if (event->pmu != FILTER_PMU_IBS_OP || !(config2 & IBS_CONFIG2_SWFILT) ||
-	    !kernel_has(KERNEL_IBS_LDST))
+	if (event->pmu != FILTER_PMU_IBS_OP || !swfilt || !kernel_has(KERNEL_IBS_LDST))
 		return 0;
 	return ((config2 & IBS_CONFIG2_LDOP ? FILTER_OPS_LOADS : 0) |
 		(config2 & IBS_CONFIG2_STOP ? FILTER_OPS_STORES : 0)) ?: FILTER_OPS_ANY;
@@ -89,7 +89,7 @@ static void get_facts(struct evsel *evsel, struct filter_facts *facts)
 
 static void push_down(struct evsel *evsel, const struct parts *parts, struct filter_facts *facts)
 {
-	u64 *config2 = &evsel->core.attr.config2;
+	__u64 *config2 = &evsel->core.attr.config2;
 	unsigned int ops = filter_ops__needed(parts->at, parts->nr, facts);
 
 	if (ops == facts->ops)

@@ -9,6 +9,7 @@
 #include "names.h"
 #include "option.h"
 #include "util/debug.h"
+#include "util/event.h"
 #include "util/record.h"
 #include "util/util.h"
 

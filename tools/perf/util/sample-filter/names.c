@@ -121,6 +121,8 @@ static void search_file(struct lookup *l, struct elf_file *file, struct filter_l
 
 	for (struct symbol *sym = dso ? dso__first_symbol(dso) : NULL; sym;
 	     sym = dso__next_symbol(sym)) {
+		if (data && sym->type != STT_OBJECT)
+			continue;
 		where->sym = sym->name;
 		if (filter_value__match_location(l->value, l->test, where))
 			add_place(l, elf_file__place(file, sym->start, sym->end, data));

@@ -20,7 +20,7 @@ struct kernel_symbol {
 /* Where symbols are looked for. Set the members down to @kernel, and zero the rest. */
 struct name_scope {
 	const char **workload;			/* its argv, or NULL */
-	const struct target *target;
+	struct target *target;
 	struct perf_thread_map *threads;
 	bool kernel;				/* some event samples it */
 

@@ -1,0 +1,133 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What perf record says about a filter: errors, notes, help, -v and the limits."""
+
+import random
+
+import pytest
+
+from support import PERF, live_filter, run
+from support.live_filter import RECORD, verifier_steps
+
+
+def record(work, *options, **more):
+    return run(PERF, *RECORD, *options, "-o", "perf.data", "touch", "ran", cwd=work, **more)
+
+
+@pytest.mark.parametrize("text, says", [
+    ("mem_opp == load", "Error: --filter: unknown field 'mem_opp'\n    mem_opp == load\n"
+     "    ^~~~~~~ did you mean 'mem_op'? '--filter help' lists the fields\n"),
+    ("cgroup == /no/such", "no such cgroup: '/no/such'"),
+    ("uid == no-such-user", "no such user: 'no-such-user'"),
+    ("gid in {0, nogroupp}", "no such group: 'nogroupp'"),
+    ("sym == libc.so.6:maloc", "did you mean 'malloc'?"),
+    ("sym == nowhere_at_all", "no such symbol: 'nowhere_at_all'"),
+    ("data_sym == libnone.so:x", "no such program or library: 'libnone.so'"),
+    ("dso == /no/such.so", "no such program or library"),
+    ("reg.x99 == 1", "unknown register 'x99'"),
+    ("ibs.dc_miss", "none of the events has 'ibs.dc_miss'"),
+    ("period > 1ms", "a time only on cpu-clock"),
+    ("comm == %s%n, %s", "unexpected character '%'"),
+    pytest.param("dso ~ '*" + "x" * 64 + "'", "the limit is 63", id="glob"),
+    pytest.param("ip," * 4096 + "ip", "the limit is 4096", id="tests"),
+    pytest.param("(" * 65 + "ip" + ")" * 65, "the limit is 64", id="depth"),
+    pytest.param("ip" + " " * 65535, "the limit is 64 KiB", id="text"),
+])
+def test_a_mistake_stops_everything(work, text, says):
+    (work / "perf.data").write_text("precious")
+    done = record(work, "-e", "page-faults", "--filter", text)
+    assert done.returncode and says in done.stderr
+    assert [path.name for path in work.iterdir()] == ["perf.data"]
+    assert (work / "perf.data").read_text() == "precious"
+
+
+def test_the_limits_hold_for_all_options_together(work):
+    done = record(work, "-e", "page-faults", *["--filter", "ip," * 2048 + "ip"] * 2)
+    assert done.returncode and "the limit is 4096 tests" in done.stderr
+
+
+@pytest.mark.parametrize("options", [["-e", "cpu-clock", "--filter", "pid == 1"],
+                                     ["--filter", "pid == 1"]])
+def test_stat_refuses(work, options):
+    done = run(PERF, "stat", *options, "touch", "ran", cwd=work)
+    assert done.returncode and "sample filters need sampling" in done.stderr
+    assert not (work / "ran").exists()
+
+
+@pytest.mark.parametrize("text, bit, option", [
+    ("cpu >= 0, cpu < 9999", "CPU", "--sample-cpu"), ("mem_op != load", "DATA_SRC", "-d"),
+    ("weight < 100", "WEIGHT", "-W"), ("ins_lat < 9", "WEIGHT_STRUCT", "-W"),
+    ("raw.size", "RAW", "-R"), ("reg.ax != 5", "REGS_INTR", "--intr-regs"),
+    ("cgroup != /", "CGROUP", "--all-cgroups"), ("id", "ID", "--sample-identifier"),
+    ("data_pgsz < 1G", "DATA_PAGE_SIZE", "--data-page-size"), ("txn != 1", "TRANSACTION", "--tr"),
+])
+def test_a_field_is_turned_on_with_one_note(work, text, bit, option):
+    done = record(work, "-e", "page-faults", "--filter", text, check=True)
+    (note,) = [line for line in done.stderr.splitlines() if "PERF_SAMPLE_" in line]
+    assert f"PERF_SAMPLE_{bit} " in note and option in note
+    attributes = run(PERF, "evlist", "-v", cwd=work, check=True).stdout
+    assert f"|{bit}" in attributes.split("sample_type: ")[1].split(",")[0]
+
+
+@pytest.mark.parametrize("options", [["-W", "--filter", "weight > 100"],
+                                     ["-c", "7", "--filter", "period == 7"]])
+def test_no_note_for_what_is_there(work, options):
+    assert "PERF_SAMPLE_" not in record(work, "-e", "page-faults", *options, check=True).stderr
+
+
+def test_group_reading_gets_a_warning(work):
+    done = record(work, "-e", "{cpu-clock,page-faults}:S", "--filter", "cpu < 9999", check=True)
+    assert done.stderr.count("also carries the counts of those that were dropped") == 1
+
+
+def test_help(work):
+    done = record(work, "--filter", "help", check=True)
+    for word in ("  mem_lvl ", " l2_mhb ", "  reg.NAME ", "  raw.u64[N] ", "  ibs.dc_miss_lat "):
+        assert word in done.stdout
+    assert not list(work.iterdir())
+
+
+def test_verbose_says_what_runs_each_part(work):
+    done = record(work, "-v", "-e", "cpu-clock:u", "--filter", "MODE=user, period>1 ms or not pid",
+                  check=True)
+    assert ("filter on cpu-clock:u: mode == user && (period > 1000000ns || !pid)\n"
+            "  mode == user: always true on this event\n"
+            "  period > 1000000ns || !pid: compiled BPF, ") in done.stderr
+
+
+def test_the_default_event_is_filtered(work):
+    assert " 0 kept, " in record(work, "--filter", "pid == 1", "-c", "10000", check=True).stderr
+
+
+@pytest.mark.parametrize("text, reads", [("pid == 1 || comm == a || ip < 5", False),
+                                         ("weight > 1", True)])
+def test_btf_is_read_only_when_needed(work, text, reads):
+    done = run("strace", "-e", "trace=openat", PERF, *RECORD, "-o", work / "perf.data", "--filter",
+               text, "-e", "page-faults,cpu-clock", "true", check=True)
+    assert ("/sys/kernel/btf/vmlinux" in done.stderr) == reads
+
+
+def mixed(rng, tests, size):
+    """Clauses over few fields, which is what makes a verifier's states multiply."""
+    def test():
+        return rng.choice(tests).replace("N", str(rng.randrange(1, 999)))
+    return ",".join("||".join(test() for _ in range(size)) for _ in range(4096 // size))
+
+
+LARGEST = {
+    "65": lambda rng: live_filter.pairs(66),
+    "numbers": lambda rng: mixed(rng, ["ip>N", "pid<N", "cpu!=N", "addr&N", "weight>N", "uid=N"], 2),
+    "sets": lambda rng: mixed(rng, ["ip in{N,9999}", "id in{1,70,N}", "tid in 1..N"], 2),
+    "names": lambda rng: mixed(rng, ["comm~*aN*", "comm=bN", "dso=lN", "dso~*N", "sym=free"], 4),
+    "memory": lambda rng: mixed(rng, ["mem_lvl>l1", "mem_lvl=na", "mem_snoop=na", "mem_remote"], 2),
+    "raw": lambda rng: mixed(rng, ["raw.u64[N]", "raw.u8[7]<N", "reg.ax>N", "reg.bx<N"], 2),
+    "deep": lambda rng: "".join(f"({'ip' if i % 2 else 'pid'}>{i}{'&&' if i % 2 else '||'}"
+                                for i in range(64)) + "cpu" + ")" * 64,
+    "one set": lambda rng: "ip in{" + ",".join(str(rng.randrange(10**7)) for _ in range(8100)) + "}",
+}
+
+
+@pytest.mark.parametrize("kind", LARGEST)
+def test_the_largest_filters_load(work, kind):
+    done = record(work, "-v", "-e", "page-faults:u", "--filter", LARGEST[kind](random.Random(1)),
+                  check=True)
+    assert verifier_steps(done.stderr)[0] < 300_000

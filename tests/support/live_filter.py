@@ -1,0 +1,77 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Records the fault-places workload with filters, on the host or in a guest."""
+
+import collections
+import re
+
+from support import PERF, cbuild, run
+
+PAGES = 20
+REGIONS = {1: "program", 2: "library", 3: "plugin", 4: "kernel", 5: "child"}
+EVERYWHERE = " ".join(REGIONS.values())
+RECORD = ["record", "--no-bpf-event", "-B"]
+
+# A filter, and the regions whose faults it keeps.
+CASES = {
+    "addr in 0x20000000..0x3fffffff": "library plugin",
+    "mode == kernel": "kernel",
+    "mode == user && addr >= 768M": "plugin child",
+    "comm == the-child-of-it-all": "child",
+    "comm ~ 'fault-*' and not mode == kernel": "program library plugin",
+    "comm ~ '*c?ild*'": "child",
+    "uid == nobody, gid != 0": "child",
+    "sym == in_program": "program",
+    "sym in {in_library, libfault-plugin.so:in_plugin}": "library plugin",
+    "sym == in_plugin || sym ~ 'in_ch*'": "plugin child",
+    "sym != in_library": "program plugin kernel child",
+    "dso == libfault-plugin.so": "plugin",
+    "dso ~ '*fault-l*.so' || dso == [kernel.kallsyms]": "library kernel",
+    "reg.sp > 0x8000000000000000": "kernel",
+    "raw.size == 4 && raw.u32[0] == 0 && raw.u8[4] != 0 && !(raw.u64[200] == 0)": EVERYWHERE,
+    "mem_op == na && mem_lvl == na && mem_snoop == na && weight == 0": EVERYWHERE,
+    "mem_lvl > l1 || mem_op == load || mem_dtlb == l1_hit || mem_snoop == fwd": "",
+    "time > 0 && id > 0 && code_pgsz >= 4k && addr < 512MiB": "program",
+}
+
+
+def workload(arch=""):
+    libraries = [cbuild.workload("fault-places", "-shared", "-fPIC", f"-DLIBRARY={name}", arch=arch,
+                                 name=f"libfault-{name}.so") for name in ("library", "plugin")]
+    return cbuild.workload("fault-places", f"-L{libraries[0].parent}", "-lfault-library", "-ldl",
+                           "-Wl,-rpath,$ORIGIN", arch=arch)
+
+
+def fault_events(filters):
+    """Options for a page-fault event for each filter, named f0, f1 and so on."""
+    return [word for number, text in enumerate(filters)
+            for word in ("-e", f"page-faults/period=1,name=f{number}/", "--filter", text)]
+
+
+def samples(path, fields):
+    return [line.split() for line in
+            run(PERF, "script", "-f", "-i", path, "-F", fields, check=True).stdout.splitlines()]
+
+
+def regions(path):
+    """For each event, the names of the regions of which it has kept every fault."""
+    counts = collections.Counter((event.rstrip(":"), int(address, 16) >> 28)
+                                 for event, address in samples(path, "event,addr"))
+    found = collections.defaultdict(str)
+    for (event, region), count in sorted(counts.items()):
+        if region in REGIONS:
+            name = REGIONS[region] if count == PAGES else f"{count}-of-{REGIONS[region]}"
+            found[event] = f"{found[event]} {name}".strip()
+    return found
+
+
+def verifier_steps(stderr):
+    """For each program that `perf record -v` has loaded."""
+    return [int(steps) for steps in re.findall(r"^perf_filter: .* in (\d+) steps", stderr, re.M)]
+
+
+def pairs(nr_tests):
+    """A filter in upstream's grammar of which every test is run, and none can be merged."""
+    fields = ("ip", "pid", "period", "tid", "addr")
+    groups = [f"{fields[i % 5]} == {5000000 + i} || {fields[(i + 1) % 5]} != {6000000 + i}"
+              for i in range(nr_tests // 2 - 1)]
+    return ", ".join([*groups, "ip == 1 || addr == 1"])
