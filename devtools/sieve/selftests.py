@@ -1,0 +1,120 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Builds the kernel's selftests with the tree's own Makefiles, and reads their results."""
+
+import re
+import shutil
+from pathlib import Path
+from typing import Iterable, Optional
+
+from . import boot, command, paths, product, tree
+from .arch import Arch
+
+SELFTESTS = "tools/testing/selftests"
+PORTABLE = ("drop_count", "read_format")
+KSELFTESTS = (*PORTABLE, "ibs_live", "ibs_filters", "ibs_leaks")
+OUR_BPF_TESTS = ("perf_raw_record", "perf_raw_record_verifier", "perf_early", "perf_trace_drop")
+UPSTREAM_BPF_TESTS = ("perf_branches", "perf_link", "perf_skip", "bpf_cookie")
+# bpf_cookie calls functions that these define.
+LINKED_IN = ("test_lsm", "uprobe_multi_test")
+
+# All of test_progs would take an hour to build. These leave out what our choice does not need.
+PRUNING = ("O=", "KBUILD_OUTPUT=", "LSKELS=", "LSKELS_EXTRA=", "LINKED_SKELS=",
+           "TRUNNER_EXTRA_FILES=", "FEATURE_TESTS=", "FEATURE_DISPLAY=", "PCAP_CFLAGS=",
+           "PCAP_LIBS=")
+
+
+def folder(arch: Arch) -> Path:
+    return paths.BUILD / f"selftests-{arch.name}"
+
+
+def build_kselftests(arch: Arch) -> None:
+    command.install_packages("build", *([] if arch.native else ["cross"]))
+    name = f"kselftests-{arch.name}"
+    header = "include/uapi/linux/perf_event.h"
+
+    def compile_into(result: Path) -> None:
+        objects = paths.BUILD / "obj" / name
+        command.say(f"Building {name}")
+        shutil.rmtree(objects, ignore_errors=True)
+        (objects / "linux").mkdir(parents=True)
+        shutil.copy(paths.TREE / header, objects / "linux")
+        command.logged(["make", "-C", paths.TREE / SELFTESTS / "perf_events", command.JOBS,
+                        f"OUTPUT={objects}", f"CC=ccache {arch.cross_prefix}gcc",
+                        f"KHDR_INCLUDES=-isystem {objects}", "USERCFLAGS=-O1 -Werror",
+                        *(objects / test for test in KSELFTESTS)], objects.with_suffix(".log"))
+        for test in KSELFTESTS:
+            shutil.copy(objects / test, result)
+
+    product.make(name, folder(arch), lambda: [
+        tree.fingerprint(f"{SELFTESTS}/perf_events", header), *KSELFTESTS,
+        product.compiler_version(arch.cross_prefix)], compile_into)
+
+
+def _link_into(target: Path, sources: Iterable[Path]) -> None:
+    """Make `target` a folder with a link to each of `sources`, and no other links."""
+    target.mkdir(parents=True, exist_ok=True)
+    for old in target.iterdir():
+        if old.is_symlink():
+            old.unlink()
+    for source in sources:
+        (target / source.name).symlink_to(source)
+
+
+def _pruned_tree(mirror: Path) -> Path:
+    """Mirror the tree with links, less the BPF tests that we do not run."""
+    real = paths.TREE
+    for part in Path(SELFTESTS, "bpf").parts:
+        _link_into(mirror, (path for path in real.iterdir() if path.name not in (part, ".git")))
+        real, mirror = real / part, mirror / part
+
+    tests = [path for name in OUR_BPF_TESTS + UPSTREAM_BPF_TESTS + LINKED_IN
+             if (path := real / f"prog_tests/{name}.c").exists()]
+    skeletons = {name for test in tests for name in re.findall(r"(\w+)\.skel\.h", test.read_text())}
+    _link_into(mirror, set(real.iterdir()) - {real / "prog_tests", real / "progs"})
+    _link_into(mirror / "prog_tests", tests)
+    _link_into(mirror / "progs", [*real.glob("progs/*.h"),
+                                  *(real / f"progs/{name}.c" for name in ("btf_data", *skeletons))])
+    return mirror
+
+
+def build_test_progs(arch: Arch, btf: Optional[Path] = None) -> None:
+    """test_progs, and the libbpf that it was built with, for the test kernel or for `btf`."""
+    command.install_packages("build", "test")
+    kernel = None if btf else boot.kernel_folder(arch, stock=False)
+
+    def inputs() -> list[str]:
+        # The programs are relocated when they are loaded, so the exact BTF does not matter.
+        return [tree.fingerprint(f"{SELFTESTS}/bpf", f"{SELFTESTS}/perf_events/*.h", "include",
+                                 "tools/include/uapi", "tools/lib/bpf"),
+                *OUR_BPF_TESTS, *UPSTREAM_BPF_TESTS, product.compiler_version()]
+
+    def compile_into(result: Path) -> None:
+        objects = paths.BUILD / "obj/test_progs"
+        command.say("Building test_progs")
+        out = objects / "out"
+        out.mkdir(parents=True, exist_ok=True)
+        command.logged(["make", "-C", _pruned_tree(objects / "linux"), command.JOBS, *PRUNING,
+                        f"OUTPUT={out}", f"VMLINUX_BTF={kernel / 'vmlinux' if kernel else btf}",
+                        "CC=ccache gcc", "HOSTCC=ccache gcc", out / "test_progs"],
+                       # Paths that ccache makes relative would be wrong in the .d files.
+                       objects.with_suffix(".log"), env={"CCACHE_BASEDIR": ""})
+        shutil.copy(out / "test_progs", result)
+        shutil.copy(out / "tools/build/libbpf/libbpf.a", result)
+        shutil.copytree(out / "tools/include", result / "include")
+
+    product.make("test_progs", folder(arch), inputs, compile_into)
+
+
+def commands(built: Path) -> dict[str, list[str]]:
+    """How to run each suite, by name."""
+    return {**{name: [str(built / name)] for name in KSELFTESTS},
+            **{name: [str(built / "test_progs"), "-a", name]
+               for name in OUR_BPF_TESTS + UPSTREAM_BPF_TESTS}}
+
+
+def results(output: str) -> dict[str, str]:
+    """"OK", "FAIL" or "SKIP" for each case in the output of a kselftest or of test_progs."""
+    found = dict(re.findall(r"^#[\d/]+\s+(\S+):(OK|FAIL|SKIP)\b", output, re.M))
+    for failed, name, rest in re.findall(r"^(not )?ok \d+ (\S+)(.*)", output, re.M):
+        found[name] = "FAIL" if failed else "SKIP" if "# SKIP" in rest else "OK"
+    return found
