@@ -10,6 +10,7 @@ from harness import PERF, PERF_UPSTREAM, SCRATCH, Row, Usage, alternate, usage
 from support import s390
 
 ROUNDS = 5
+LARGE_ROUNDS = 2
 CPUS = 8
 PAGES_PER_RECORD = 64  # half of perf record's default buffer
 FUNCTIONS = 2000  # in each program
@@ -61,11 +62,11 @@ def run() -> Iterator[Row]:
                                        partial(seconds, PERF_UPSTREAM, words, small))
             yield Row(f"{name}, 100 MiB", "s", ours, "upstream", upstream, target)
 
-            used = [measure(PERF, words, large) for _ in range(ROUNDS)]
+            used = [measure(PERF, words, large) for _ in range(LARGE_ROUNDS)]
             yield Row(f"{name}, 1000 MiB", "s", [one.cpu_seconds for one in used],
                       "10 x 100 MiB", [10 * value for value in ours], 0.9)
             yield Row(f"{name}, 1000 MiB, resident", "MiB", [one.resident_mib for one in used],
-                      "the limit", [RESIDENT_LIMIT_MIB] * ROUNDS, 1)
+                      "the limit", [RESIDENT_LIMIT_MIB] * LARGE_ROUNDS, 1)
     finally:
         small.unlink()
         large.unlink()

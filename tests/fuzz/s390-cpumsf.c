@@ -12,7 +12,7 @@
 #include "support/cpumsf-pages.h"
 
 #define MAX_PAGES	80
-#define NR_CPUS		4
+#define NR_STREAMS		4
 
 struct run {
 	const uint8_t *input;
@@ -86,7 +86,7 @@ static void add_page(struct run *run, const uint8_t *draft, size_t size, int cpu
 	assert(!cpumsf_decoder__add_page(&run->dec, stream, bytes, size,
 					 run->nr_pages * CPUMSF_PAGE_SIZE, run->nr_pages));
 	run->nr_pages++;
-	take_before(run, cpumsf_decoder__horizon(&run->dec, NR_CPUS));
+	take_before(run, cpumsf_decoder__horizon(&run->dec, NR_STREAMS));
 }
 
 static void run_command(struct run *run, uint8_t *draft)
@@ -107,13 +107,13 @@ static void run_command(struct run *run, uint8_t *draft)
 			draft[at++] = number(run, 1);
 		break;
 	case 3:
-		add_page(run, draft, 1 + number(run, 2) % CPUMSF_PAGE_SIZE, argument % NR_CPUS);
+		add_page(run, draft, 1 + number(run, 2) % CPUMSF_PAGE_SIZE, argument % NR_STREAMS);
 		break;
 	case 4:
 		check_dump(run, draft, CPUMSF_PAGE_SIZE);
 		break;
 	default:
-		add_page(run, draft, CPUMSF_PAGE_SIZE, argument % NR_CPUS);
+		add_page(run, draft, CPUMSF_PAGE_SIZE, argument % NR_STREAMS);
 	}
 }
 

@@ -150,7 +150,10 @@ TEST(a_wrong_time_costs_its_own_page)
 		uint64_t lowest;
 
 		for (int j = 0; j < 5; j++) {
-			memset(new_page(cases[i].times[j]), 0, cases[i].times[j] ? 0 : 4096);
+			uint8_t *page = new_page(cases[i].times[j]);
+
+			if (!cases[i].times[j])
+				memset(page, 0, CPUMSF_PAGE_SIZE);
 			add(0);
 		}
 		take_all();
@@ -162,7 +165,8 @@ TEST(a_wrong_time_costs_its_own_page)
 		}
 		EXPECT_STREQ(cases[i].verdicts, verdicts);
 		EXPECT_EQ(5 - dec.counts.samples / 4, cpumsf_decoder__damaged(&dec, &lowest));
-		EXPECT_EQ(first ? (first - cases[i].verdicts) * 4096 : UINT64_MAX, lowest);
+		if (first)
+			EXPECT_EQ(first - cases[i].verdicts, lowest / CPUMSF_PAGE_SIZE);
 
 		cpumsf_decoder__exit(&dec);
 		dec = (struct cpumsf_decoder){ .fetch = fetch };

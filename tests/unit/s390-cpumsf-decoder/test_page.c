@@ -175,7 +175,7 @@ TEST(tod_converts_exactly_at_any_uptime)
 	for (int i = 0; i < 10000; i++) {
 		uint64_t tod = i ? random_width_value() : UINT64_MAX;
 
-		ASSERT_EQ((uint64_t)((unsigned __int128)tod * 125 / 512), cpumsf_tod_to_ns(tod));
+		ASSERT_EQ((uint64_t)((__uint128_t)tod * 125 / 512), cpumsf_tod_to_ns(tod));
 	}
 }
 

@@ -104,7 +104,9 @@ int fput_int(FILE *fp, int value, int width)
 
 int fput_int0(FILE *fp, int value, int width)
 {
-	return width < BUF_SIZE ? put_signed(fp, value, width, 0) : fprintf(fp, "%0*d", width, value);
+	if (width >= BUF_SIZE)
+		return fprintf(fp, "%0*d", width, value);
+	return put_signed(fp, value, width, 0);
 }
 
 int fput_hex(FILE *fp, u64 value, int width)

@@ -159,8 +159,9 @@ static char *dump_page(struct s390_cpumsf *sf, const struct reading *rd, char *t
 		       const u8 *bytes, size_t size, u64 pos)
 {
 	struct cpumsf_page page;
-	enum cpumsf_damage damage = cpumsf_page__parse(&page, bytes, size, sf->decoder.machine_type);
+	enum cpumsf_damage damage;
 
+	damage = cpumsf_page__parse(&page, bytes, size, sf->decoder.machine_type);
 	if (damage && !sf->dump_damaged++)
 		sf->dump_first_damaged = rd->file_offset + pos;
 	return cpumsf_dump_page(text, &page, damage, pos, &rd->colors);

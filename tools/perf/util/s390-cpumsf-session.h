@@ -44,7 +44,7 @@ struct s390_cpumsf_synth {
 	u64 sample_type;
 	/* A slot is valid in the generation that filled it. */
 	u64 generation;
-	struct {
+	struct s390_cpumsf_pid {
 		u64 generation;
 		u32 tid;
 		u32 pid;

@@ -109,7 +109,7 @@ int s390_cpumsf_synth__init(struct s390_cpumsf *sf, struct evsel *evsel)
 static u32 find_pid(struct s390_cpumsf *sf, u32 tid)
 {
 	struct s390_cpumsf_synth *synth = &sf->synth;
-	typeof(&synth->pids[0]) slot = &synth->pids[tid % S390_CPUMSF_PID_SLOTS];
+	struct s390_cpumsf_pid *slot = &synth->pids[tid % S390_CPUMSF_PID_SLOTS];
 
 	if (slot->generation != synth->generation || slot->tid != tid) {
 		struct thread *thread = machine__find_thread(&sf->session->machines.host, -1, tid);

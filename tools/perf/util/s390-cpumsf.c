@@ -250,7 +250,8 @@ static int apply_options(struct s390_cpumsf *sf)
 
 	if (!all &&
 	    (opts->branches || opts->transactions || opts->ptwrites || opts->pwr_events ||
-	     opts->callchain || opts->add_callchain || opts->last_branch || opts->add_last_branch)) {
+	     opts->callchain || opts->add_callchain || opts->last_branch ||
+	     opts->add_last_branch)) {
 		pr_err("Unsupported --itrace options: s390 sampling data has only i, e, d and s\n");
 		return -EINVAL;
 	}

@@ -42,7 +42,8 @@ void perf_event__make_native(union perf_event *event, struct evlist *evlist,
 		size_t size = evsel__event_size(evsel, event), id_size = evsel__id_hdr_size(evsel);
 
 		if (evsel->core.attr.sample_id_all && size >= sizeof(event->header) + id_size)
-			perf_event__synthesize_id_sample((void *)event + size - id_size, type, sample);
+			perf_event__synthesize_id_sample((void *)event + size - id_size, type,
+							 sample);
 		return;
 	}
 

@@ -153,7 +153,8 @@ static void add_samples(struct cpumsf_decoder *dec, struct cpumsf_stream *stream
 			dec->counts.excluded++;
 		} else {
 			dec->counts.samples++;
-			item = add_item(stream, CPUMSF_ITEM_SAMPLE, start + step * i + rest * i / n);
+			item = add_item(stream, CPUMSF_ITEM_SAMPLE,
+					start + step * i + rest * i / n);
 			item->sample.ip = basic.address;
 			item->sample.tid = basic.host_parameter;
 			item->sample.mode = mode;
@@ -166,7 +167,8 @@ static int load_page(struct cpumsf_decoder *dec, struct cpumsf_stream *stream, u
 		     struct cpumsf_page *page)
 {
 	if (stream->next_page == stream->nr_pages) {
-		size_t nr = 1 + cpumsf_timeline__run(&stream->timeline, where, CPUMSF_READ_AHEAD - 1);
+		size_t nr = 1 + cpumsf_timeline__run(&stream->timeline, where,
+						     CPUMSF_READ_AHEAD - 1);
 		int err = dec->fetch(dec->context, where, nr, (uint8_t *)stream->pages);
 
 		if (err)
