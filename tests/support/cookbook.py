@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Follows the recipes in the cookbook of perf-filter(1)."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+
+from support import PERF, ROOT, cbuild, run
+
+PAGE = (ROOT / "tools/perf/Documentation/perf-filter.txt").read_text()
+
+# By words of the question: what the answer must show, and what it must not.
+ANSWERS = {
+    "Which loads": (r"add +.*\(%r", r"parse_row"),
+    "Which data": (r"RAM hit +\[\.\] buckets", r"L[123] hit"),
+    "Who writes": (r"100\.00% +\[\.\] parse_row", r"hash_join"),
+    "How long": (r"hash_join +[1-9]", r"malloc|main"),
+    "instruction fetches": (r"ibs\.fetch_lat=\d\d", r"ibs\.fetch_lat=\d "),
+    "one service": (r"app +\[\.\] hash_join", r"\[k\]|swapper"),
+    "first touches": (r"parse_row", r"_dl_"),
+    "page faults": (r"\[k\]", r"\[\.\]"),
+    "allocator": (r"\[\.\] \w*malloc", r"\[\.\] hash_join"),
+    "send someone": (r"app +\[\.\] hash_join", r"\[k\]|swapper"),
+}
+
+
+def recipes(ibs):
+    """Those that need IBS, or the others, each as its question and its commands."""
+    found = []
+    for question, text in re.findall(r"^=== (.*\?)\n\n((?:  .*\n)+)", PAGE, re.M):
+        commands = [shlex.split(line)[1:] for line in text.replace("\\\n", "").splitlines()]
+        if bool(re.search(r"ibs_|mem record", text)) == ibs:
+            (key,) = (key for key in ANSWERS if key in question)
+            found.append(pytest.param((key, commands), id=key))
+    return found
+
+
+def follow(recipe, work, record):
+    """`record` runs the command that records, and the host runs the others."""
+    key, (recording, *reading) = recipe
+    shutil.copy(cbuild.workload("cookbook"), work / "app")
+    # With a pipe for its output, perf record would write the recording there.
+    with_file = [] if "-o" in recording else ["-o", "perf.data"]
+    record([*recording[:-1], *with_file, recording[-1]], cwd=work, check=True)
+    for words in reading:
+        source = [] if "-i" in words else ["-i", "perf.data"]
+        answer = run(PERF, *words[1:], *source, "-f", cwd=work, check=True).stdout
+
+    present, absent = ANSWERS[key]
+    assert re.search(present, answer) and not re.search(absent, answer), answer

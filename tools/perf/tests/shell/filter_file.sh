@@ -1,0 +1,45 @@
+#!/bin/sh
+# Filtering a recording with --filter
+# SPDX-License-Identifier: GPL-2.0
+
+set -e
+
+dir=$(mktemp -d /tmp/__perf_test.filter_file.XXXXXX)
+trap 'rm -rf "$dir"' EXIT
+trap 'exit 1' TERM INT
+
+fail() {
+	echo "$1 [Failed]"
+	exit 1
+}
+
+samples() {
+	perf script -F comm,tid,time,addr,ip "$@"
+}
+
+if ! perf record -q -e page-faults:u -c 1 -d -o "$dir/all" -- sh -c 'ls /; sleep 0' >/dev/null
+then
+	echo "Cannot record page faults [Skipped]"
+	exit 2
+fi
+
+samples -i "$dir/all" | grep '^ *ls ' >"$dir/expected" || fail "Recording"
+kept=$(wc -l <"$dir/expected")
+all=$(samples -i "$dir/all" | wc -l)
+
+samples -i "$dir/all" --filter 'comm == ls && period > 0' | cmp - "$dir/expected" ||
+	fail "perf script"
+
+perf report --stdio -i "$dir/all" --filter 'comm == ls' |
+	grep -q "^# Dropped samples: $((all - kept))$" || fail "perf report"
+
+perf inject -i "$dir/all" -o "$dir/part" --filter 'comm ~ "l?"'
+samples -i "$dir/part" | cmp - "$dir/expected" || fail "perf inject"
+
+if perf inject -i "$dir/all" -o "$dir/part" --filter 'weight > 1' 2>"$dir/error"; then
+	fail "A field that was not recorded"
+fi
+grep -q 'perf record -W' "$dir/error" || fail "The option to record with"
+samples -i "$dir/part" | cmp - "$dir/expected" || fail "The earlier output"
+
+echo "Filtering a recording [Success]"

@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <sys/stat.h>
+
+#include "copy.h"
+#include "file-filter.h"
+#include "util/auxtrace.h"
+#include "util/compress.h"
+#include "util/data.h"
+#include "util/debug.h"
+#include "util/evlist.h"
+#include "util/session.h"
+#include "util/symbol_conf.h"
+#include "util/tool.h"
+#include "util/util.h"
+
+/* So much always fits in one compressed record. */
+#define CHUNK_SIZE	(48 * 1024)
+
+static struct {
+	struct perf_data *output;
+	const char *path;		/* that the user asked for */
+	char draft[PATH_MAX];		/* where the output is until then, or empty */
+
+	struct perf_session *session;
+	u64 *written;
+	event_oe write_round;
+
+	size_t chunk_len;
+	char chunk[CHUNK_SIZE];
+} copy;
+
+static void remove_draft(void)
+{
+	if (copy.draft[0] && unlink(copy.draft))
+		rm_rf_perf_data(copy.draft);
+}
+
+static int make_draft(struct perf_data *output)
+{
+	char draft[PATH_MAX];
+	int fd;
+
+	if (snprintf(draft, sizeof(draft), "%s.XXXXXX", output->path) >= (int)sizeof(draft)) {
+		errno = ENAMETOOLONG;
+		return -1;
+	}
+	fd = mkstemp(draft);
+	if (fd < 0)
+		return -1;
+	close(fd);
+	if (output->is_dir)
+		unlink(draft);
+
+	strcpy(copy.draft, draft);
+	copy.path = output->path;
+	output->path = copy.draft;
+	return atexit(remove_draft);
+}
+
+static bool names_a_file(const char *path)
+{
+	struct stat st;
+
+	return strcmp(path, "-") && (stat(path, &st) || S_ISREG(st.st_mode) || S_ISDIR(st.st_mode));
+}
+
+int filtered_copy__open(struct perf_data *output)
+{
+	copy.output = output;
+	if (file_filter__given() && names_a_file(output->path) && make_draft(output))
+		return -1;
+	return perf_data__open(output);
+}
+
+int filtered_copy__commit(void)
+{
+	struct perf_data place = { .path = copy.path, .mode = PERF_DATA_MODE_WRITE };
+
+	if (!copy.draft[0])
+		return 0;
+
+	/* This moves an earlier file out of the way, as every perf command does. */
+	if (perf_data__open(&place))
+		return -1;
+	perf_data__close(&place);
+
+	if ((copy.output->is_dir && unlink(copy.path)) || rename(copy.draft, copy.path)) {
+		pr_err("Can't move %s to %s: %m\n", copy.draft, copy.path);
+		return -1;
+	}
+	copy.draft[0] = '\0';
+	return 0;
+}
+
+/* The records go out sorted, so a round may end after any of them. */
+static int finish_round(const struct perf_tool *tool, union perf_event *event,
+			struct ordered_events *oe)
+{
+	return perf_event__process_finished_round(tool, event, oe) ?:
+	       copy.write_round(tool, event, oe);
+}
+
+void filtered_copy__start(struct perf_session *session, struct perf_tool *tool,
+			  struct itrace_synth_opts *itrace, u64 *written)
+{
+	struct perf_tool reader;
+
+	if (!file_filter__given())
+		return;
+
+	file_filter__attach(session, FILE_FILTER_BARE_TOOL | FILE_FILTER_COPYING);
+	copy.session = session;
+	copy.written = written;
+
+	perf_tool__init(&reader, /*ordered_events=*/false);
+	tool->compressed = reader.compressed;
+
+	/* So far these are the ones whose build IDs the header has. Keep them all. */
+	perf_session__dsos_hit_all(session);
+
+	if (itrace && !itrace->set && perf_header__has_feat(&session->header, HEADER_AUXTRACE)) {
+		pr_info("Note: --filter: decoding the hardware trace, as with --itrace\n");
+		itrace_do_parse_synth_opts(itrace, /*str=*/NULL, /*unset=*/0);
+	}
+
+	if (!file_filter__uses_names())
+		return;
+	symbol_conf.lazy_load_kernel_maps = false;
+
+	if (tool->ordered_events || (itrace && itrace->set) ||
+	    (!perf_data__is_pipe(session->data) && !evlist__sample_id_all(session->evlist)))
+		return;
+	tool->ordered_events = true;
+	copy.write_round = tool->finished_round;
+	tool->finished_round = finish_round;
+}
+
+/* Called with no @increment to start a record, and then with the size of its data. */
+static size_t grow_record(void *record, size_t increment)
+{
+	struct perf_record_compressed *packed = record;
+
+	if (!increment) {
+		packed->header = (struct perf_event_header) { .type = PERF_RECORD_COMPRESSED };
+		increment = sizeof(*packed);
+	}
+	packed->header.size += increment;
+	return increment;
+}
+
+int filtered_copy__flush(void)
+{
+	static u64 record[PERF_SAMPLE_MAX_SIZE / sizeof(u64)];
+	ssize_t size;
+
+	if (!copy.chunk_len)
+		return 0;
+
+	size = zstd_compress_stream_to_records(&copy.session->zstd_data, record, sizeof(record),
+					       copy.chunk, copy.chunk_len,
+					       UINT16_MAX - sizeof(struct perf_record_compressed),
+					       grow_record);
+	copy.chunk_len = 0;
+	if (size < 0)
+		return -ENOMEM;
+	if (perf_data__write(copy.output, record, size) < 0)
+		return -errno;
+	*copy.written += size;
+	return 0;
+}
+
+int filtered_copy__compress(const union perf_event *event)
+{
+	size_t size = event->header.size, room;
+	bool packable;
+
+	if (!copy.session || copy.session->header.env.comp_type != PERF_COMP_ZSTD)
+		return 0;
+
+	/* A reader unpacks each record into a buffer of the size that the header names. */
+	room = min_t(size_t, CHUNK_SIZE, copy.session->header.env.comp_mmap_len);
+	packable = event->header.type < PERF_RECORD_USER_TYPE_START && size <= room;
+	if (!packable || copy.chunk_len + size > room) {
+		int err = filtered_copy__flush();
+
+		if (err || !packable)
+			return err;
+	}
+
+	memcpy(copy.chunk + copy.chunk_len, event, size);
+	copy.chunk_len += size;
+	return 1;
+}
