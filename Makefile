@@ -22,6 +22,15 @@ perf-upstream: base ## the unpatched perf, with the same flags, at build/perf-up
 kernel: base ## [ARCH=arm64]: the test kernel, for devtools/vm
 	@devtools/build --arch "$$ARCH" kernel
 
+install: base ## [PREFIX=/usr/local] [DESTDIR=]: install our perf as perf-sieve
+	@devtools/install
+
+deb: base ## the perf-sieve package, in build/
+	@devtools/deb
+
+kernel-deb: base ## CONFIG=file: a package of the patched kernel, from your own configuration
+	@devtools/kernel-deb
+
 hardware-report: tree ## run the IBS and BPF selftests on this machine, and print a report
 	@devtools/hardware-report
 
@@ -41,6 +50,9 @@ cross-check: tree ## compile the kernel files that we touch for other architectu
 stress: tree ## run the selftests and a random loop under KASAN, lockdep and UBSAN
 	@devtools/stress
 
+helper-mutants: tree ## break each check of bpf_read_raw_record() in turn, and see a test fail
+	@devtools/helper-mutants
+
 fuzz: tree ## [FUZZ=name] [FUZZ_SECONDS=600]: run libFuzzer on the cores
 	@tests/fuzz/run
 
@@ -54,8 +66,14 @@ tree: base ## bring build/linux up to date with patches/ and the overlay
 refresh: base ## PATCH=name [FILES="a b"]: write edits in build/linux back to that patch
 	@devtools/tree refresh "$${PATCH:?name the patch: make refresh PATCH=name}" $$FILES
 
+series: base ## write the series as mails, in build/series/
+	@devtools/series
+
+check-series: base ## apply, check and build those mails one by one
+	@devtools/series --check
+
 deps: ## install the Debian packages that building and testing need
-	@devtools/deps base source build cross vm test lint docs
+	@devtools/deps base source build cross vm test lint docs fuzz man deb
 
 clean: ## remove what was built, but not build/linux or the cache folder
 	@[ ! -d build ] || find build -mindepth 1 -maxdepth 1 ! -name linux -exec rm -rf {} +

@@ -14,9 +14,9 @@ CONFIGS = paths.DEVTOOLS / "config"
 IMAGES = {"x86_64": "arch/x86/boot/bzImage", "arm64": "arch/arm64/boot/Image"}
 
 
-def make(arch: Arch, objects: Path, *targets: str) -> None:
+def make(arch: Arch, objects: Path, *targets: str, source: Path = paths.TREE) -> None:
     """Run kbuild. Nothing in the result depends on the time or the machine."""
-    command.logged(["make", "-C", paths.TREE, command.JOBS, f"O={objects}", f"ARCH={arch.kbuild}",
+    command.logged(["make", "-C", source, command.JOBS, f"O={objects}", f"ARCH={arch.kbuild}",
                     f"CROSS_COMPILE={arch.cross_prefix}", f"CC=ccache {arch.cross_prefix}gcc",
                     "HOSTCC=ccache gcc", "LOCALVERSION=-sieve", "KBUILD_BUILD_VERSION=1",
                     "KBUILD_BUILD_USER=perf-sieve", "KBUILD_BUILD_HOST=localhost",

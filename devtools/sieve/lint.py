@@ -12,13 +12,14 @@ from typing import Callable, Iterable, Union
 from . import command, cores, patch, paths, pristine
 
 # What checkpatch asks of kernel code, and cannot have of a program that uses libc.
-USER_SPACE = ("PREFER_KERNEL_TYPES", "BIT_MACRO", "PREFER_DEFINED_ATTRIBUTE_MACRO", "CAMELCASE",
+USER_SPACE = ("PREFER_KERNEL_TYPES", "BIT_MACRO", "PREFER_DEFINED_ATTRIBUTE_MACRO",
               "ARRAY_SIZE", "STRCPY", "STRNCPY", "STRLCPY", "VOLATILE", "SSCANF_TO_KSTRTO",
               "PREFER_FALLTHROUGH", "GLOBAL_INITIALISERS", "ARCH_INCLUDE_LINUX", "INCLUDE_LINUX",
               # Tables of X macros, and iterators.
-              "MACRO_ARG_UNUSED", "MACRO_ARG_REUSE")
-# Whoever sends the series signs it, and MAINTAINERS has one entry for all of it.
-NOT_OURS_TO_FIX = ("MISSING_SIGN_OFF", "FILE_PATH_CHANGES", "UNKNOWN_COMMIT_ID")
+              "MACRO_ARG_UNUSED", "MACRO_ARG_REUSE", "COMPLEX_MACRO", "TRAILING_SEMICOLON")
+# Whoever sends the series signs it, MAINTAINERS has one entry for all of it, and the other two
+# checks look things up in a kernel's git history.
+NOT_OURS_TO_FIX = ("MISSING_SIGN_OFF", "FILE_PATH_CHANGES", "UNKNOWN_COMMIT_ID", "CAMELCASE")
 
 
 def _run(*argv: Union[str, Path], stdin: bytes = b"") -> str:
@@ -45,7 +46,7 @@ def _scripts(suffix: str, interpreter: bytes) -> list[str]:
 def run_checkpatch(name: str, text: bytes, ignore: Iterable[str], *options: str) -> str:
     """checkpatch is slow, so text that passed once is remembered."""
     tree = pristine.get().path
-    argv = [f"{tree}/scripts/checkpatch.pl", f"--root={tree}", "--terse", "--quiet",
+    argv = [f"{tree}/scripts/checkpatch.pl", "--no-tree", "--terse", "--quiet",
             "--show-types", "--no-summary", "--ignore", ",".join(ignore), *options]
     passed = paths.CACHE / "checkpatch" / hashlib.sha256(repr((argv, text)).encode()).hexdigest()
     if passed.exists():

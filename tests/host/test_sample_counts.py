@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 
-from support import PERF, PERF_UPSTREAM, cbuild, counts, run
+from support import PERF, PERF_UPSTREAM, TREE, cbuild, counts, run
 
 PAGES = 3000
 # The workload's pages that are to be kept: a third of them.
@@ -145,3 +145,9 @@ def test_top_shows_drops():
     os.close(keyboard)
     os.close(terminal)
     assert shown
+
+
+def test_perf_test_case():
+    done = run("sh", TREE / "tools/perf/tests/shell/record_sample_counts.sh",
+               env={"PATH": f"{PERF.parent}:/usr/bin:/bin"})
+    assert done.returncode == 0, done.stdout

@@ -93,7 +93,7 @@ static bool probe_early_discard(void)
 	bool early;
 
 	if (prog < 0)
-		return btf_has_name("BPF_F_PERF_EARLY");
+		return btf_has_name("prog_early");	/* of struct perf_event */
 
 	/* Older kernels ignore the flags, so one that nobody defines must fail. */
 	early = link_takes_flags(prog, BPF_F_PERF_EARLY) && !link_takes_flags(prog, 1U << 31);

@@ -27,8 +27,8 @@ static const struct denial whole_cpus = {
 
 static const struct denial kernel = {
 	1, "Watching the kernel",
-	"Watch user space, with the modifier u on the event:\n"
-	"    perf record -e EVENT:u -- PROGRAM\n"
+	"Watch user space, with the modifier u on the event, as in:\n"
+	"    perf record -e cycles:u -- PROGRAM\n"
 };
 
 static const struct denial physical = {

@@ -157,11 +157,13 @@ int evlist__synthesize_drops(struct evlist *evlist, const struct perf_tool *tool
 	return 0;
 }
 
-/* Whether the kernel itself, and not a filter of ours, may reject this event's samples. */
+/* Whether anything but --filter, which has a counter of its own, may reject a sample. */
 static bool kernel_may_drop(struct evsel *evsel)
 {
 	const struct perf_event_attr *attr = &evsel->core.attr;
 
+	if (evsel->bpf_fd >= 0)
+		return true;
 	if (evsel__is_ibs(evsel))
 		return evsel__ibs_may_drop(evsel);
 	return attr->type == PERF_TYPE_SOFTWARE &&
@@ -172,10 +174,13 @@ static void fprintf_counts(struct evsel *evsel, FILE *fp)
 {
 	bool partial = !kernel_counts_drops(evsel) && kernel_may_drop(evsel);
 	struct perf_counts_values total = read_totals(evsel);
+	u64 undecided = perf_bpf_filter__undecided_count(evsel);
 	u64 kept = evsel->sample_counts.kept;
 
 	fprintf(fp, "[ perf record: %s: %" PRIu64 " kept, %" PRIu64 " dropped, %" PRIu64 " lost",
 		evsel__name(evsel), kept, total.dropped, total.lost);
+	if (undecided)
+		fprintf(fp, ", %" PRIu64 " undecided and so kept", undecided);
 	if (partial && evsel->core.attr.sample_type & PERF_SAMPLE_READ)
 		fprintf(fp, " (with :S the kernel's own drops go uncounted)");
 	else if (partial)

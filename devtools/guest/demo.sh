@@ -1,0 +1,48 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# The main job. Run as root, in a folder with ./workload, and ./perf unless it is on PATH.
+set -eu
+
+NOBODY=65534
+PATH=$PWD:$PATH
+HOME=$(mktemp -d)
+export HOME
+trap 'rm -rf "$HOME"' EXIT
+chown $NOBODY "$HOME"
+cp workload "$HOME"
+cd "$HOME"
+
+as_user() {
+	setpriv --reuid $NOBODY --regid $NOBODY --clear-groups "$@"
+}
+
+# record (as_user | command) ARGUMENT...
+record() {
+	who=$1
+	shift
+	[ "$who" = as_user ] && printf '\n$ perf record' || printf '\n# perf record'
+	for word; do
+		case $word in
+		*' '*) printf " '%s'" "$word" ;;
+		*) printf ' %s' "$word" ;;
+		esac
+	done
+	echo
+	rm -rf perf.data .debug
+	"$who" perf record -o perf.data "$@"
+	"$who" perf report -i perf.data --stdio --mem-mode --sort sym,mem --fields sample,sym,mem \
+		--percent-limit 1 >report.txt
+	grep -v '^#* *$\|^# (\|^# To display\|^# Sort\|^# Total [wD]' report.txt | sed 's/ *$//'
+}
+
+echo "The workload spends its time in only_loads(), only_stores() and no_memory()."
+echo "kernel.perf_event_paranoid is $(cat /proc/sys/kernel/perf_event_paranoid)."
+
+printf '\n== An ordinary user keeps the loads. The driver runs this filter.\n'
+record as_user -e ibs_op//u --filter 'mem_op == load' ./workload
+
+printf "\n== The same in the driver's own terms.\n"
+record as_user -d -e ibs_op/swfilt=1,ldop=1/u ./workload
+
+printf '\n== Root keeps the slow loads. The latency test runs in BPF.\n'
+record command -d -W -e ibs_op/swfilt=1/u --filter 'mem_op == load && weight > 100' ./workload

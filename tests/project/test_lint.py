@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: GPL-2.0
+"""`make lint`, and what else holds for the project as a whole."""
+
+import re
+
+import pytest
+
+from sieve import lint, manual
+from support import PERF, ROOT, run
+
+
+@pytest.mark.parametrize("check", lint.CHECKS)
+def test_lint(check):
+    findings = lint.CHECKS[check]()
+    if findings:
+        pytest.fail(findings, pytrace=False)
+
+
+def test_our_man_pages_build_without_a_warning(tmp_path):
+    ours = [page for page in manual.all_pages()
+            if (ROOT / "tools/perf/Documentation" / page.name).exists()]
+    manual.build(ours, tmp_path, "--failure-level=WARN")
+    assert sorted(page.stem for page in tmp_path.iterdir()) == sorted(page.stem for page in ours)
+
+
+def test_help_lists_every_target():
+    targets = set(re.findall(r"^([a-z-]+):", (ROOT / "Makefile").read_text(), re.M)) - {"base"}
+    listed = re.findall(r"^  (\S+)", run("make", "help", cwd=ROOT, check=True).stdout, re.M)
+    assert set(listed) == targets
+
+
+def test_perf_has_its_libraries_and_none_that_forbid_giving_it_away():
+    run(PERF, "check", "feature", "bpf,bpf_skeletons,libelf,dwarf,libtraceevent,zstd", check=True)
+    needed = run("readelf", "-d", PERF, check=True).stdout
+    assert "libdw" in needed
+    assert not re.search("libbfd|libcrypto|libdebuginfod", needed)
+
+
+def test_a_missing_library_stops_the_build(tmp_path):
+    done = run("make", "perf", cwd=ROOT, env={"PKG_CONFIG_LIBDIR": str(tmp_path)})
+    assert done.returncode
+    assert "install libelf-dev" in done.stderr

@@ -1,0 +1,162 @@
+# SPDX-License-Identifier: GPL-2.0
+"""devtools/tree, in a small project of its own on a kernel of three files."""
+
+import shutil
+
+import pytest
+
+from support import ROOT, run
+
+LINES = "".join(f"line {number}\n" for number in range(40))
+
+
+class Project:
+    def __init__(self, top):
+        self.top, self.root = top, top / "a project"
+        self.tree = self.root / "build/linux"
+        shutil.copytree(ROOT / "devtools", self.root / "devtools")
+        shutil.copy(ROOT / "Makefile", self.root)
+        self.release(LINES)
+        self.write("patches/series", "first.patch\nsecond.patch # a comment\n")
+        self.write("patches/first.patch", "One\n\nWhy.\n\nOwns: kernel/new.c\n---\n")
+        self.write("patches/second.patch", "Two\n\nWhy.\n---\n")
+        self.write("patches/cover-letter.txt", "Cover\n\nOn Linux @VERSION@.\n")
+        self.write("kernel/new.c", "ours\n")
+
+    def release(self, text, sublevel=1, patchlevel=12):
+        source = self.top / "linux"
+        (source / "kernel").mkdir(parents=True, exist_ok=True)
+        (source / "Makefile").write_text(
+            f"VERSION = 6\nPATCHLEVEL = {patchlevel}\nSUBLEVEL = {sublevel}\n")
+        (source / ".gitignore").write_text("/*\n")
+        (source / "kernel/old.c").write_text(text)
+        run("tar", "-czf", "linux.tar.gz", "linux", cwd=self.top, check=True)
+
+    def write(self, name, text):
+        (self.root / name).parent.mkdir(exist_ok=True)
+        (self.root / name).write_text(text)
+
+    def read(self, name):
+        return (self.root / name).read_text()
+
+    def edit(self, old, new):
+        self.write("build/linux/kernel/old.c",
+                   self.read("build/linux/kernel/old.c").replace(old, new))
+
+    def run(self, *argv, check=True):
+        return run(*argv, cwd=self.root, check=check,
+                   env={"XDG_CACHE_HOME": str(self.top / "cache"), "NO_INSTALL": "1",
+                        "LINUX_TARBALL": str(self.top / "linux.tar.gz")})
+
+    def refusal(self, *argv):
+        done = self.run(*(argv or ("make", "tree")), check=False)
+        assert done.returncode and "Traceback" not in done.stderr
+        return done.stderr
+
+    def git(self, *args):
+        return run("git", *args, cwd=self.tree, check=True).stdout
+
+
+@pytest.fixture(name="project")
+def project_fixture(tmp_path):
+    project = Project(tmp_path)
+    project.run("make", "tree")
+    project.edit("line 20\n", "line 20\nsecond\n")
+    project.run("make", "refresh", "PATCH=second")
+    return project
+
+
+def test_the_history_is_the_series(project):
+    assert project.git("log", "--format=%B").split() == "Two Why. One Why. Linux 6.12.1".split()
+    assert project.git("show", "--name-only", "--format=", "HEAD~") == "kernel/new.c\n"
+    assert project.git("status", "--porcelain") == ""
+    assert "+second\n" in project.read("patches/second.patch")
+    assert "index " not in project.read("patches/second.patch")
+
+
+def test_only_changed_files_are_touched(project):
+    stamps = {name: (project.tree / name).stat().st_mtime_ns
+              for name in ("kernel/old.c", "kernel/new.c")}
+    project.write("kernel/new.c", "newer\n")
+    project.run("make", "tree")
+    assert project.read("build/linux/kernel/new.c") == "newer\n"
+    assert (project.tree / "kernel/new.c").stat().st_mtime_ns > stamps["kernel/new.c"]
+    assert (project.tree / "kernel/old.c").stat().st_mtime_ns == stamps["kernel/old.c"]
+
+
+def test_an_edit_next_to_a_later_patch_goes_to_the_earlier_one(project):
+    project.edit("line 20\n", "first\nline 20\n")
+    project.write("build/linux/kernel/new.c", "edited in the tree\n")
+    project.run("make", "refresh", "PATCH=patches/first.patch")
+    assert "+first\n" in project.read("patches/first.patch")
+    assert "+first\n" not in project.read("patches/second.patch")
+    assert project.read("kernel/new.c") == "edited in the tree\n"
+    assert "first\nline 20\nsecond\n" in project.git("show", "HEAD:kernel/old.c")
+    assert project.git("status", "--porcelain") == ""
+
+
+def test_an_edit_to_a_later_patch_is_refused_and_kept(project):
+    project.edit("second\n", "other\n")
+    assert "comes after first.patch" in project.refusal("make", "refresh", "PATCH=first")
+    assert "other\n" in project.read("build/linux/kernel/old.c")
+
+
+def test_edits_survive_a_change_to_the_series(project):
+    project.edit("line 3\n", "mine\n")
+    project.write("patches/second.patch",
+                  project.read("patches/second.patch").replace("+second", "+changed"))
+    project.run("make", "tree")
+    assert {"mine", "changed"} <= set(project.read("build/linux/kernel/old.c").split())
+
+    project.write("build/linux/kernel/new.c", "here\n")
+    project.write("kernel/new.c", "there\n")
+    assert "clashes" in project.refusal()
+    assert project.read("build/linux/kernel/new.c") == "here\n"
+
+
+def test_offsets_apply_and_fuzz_does_not(project):
+    project.release("moved\n" * 5 + LINES, sublevel=2)
+    assert "not 6.12.2" in project.run("make", "tree").stderr
+    assert "line 20\nsecond\n" in project.read("build/linux/kernel/old.c")
+
+    project.release(LINES.replace("line 18", "changed"), sublevel=3)
+    assert "patches/second.patch does not apply" in project.refusal()
+    project.run("devtools/tree", "mend", "second")
+    project.run("make", "tree")
+    assert "changed\nline 19\nline 20\nsecond\n" in project.read("build/linux/kernel/old.c")
+
+
+def test_a_replaced_file_that_upstream_changed_stops_the_build(project):
+    blob = project.git("rev-parse", "base:kernel/old.c").strip()
+    project.write("kernel/old.c", "anew\n")
+    project.write("patches/second.patch", f"Two\n\nReplaces: kernel/old.c {blob}\n---\n")
+    project.run("make", "tree")
+    assert project.read("build/linux/kernel/old.c") == "anew\n"
+    project.release(LINES + "a fix\n", sublevel=2)
+    assert "upstream has changed kernel/old.c" in project.refusal()
+
+
+def test_mistakes_are_named(project):
+    assert "did you mean 'second'" in project.refusal("make", "refresh", "PATCH=secnd")
+    assert "make refresh PATCH=name" in project.refusal("make", "refresh")
+    project.write("kernel/stray.c", "")
+    assert "no patch owns kernel/stray.c" in project.refusal()
+    project.release(LINES, patchlevel=11)
+    assert "needs Linux 6.12" in project.refusal()
+
+
+def test_an_emptied_cache_folder_is_filled_again(project):
+    head = project.git("rev-parse", "HEAD")
+    shutil.rmtree(project.top / "cache")
+    project.run("make", "tree")
+    assert project.git("rev-parse", "HEAD") == head
+
+
+def test_the_mails_apply_to_the_untouched_tree(project):
+    project.run("make", "series")
+    assert "On Linux 6.12.1." in project.read("build/series/0000-cover-letter.txt")
+    expected = project.git("rev-parse", "HEAD^{tree}")
+    project.git("checkout", "-q", "base")
+    project.git("-c", "user.name=x", "-c", "user.email=x@localhost", "am",
+                *sorted((project.root / "build/series").glob("*.patch")))
+    assert project.git("rev-parse", "HEAD^{tree}") == expected

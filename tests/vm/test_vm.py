@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: GPL-2.0
+"""devtools/vm and `make demo`, run as a user runs them."""
+
+import re
+
+import pytest
+
+from sieve import kernel_log
+from sieve.command import Error
+from support import ROOT, counts, run
+
+
+def test_a_command_runs_in_the_callers_folder(tmp_path):
+    folder = tmp_path / "a, b"
+    folder.mkdir()
+    script = 'id -u; pwd; echo "$1" >made; uname -r; perf version; echo oops >&2; exit 7'
+    done = run(ROOT / "devtools/vm", "--", "sh", "-c", script, "-", "$HOME 'x'", cwd=folder)
+    user, cwd, release, version = done.stdout.splitlines()
+    assert (done.returncode, user, cwd) == (7, "0", str(folder))
+    assert release.endswith("-sieve") and version.startswith("perf version 6.12")
+    assert done.stderr.endswith("oops\n")
+    assert (folder / "made").read_text() == "$HOME 'x'\n"
+
+
+@pytest.mark.parametrize("script, complaint", [("sleep 100", "timed out"),
+                                               ("echo '<4>trouble' >/dev/kmsg", "trouble")])
+def test_trouble_fails_the_run(guest, script, complaint):
+    with pytest.raises(Error, match=complaint):
+        guest.run(script, timeout=1 if "sleep" in script else 600)
+
+
+def test_only_a_splat_counts_while_booting():
+    boot = "<4>[ 1.0] no such device\n"
+    assert not kernel_log.faults(boot + "<4>[ 2.0] hrtimer: interrupt took 9 ns\n", len(boot))
+    assert kernel_log.faults(boot + boot, len(boot)) == boot
+    assert kernel_log.faults("<4>[ 1.0] WARNING: CPU: 0\n", 1000)
+
+
+def test_demo():
+    done = run("make", "demo", cwd=ROOT, check=True, timeout=1800)
+    steps = re.split(r"^[$#] perf record ", done.stdout, flags=re.M)[1:]
+    assert len(steps) == 3
+    for step in steps:
+        said = counts.only(step)
+        assert said.kept > 0 and said.dropped > said.kept
+        assert f"Dropped samples: {said.dropped}" in step
+        assert "only_loads" in step and "only_stores" not in step
