@@ -18,6 +18,10 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
+/* The tests wait for samples and not for time, which can be long in an emulator. */
+#undef TEST_TIMEOUT_DEFAULT
+#define TEST_TIMEOUT_DEFAULT	600
+
 #define FORMAT_LAW		(PERF_FORMAT_LOST | PERF_FORMAT_DROPPED)
 #define MAX_SAMPLE_RATE		"/proc/sys/kernel/perf_event_max_sample_rate"
 
