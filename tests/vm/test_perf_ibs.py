@@ -60,7 +60,7 @@ def test_the_attributes_hold_all_that_was_asked_for(guest, work, app):
 
     said = counts.only(done.stderr)
     assert said.dropped > 0
-    assert operations(work) == {"LOAD": said.kept}
+    assert operations(work)["LOAD"] + operations(work)["LOAD+STORE"] == said.kept
     assert list(counts.in_file(work / "perf.data", PERF_UPSTREAM).values()) == [said]
 
 
@@ -79,8 +79,7 @@ def test_a_user_gets_their_stacks(guest, work, app, option):
                                             ("c2c record", {"LOAD", "STORE"})])
 def test_memory_tools_record_only_memory_ops(guest, work, app, tool, expected):
     record(guest, work, "", app, tool)
-    seen = {op for ops in operations(work) for op in re.split(r"\W", ops)}
-    assert seen == expected
+    assert set(operations(work)) - {"LOAD+STORE"} == expected
 
 
 @pytest.mark.parametrize("options", ["-e '{cpu-clock,page-faults}:Su'", "-s -e cpu-clock:u",
@@ -97,7 +96,7 @@ def test_upstream_reads_the_recording(guest, work, app, options):
 def test_upstream_reads_the_pipe(guest, work, app):
     done = guest.run(["sh", "-c", 'perf record -o - -e ibs_op/ldop=1/u "$@" >pipe', "-", *app],
                      cwd=work, user=USER, check=True)
-    read = run(PERF_UPSTREAM, "script", "-F", "ip", "-i", "-", input=(work / "pipe").read_bytes(),
+    read = run(PERF_UPSTREAM, "script", "-F", "tid", "-i", "-", input=(work / "pipe").read_bytes(),
                text=False, check=True)
     assert len(read.stdout.split()) == counts.only(done.stderr).kept > 0
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Runs for a given CPU time in milliseconds (500) in three functions: one only
- * loads, one only stores, and one leaves memory alone.
+ * Runs some rounds (1000), and for at least half a millisecond a round, of three
+ * functions: one only loads, one only stores, and one leaves memory alone.
  *
  * QEMU takes interrupts only at the start of a block of instructions, so a jump
  * comes before each access, or no sample of the IBS model would fall on one.
@@ -11,7 +11,7 @@
 
 #define WORDS	(1 << 17)
 #define STRIDE	73
-#define ROUNDS	20000
+#define STEPS	20000
 
 #ifdef __x86_64__
 #define LOAD(word, value)	asm volatile("jmp 1f; 1: mov %1, %0" : "=r"(value) : "m"(word))
@@ -27,7 +27,7 @@ __attribute__((noinline)) long only_loads(void)
 {
 	long sum = 0, value;
 
-	for (unsigned long i = 0; i < ROUNDS; i++) {
+	for (unsigned long i = 0; i < STEPS; i++) {
 		LOAD(table[i * STRIDE % WORDS], value);
 		sum += value;
 	}
@@ -36,22 +36,23 @@ __attribute__((noinline)) long only_loads(void)
 
 __attribute__((noinline)) void only_stores(long value)
 {
-	for (unsigned long i = 0; i < ROUNDS; i++)
+	for (unsigned long i = 0; i < STEPS; i++)
 		STORE(table[i * STRIDE % WORDS], value);
 }
 
 __attribute__((noinline)) long no_memory(long value)
 {
-	for (unsigned long i = 0; i < 4 * ROUNDS; i++)
+	for (unsigned long i = 0; i < 4 * STEPS; i++)
 		asm volatile("" : "+r"(value));
 	return value;
 }
 
 int main(int argc, char **argv)
 {
-	clock_t end = clock() + (argc > 1 ? atol(argv[1]) : 500) * (CLOCKS_PER_SEC / 1000);
+	long rounds = argc > 1 ? atol(argv[1]) : 1000;
+	clock_t end = clock() + rounds * (CLOCKS_PER_SEC / 2000);
 
-	while (clock() < end)
+	while (rounds-- > 0 || clock() < end)
 		only_stores(no_memory(only_loads()));
 	return 0;
 }
