@@ -180,7 +180,7 @@ static void fprintf_counts(struct evsel *evsel, FILE *fp)
 	fprintf(fp, "[ perf record: %s: %" PRIu64 " kept, %" PRIu64 " dropped, %" PRIu64 " lost",
 		evsel__name(evsel), kept, total.dropped, total.lost);
 	if (undecided)
-		fprintf(fp, ", %" PRIu64 " undecided and so kept", undecided);
+		fprintf(fp, ", %" PRIu64 " undecided", undecided);
 	if (partial && evsel->core.attr.sample_type & PERF_SAMPLE_READ)
 		fprintf(fp, " (with :S the kernel's own drops go uncounted)");
 	else if (partial)
