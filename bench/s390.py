@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Iterator, Sequence
 
-from harness import PERF, PERF_UPSTREAM, SCRATCH, Row, Usage, alternate, usage
+from harness import PERF, PERF_UPSTREAM, SCRATCH, Row, alternate, usage
 from support import s390
 
 ROUNDS = 5
@@ -44,12 +44,15 @@ def make_recording(path: Path, mebibytes: int) -> Path:
     return recording.write(path)
 
 
-def measure(perf: Path, words: Sequence[str], path: Path) -> Usage:
-    return usage([perf, *words, "-i", path])
-
-
 def seconds(perf: Path, words: Sequence[str], path: Path) -> float:
-    return measure(perf, words, path).cpu_seconds
+    return usage([perf, *words, "-i", path]).cpu_seconds
+
+
+def resident_mib(words: Sequence[str], path: Path) -> float:
+    """Through time(1), as a child of ours would start with this program's own peak."""
+    result = SCRATCH / "s390-resident"
+    usage(["/usr/bin/time", "-f", "%M", "-o", result, PERF, *words, "-i", path])
+    return int(result.read_text()) / 1024
 
 
 def run() -> Iterator[Row]:
@@ -62,11 +65,12 @@ def run() -> Iterator[Row]:
                                        partial(seconds, PERF_UPSTREAM, words, small))
             yield Row(f"{name}, 100 MiB", "s", ours, "upstream", upstream, target)
 
-            used = [measure(PERF, words, large) for _ in range(LARGE_ROUNDS)]
-            yield Row(f"{name}, 1000 MiB", "s", [one.cpu_seconds for one in used],
-                      "10 x 100 MiB", [10 * value for value in ours], 0.9)
-            yield Row(f"{name}, 1000 MiB, resident", "MiB", [one.resident_mib for one in used],
-                      "the limit", [RESIDENT_LIMIT_MIB] * LARGE_ROUNDS, 1)
+            once, tenfold = alternate(LARGE_ROUNDS, partial(seconds, PERF, words, small),
+                                      partial(seconds, PERF, words, large))
+            yield Row(f"{name}, 1000 MiB", "s", tenfold,
+                      "10 x 100 MiB", [10 * value for value in once], 0.9)
+            yield Row(f"{name}, 1000 MiB, resident", "MiB", [resident_mib(words, large)],
+                      "the limit", [RESIDENT_LIMIT_MIB], 1)
     finally:
         small.unlink()
         large.unlink()
