@@ -15,9 +15,9 @@ from support.live_filter import CASES, EVERYWHERE, PAGES, RECORD, regions, sampl
 FAULTS = ["-e", "page-faults/period=1,name=f0/"]
 
 
-def record(work, *options, command=None, before=()):
+def record(work, *options, command=None, before=(), check=True):
     return run(*before, PERF, *RECORD, "-o", work / "perf.data", *options, "--",
-               *(command or [live_filter.workload()]), cwd=work, check=True)
+               *(command or [live_filter.workload()]), cwd=work, check=check)
 
 
 @pytest.mark.parametrize("text", CASES)
@@ -26,12 +26,22 @@ def test_each_kind_of_field(work, text):
     assert regions(work / "perf.data")["f0"] == CASES[text]
 
 
-@pytest.mark.parametrize("name", ["program_bss", "program_data", "library_bss"])
+@pytest.mark.parametrize("name", ["program_bss", "program_data"])
 def test_data_sym(work, name):
     done = record(work, *FAULTS, "--filter", f"data_sym == {name}")
     pages = sorted(int(address, 16) >> 12 for address, in samples(work / "perf.data", "addr"))
     assert pages == list(range(pages[0], pages[0] + PAGES))
     assert "PERF_SAMPLE_ADDR" in done.stderr
+
+
+def test_a_variable_in_the_bss_of_a_library(work):
+    """That takes two lookups, and where the kernel allows one the sample is undecided."""
+    done = record(work, *FAULTS, "--filter", "data_sym == library_bss")
+    pages = {int(address, 16) >> 12 for address, in samples(work / "perf.data", "addr")}
+    assert any(pages >= set(range(page, page + PAGES)) for page in pages if page > 1 << 32)
+    undecided = re.search(r"(\d+) undecided", done.stderr)
+    assert len(pages) - PAGES <= (int(undecided[1]) if undecided else 0)
+    assert counts.only(done.stderr).dropped > 2 * PAGES
 
 
 @pytest.mark.parametrize("how", ["shell", "script", "loader", "copy"])
@@ -59,8 +69,8 @@ def test_symbols_of_a_running_process(work):
                           stdout=subprocess.PIPE) as task:
         task.stdout.readline()
         done = record(work, *FAULTS, "--filter", "sym in {touch, main}, addr < 1G", "-p", task.pid,
-                      command=["sh", "-c", f"echo > /proc/{task.pid}/fd/0; "
-                               f"while grep -q touch /proc/{task.pid}/maps; do sleep .1; done"])
+                      command=["sh", "-c", f"echo > /proc/{task.pid}/fd/0; exec sleep 300"],
+                      check=False)
     assert counts.only(done.stderr).kept == 30
 
 

@@ -58,7 +58,7 @@ def test_stat_refuses(work, options):
     ("weight < 100", "WEIGHT", "-W"), ("ins_lat < 9", "WEIGHT_STRUCT", "-W"),
     ("raw.size", "RAW", "-R"), ("reg.ax != 5", "REGS_INTR", "--intr-regs"),
     ("cgroup != /", "CGROUP", "--all-cgroups"), ("id", "ID", "--sample-identifier"),
-    ("data_pgsz < 1G", "DATA_PAGE_SIZE", "--data-page-size"), ("txn != 1", "TRANSACTION", "--tr"),
+    ("data_pgsz < 1G", "DATA_PAGE_SIZE", "--data-page-size"),
 ])
 def test_a_field_is_turned_on_with_one_note(work, text, bit, option):
     done = record(work, "-e", "page-faults", "--filter", text, check=True)

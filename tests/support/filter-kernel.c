@@ -177,6 +177,7 @@ static struct filter_place place_of(const struct fake_symbol *symbol)
 		place.kind = symbol->mapping ? FILTER_PLACE_MAPPED : FILTER_PLACE_EXE;
 		place.file = file_id(symbol->mapping);
 		place.in_bss = low + symbol->size > map->start + map->size;
+		place.bss_start = map->offset + map->size;
 		low += (symbol->mapping ? map->offset : 0) - map->start;
 	}
 	place.range = (struct filter_range) { low, low + symbol->size - 1 };

@@ -41,7 +41,7 @@ struct generator {
 
 bool filter_plan__can_be_undecided(const struct filter_plan *plan)
 {
-	return plan->sources >= FILTER_SRC_BIT(FILTER_SRC_EXE_FILE);
+	return plan->sources >= FILTER_SRC_BIT(FILTER_SRC_CODE_FILE);
 }
 
 int filter_plan__globs(const struct filter_plan *plan, struct filter_glob *globs)
@@ -300,7 +300,7 @@ int filter_program__generate(struct filter_program *program, const struct filter
 		.plan = plan,
 		.fetch = {
 			.e = &program->code, .kernel = kernel, .sources = plan->sources,
-			.bss = plan->bss,
+			.bss = plan->bss, .bss_reach = &plan->bss_reach,
 		},
 	};
 	int ret;

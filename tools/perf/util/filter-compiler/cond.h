@@ -35,7 +35,8 @@ struct filter_builder {
 	struct filter_arena *arena;
 	const struct filter_facts *facts;
 	struct filter_cond constants[2];
-	bool bss;			/* for the plan */
+	bool bss;			/* these two are for the plan */
+	struct filter_range bss_reach;
 	const struct filter_value *long_glob;	/* one past FILTER_MAX_GLOB */
 };
 

@@ -76,8 +76,7 @@ static void fetch_exe(struct filter_fetch *f)
 	follow(f, BPF_REG_2, BPF_REG_0, "task_struct", "mm", done);
 	follow(f, BPF_REG_3, BPF_REG_2, "mm_struct", "exe_file", done);
 
-	/* In the middle of an exec, the file is set and its addresses are not. */
-	bpf_emit__st_imm(f->e, 8, BPF_REG_10, slot + AT_FILE, FILE_UNKNOWN);
+	/* In the middle of an exec the file is set, but the program is not there yet. */
 	follow(f, BPF_REG_2, BPF_REG_2, "mm_struct", "start_code", done);
 	bpf_emit__stx(f->e, 8, BPF_REG_10, slot + AT_START, BPF_REG_2);
 	load_file_id(f, BPF_REG_3, done);
@@ -138,6 +137,12 @@ static void fetch_mapping(struct filter_fetch *f, enum filter_source source)
 	bpf_emit__jmp_imm(f->e, BPF_JNE, BPF_REG_0, 0, done);
 	bpf_emit__ldx(f->e, 8, BPF_REG_0, BPF_REG_10, slot + AT_START);
 	bpf_emit__jmp_imm(f->e, BPF_JEQ, BPF_REG_0, 0, done);
+	if (f->bss_reach) {
+		bpf_emit__ldx(f->e, 8, BPF_REG_1, BPF_REG_10, slot + AT_ADDRESS);
+		bpf_emit__alu_reg(f->e, BPF_SUB, BPF_REG_1, BPF_REG_0);
+		bpf_emit__jmp_u64(f->e, BPF_JLT, BPF_REG_1, f->bss_reach->low, BPF_REG_0, done);
+		bpf_emit__jmp_u64(f->e, BPF_JGT, BPF_REG_1, f->bss_reach->high, BPF_REG_0, done);
+	}
 	find_vma(f, FILTER_FUNC_DATA_VMA, slot, AT_START, -1);
 	bpf_emit__bind(f->e, done);
 }
@@ -156,9 +161,7 @@ void filter_files__fetch(struct filter_fetch *f, enum filter_source source)
 
 void filter_files__check(struct filter_fetch *f, enum filter_source source, int undecided)
 {
-	enum filter_source file = source >= FILTER_SRC_DATA_FILE ? FILTER_SRC_DATA_FILE :
-				  source >= FILTER_SRC_CODE_FILE ? FILTER_SRC_CODE_FILE :
-				  FILTER_SRC_EXE_FILE;
+	int file = source >= FILTER_SRC_DATA_FILE ? FILTER_SRC_DATA_FILE : FILTER_SRC_CODE_FILE;
 
 	bpf_emit__ldx(f->e, 8, BPF_REG_0, BPF_REG_10, f->slots[file] + AT_FILE);
 	bpf_emit__alu_imm(f->e, BPF_XOR, BPF_REG_0, FILE_UNKNOWN);

@@ -21,6 +21,7 @@ void filter_raw__load(struct filter_fetch *f, int offset, int size);
 /* For FILTER_SRC_EXE_FILE and all after it. */
 void filter_files__reserve(struct filter_fetch *f);
 void filter_files__fetch(struct filter_fetch *f, enum filter_source source);
+/* For FILTER_SRC_CODE_FILE and all after it. */
 void filter_files__check(struct filter_fetch *f, enum filter_source source, int undecided);
 
 #endif /* __PERF_FILTER_FETCH_PARTS_H */

@@ -276,7 +276,7 @@ void filter_fetch__source(struct filter_fetch *f, enum filter_source source)
 void filter_fetch__operand(struct filter_fetch *f, const struct filter_operand *operand,
 			   int undecided)
 {
-	if (operand->source >= FILTER_SRC_EXE_FILE)
+	if (operand->source >= FILTER_SRC_CODE_FILE)
 		filter_files__check(f, operand->source, undecided);
 
 	if (operand->source == FILTER_SRC_REGS)

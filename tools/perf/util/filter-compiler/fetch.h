@@ -57,7 +57,7 @@ static inline int filter_func__text_size(enum filter_func func)
 	return func == FILTER_FUNC_COMM_GLOB ? FILTER_COMM_SIZE : FILTER_NAME_SIZE;
 }
 
-/* Set the members down to @bss, zero the rest, and call filter_fetch__begin(). */
+/* Set the members down to @bss_reach, zero the rest, and call filter_fetch__begin(). */
 struct filter_fetch {
 	struct bpf_emit *e;
 	const struct filter_kernel *kernel;
@@ -65,6 +65,7 @@ struct filter_fetch {
 	int raw_bytes;		/* how far into the raw record it looks */
 	bool exact_raw_size;	/* else FILTER_SRC_RAW_SIZE may stop at raw_bytes */
 	bool bss;		/* follow anonymous memory back to the file before it */
+	const struct filter_range *bss_reach;	/* if set, only this far into such memory */
 
 	int slots[FILTER_NR_SOURCES];	/* where each is kept, from the frame pointer */
 	int scratch;			/* eight bytes that any fetch may use */

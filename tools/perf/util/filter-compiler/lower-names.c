@@ -88,6 +88,18 @@ static void add_page_offsets(struct filter_builder *b, struct filter_ranges *off
 		filter_ranges__add(offsets, 0, last & PAGE_MASK_4K, b->arena);
 }
 
+static void reach_bss(struct filter_builder *b, const struct filter_place *place)
+{
+	uint64_t low = place->range.low > place->bss_start ? place->range.low - place->bss_start : 0;
+	uint64_t high = place->range.high - place->bss_start;
+
+	if (!b->bss || low < b->bss_reach.low)
+		b->bss_reach.low = low;
+	if (high > b->bss_reach.high)
+		b->bss_reach.high = high;
+	b->bss = true;
+}
+
 /* What a place of each kind is measured in: [kind][is it data?] */
 static const struct {
 	enum filter_source file, position;
@@ -114,7 +126,8 @@ static struct filter_cond *in_places(struct filter_builder *b, enum filter_sourc
 	for (const struct filter_place *p = places; p < places + nr; p++) {
 		filter_ranges__add(&ranges, p->range.low, p->range.high, b->arena);
 		add_page_offsets(b, &page_offsets, p);
-		b->bss |= p->in_bss && p->kind == FILTER_PLACE_MAPPED;
+		if (p->in_bss && p->kind == FILTER_PLACE_MAPPED)
+			reach_bss(b, p);
 		if (p + 1 < places + nr && p[1].file == p->file)
 			continue;
 		if (p->kind == FILTER_PLACE_KERNEL)

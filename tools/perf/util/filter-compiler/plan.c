@@ -151,6 +151,7 @@ int filter_plan__lower(struct filter_plan *plan, const struct filter_node * cons
 					 FILTER_MAX_GLOB);
 
 	plan->bss = b.bss;
+	plan->bss_reach = b.bss_reach;
 	plan->nr_steps = count_steps(cond);
 	plan->steps = filter_arena__alloc(&plan->arena, plan->nr_steps, sizeof(*plan->steps));
 	plan->start = plan->nr_steps;
@@ -180,7 +181,8 @@ static bool same_step(const struct filter_step *a, const struct filter_step *b)
 
 bool filter_plan__equal(const struct filter_plan *a, const struct filter_plan *b)
 {
-	bool equal = a->nr_steps == b->nr_steps && a->start == b->start && a->bss == b->bss;
+	bool equal = a->nr_steps == b->nr_steps && a->start == b->start && a->bss == b->bss &&
+		     !memcmp(&a->bss_reach, &b->bss_reach, sizeof(a->bss_reach));
 
 	for (int i = 0; equal && i < a->nr_steps; i++)
 		equal = same_step(&a->steps[i], &b->steps[i]);

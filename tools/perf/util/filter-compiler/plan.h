@@ -29,7 +29,8 @@ struct filter_place {
 	uint64_t file;		/* filter_file_id(), or 0 for the kernel */
 	struct filter_range range;
 	uint16_t page_offset;	/* the low 12 bits of the address at range.low */
-	bool in_bss;		/* it may lie in anonymous memory that follows the file's */
+	bool in_bss;		/* some of it lies in anonymous memory that follows the file's */
+	uint64_t bss_start;	/* then: where that begins, in the terms of the range */
 };
 
 /*
@@ -88,6 +89,7 @@ struct filter_plan {
 	int start;		/* 0, or without steps FILTER_KEEP or FILTER_DROP */
 	unsigned int sources;	/* FILTER_SRC_BIT() of those that the steps read */
 	bool bss;		/* a mapped place is in_bss */
+	struct filter_range bss_reach;	/* how far into their anonymous memory those lie */
 	struct filter_arena arena;
 };
 

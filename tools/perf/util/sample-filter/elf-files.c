@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #include <internal/lib.h>
+#include <linux/kernel.h>
 
 #include "elf-files.h"
 #include "util/debug.h"
@@ -189,7 +190,10 @@ struct filter_place elf_file__place(const struct elf_file *file, u64 start, u64 
 		if (s->code && (!first_code || s->address < first_code->address))
 			first_code = s;
 	}
-	place.in_bss = in && place.range.high - in->offset >= in->file_size;
+	if (in) {
+		place.bss_start = roundup(in->offset + in->file_size, (u64)page_size);
+		place.in_bss = place.range.high >= place.bss_start;
+	}
 
 	/* The kernel sets mm->start_code to the lowest segment that has code. */
 	if (file->executable && in && first_code) {
