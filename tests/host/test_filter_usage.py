@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """What perf record says about a filter: errors, notes, help, -v and the limits."""
 
-import random
-
 import pytest
 
 from support import PERF, live_filter, run
@@ -106,28 +104,8 @@ def test_btf_is_read_only_when_needed(work, text, reads):
     assert ("/sys/kernel/btf/vmlinux" in done.stderr) == reads
 
 
-def mixed(rng, tests, size):
-    """Clauses over few fields, which is what makes a verifier's states multiply."""
-    def test():
-        return rng.choice(tests).replace("N", str(rng.randrange(1, 999)))
-    return ",".join("||".join(test() for _ in range(size)) for _ in range(4096 // size))
-
-
-LARGEST = {
-    "65": lambda rng: live_filter.pairs(66),
-    "numbers": lambda rng: mixed(rng, ["ip>N", "pid<N", "cpu!=N", "addr&N", "weight>N", "uid=N"], 2),
-    "sets": lambda rng: mixed(rng, ["ip in{N,9999}", "id in{1,70,N}", "tid in 1..N"], 2),
-    "names": lambda rng: mixed(rng, ["comm~*aN*", "comm=bN", "dso=lN", "dso~*N", "sym=free"], 4),
-    "memory": lambda rng: mixed(rng, ["mem_lvl>l1", "mem_lvl=na", "mem_snoop=na", "mem_remote"], 2),
-    "raw": lambda rng: mixed(rng, ["raw.u64[N]", "raw.u8[7]<N", "reg.ax>N", "reg.bx<N"], 2),
-    "deep": lambda rng: "".join(f"({'ip' if i % 2 else 'pid'}>{i}{'&&' if i % 2 else '||'}"
-                                for i in range(64)) + "cpu" + ")" * 64,
-    "one set": lambda rng: "ip in{" + ",".join(str(rng.randrange(10**7)) for _ in range(8100)) + "}",
-}
-
-
-@pytest.mark.parametrize("kind", LARGEST)
+@pytest.mark.parametrize("kind", live_filter.LARGEST)
 def test_the_largest_filters_load(work, kind):
-    done = record(work, "-v", "-e", "page-faults:u", "--filter", LARGEST[kind](random.Random(1)),
+    done = record(work, "-v", "-e", "page-faults:u", "--filter", live_filter.largest(kind),
                   check=True)
-    assert verifier_steps(done.stderr)[0] < 300_000
+    assert 200 < verifier_steps(done.stderr)[0] < 300_000

@@ -2,6 +2,7 @@
 """Records the fault-places workload with filters, on the host or in a guest."""
 
 import collections
+import random
 import re
 
 from support import PERF, cbuild, run
@@ -75,3 +76,26 @@ def pairs(nr_tests):
     groups = [f"{fields[i % 5]} == {5000000 + i} || {fields[(i + 1) % 5]} != {6000000 + i}"
               for i in range(nr_tests // 2 - 1)]
     return ", ".join([*groups, "ip == 1 || addr == 1"])
+
+
+def clauses(rng, tests):
+    """Pairs of tests on few fields, which is what makes a verifier's states multiply."""
+    return ",".join("||".join(test.replace("N", str(rng.randrange(1, 999)))
+                              for test in rng.sample(tests, 2)) for _ in range(2048))
+
+
+LARGEST = {
+    "66 tests": lambda rng: pairs(66),
+    "numbers": lambda rng: clauses(rng, ["ip>N", "pid<N", "cpu!=N", "addr&N", "weight>N", "uid!=N"]),
+    "sets": lambda rng: clauses(rng, ["ip in{N,9999}", "id in{1,70,N}", "tid in 1..N"]),
+    "names": lambda rng: clauses(rng, ["comm~*aN*", "comm!=bN", "dso!=lN", "dso~*N", "sym=free"]),
+    "memory": lambda rng: clauses(rng, ["mem_lvl>l1", "mem_op=load", "mem_snoop=na", "mem_remote"]),
+    "raw": lambda rng: clauses(rng, ["raw.u64[N]", "raw.u8[7]<N", "reg.ax>N", "reg.bx<N"]),
+    "deep": lambda rng: "".join(f"(ip>{i}&&(pid<{i}||" for i in range(32)) + "cpu" + ")" * 64,
+    "one set": lambda rng: f"ip in{{{','.join(str(rng.randrange(10**7)) for _ in range(8100))}}}",
+}
+
+
+def largest(kind):
+    """A filter at one of the language's limits."""
+    return LARGEST[kind](random.Random(1))

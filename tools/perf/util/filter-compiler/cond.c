@@ -185,8 +185,8 @@ struct filter_cond *filter_cond__join(struct filter_builder *b, enum filter_cond
 		if (term->kind != kind && term != neutral)
 			filter_terms__add(b, &flat, term);
 	}
-	if (!flat.nr)
-		return neutral;
+	if (flat.nr < 2)
+		return flat.nr ? flat.at[0] : neutral;
 
 	for (int i = 0; i < flat.nr; i++)
 		flat.at[i]->position = i;

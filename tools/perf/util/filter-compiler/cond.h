@@ -66,6 +66,9 @@ void filter_terms__add(struct filter_builder *b, struct filter_terms *terms,
 struct filter_cond *filter_cond__join(struct filter_builder *b, enum filter_cond_kind kind,
 				      const struct filter_terms *terms);
 
+/* An operand this narrow can be dealt with by trying all its values. */
+#define FILTER_FEW_BITS		5
+
 /* Some bits of a source that is one word. */
 static inline struct filter_operand filter_operand__word(enum filter_source source, uint64_t mask)
 {

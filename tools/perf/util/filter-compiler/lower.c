@@ -36,14 +36,38 @@ static struct filter_cond *by_trial(struct filter_builder *b, const struct filte
 	return filter_cond__in(b, operand, ranges);
 }
 
+static struct filter_cond *equals_any(struct filter_builder *b, const struct filter_test *test,
+				      struct filter_operand operand)
+{
+	struct filter_ranges numbers = {};
+	const struct filter_value *value;
+	struct filter_terms terms = {};
+
+	filter_test__for_each_value(test, value) {
+		const struct filter_constant *constant = value->constant;
+		struct filter_operand part = operand;
+		uint64_t want;
+
+		if (!constant) {
+			filter_ranges__add(&numbers, value->number, value->number, b->arena);
+			continue;
+		}
+		part.mask = filter_bits__scatter(constant->mask, operand.mask);
+		want = filter_bits__gather(constant->value, constant->mask);
+		filter_terms__add(b, &terms, filter_cond__between(b, part, want, want));
+		if (constant->or_zero)
+			filter_ranges__add(&numbers, 0, 0, b->arena);
+	}
+	filter_terms__add(b, &terms, filter_cond__in(b, operand, numbers));
+	return filter_cond__join(b, FILTER_COND_OR, &terms);
+}
+
 static struct filter_cond *compare(struct filter_builder *b, const struct filter_test *test,
 				   struct filter_operand operand)
 {
 	uint64_t first = test->nr_values ? test->values[0].number : 0;
-	struct filter_ranges ranges = {};
-	const struct filter_value *value;
 
-	if (test->field->constants)
+	if (test->field->constants && __builtin_popcountll(operand.mask) <= FILTER_FEW_BITS)
 		return by_trial(b, test, operand, operand.mask);
 
 	switch (test->op) {
@@ -66,9 +90,7 @@ static struct filter_cond *compare(struct filter_builder *b, const struct filter
 	case FILTER_OP_SET:
 	case FILTER_OP_GLOB:
 	default:
-		filter_test__for_each_value(test, value)
-			filter_ranges__add(&ranges, value->number, value->number, b->arena);
-		return filter_cond__in(b, operand, ranges);
+		return equals_any(b, test, operand);
 	}
 }
 

@@ -6,9 +6,6 @@
 #include "bits.h"
 #include "cond.h"
 
-/* Operands of up to so many bits are searched for bits that make no difference. */
-#define MAX_TRIAL_BITS	7
-
 enum filter_cost filter_source__cost(enum filter_source source)
 {
 	if (source >= FILTER_SRC_CODE_FILE)
@@ -75,7 +72,7 @@ static void set_test(struct filter_plan *plan, struct filter_step *step,
 	uint64_t mask = test->operand.mask;
 
 	step->ranges = test->ranges;
-	if (__builtin_popcountll(mask) <= MAX_TRIAL_BITS) {
+	if (__builtin_popcountll(mask) <= FILTER_FEW_BITS) {
 		mask = bits_that_matter(test) ?: mask;
 		step->operand.mask = mask;
 		step->ranges = (struct filter_ranges) {};

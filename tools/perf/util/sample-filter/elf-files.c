@@ -150,7 +150,7 @@ void elf_files__add_vdso(struct elf_files *files)
 	if (writen(fd, header, header->e_shoff + header->e_shnum * header->e_shentsize) > 0)
 		file = add(files, path, DSO__NAME_VDSO, FILTER_FILE_SPECIAL);
 	if (file)
-		elf_file__symbols(file);
+		elf_files__symbols(files, file);
 	close(fd);
 }
 
@@ -161,31 +161,32 @@ void elf_files__exit(struct elf_files *files)
 	filter_arena__release(&files->arena);
 }
 
-struct dso *elf_file__symbols(struct elf_file *file)
+const struct symbol_list *elf_files__symbols(struct elf_files *files, struct elf_file *file)
 {
 	if (!file->map) {
 		pr_debug("filter: looking for symbols in %s\n", file->path);
 		file->map = dso__new_map(file->open_path);
-		if (file->map)
-			dso__load(map__dso(file->map), file->map);
+		if (file->map && dso__load(map__dso(file->map), file->map) > 0)
+			symbol_list__from_dso(&file->symbols, map__dso(file->map), &files->arena);
 	}
-	return file->map ? map__dso(file->map) : NULL;
+	return &file->symbols;
 }
 
-struct filter_place elf_file__place(const struct elf_file *file, u64 start, u64 end, bool data)
+struct filter_place elf_file__place(const struct elf_file *file, const struct listed_symbol *symbol)
 {
+	u64 start = symbol->range.low;
 	const struct elf_segment *in = NULL, *first_code = NULL;
 	struct filter_place place = {
 		.kind = FILTER_PLACE_MAPPED,
 		.file = file->id,
-		.range = { start, end > start ? end - 1 : start },
+		.range = symbol->range,
 		.page_offset = start & 0xfff,
 	};
 
 	/* A bss has no room in the file, so its offsets may also be those of a later segment. */
 	for (const struct elf_segment *s = file->segments; s < file->segments + file->nr_segments; s++) {
 		if (start >= s->offset && start - s->offset < s->memory_size &&
-		    (!in || (s->code && !data)))
+		    (!in || (s->code && !symbol->variable)))
 			in = s;
 		if (s->code && (!first_code || s->address < first_code->address))
 			first_code = s;

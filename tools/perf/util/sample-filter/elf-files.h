@@ -6,8 +6,8 @@
 #include <linux/types.h>
 
 #include "../filter-compiler/plan.h"
+#include "symbol-list.h"
 
-struct dso;
 struct map;
 
 struct elf_segment {
@@ -32,6 +32,7 @@ struct elf_file {
 
 	bool followed, scanned;	/* for file-search.c */
 	struct map *map;	/* with its symbols, once they are read */
+	struct symbol_list symbols;
 };
 
 struct elf_files {
@@ -47,9 +48,8 @@ struct elf_file *elf_files__get(struct elf_files *files, const char *root, const
 void elf_files__add_vdso(struct elf_files *files);
 void elf_files__exit(struct elf_files *files);
 
-/* NULL if they cannot be read. */
-struct dso *elf_file__symbols(struct elf_file *file);
-/* The place of one of those, which perf gives as offsets in the file. */
-struct filter_place elf_file__place(const struct elf_file *file, u64 start, u64 end, bool data);
+/* They are read as perf report reads them, from separate debug files too. */
+const struct symbol_list *elf_files__symbols(struct elf_files *files, struct elf_file *file);
+struct filter_place elf_file__place(const struct elf_file *file, const struct listed_symbol *symbol);
 
 #endif /* __PERF_SAMPLE_FILTER_ELF_FILES_H */

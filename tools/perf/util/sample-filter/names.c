@@ -8,8 +8,6 @@
 #include "../filter-compiler/match.h"
 #include "names.h"
 #include "util/cgroup.h"
-#include "util/dso.h"
-#include "util/symbol.h"
 
 /* One value of a test, while it is looked up. */
 struct lookup {
@@ -17,6 +15,8 @@ struct lookup {
 	struct filter_arena *arena;	/* the filter's */
 	const struct filter_test *test;
 	struct filter_value *value;
+	const char *last_file;		/* of the value before; it has been searched for */
+	bool guessing;			/* it was not found: look for a name like it */
 	struct filter_guess guess;
 	struct filter_error *err;
 };
@@ -87,20 +87,49 @@ static bool may_be_kernel(const struct lookup *l, const char *file)
 	return l->scope->kernel && (!file || *file == '[' || (is_glob(l) && strchr("*?", *file)));
 }
 
+/* The first symbol from @i on that the value matches, or list->nr. @where has the file. */
+static int next_match(struct lookup *l, const struct symbol_list *list, int i,
+		      struct filter_location where)
+{
+	enum filter_type type = l->test->field->type;
+	bool by_hash = !is_glob(l) && !l->guessing && type != FILTER_TYPE_DSO;
+	u32 hash = symbol_list__hash(l->value->string);
+
+	for (; i < list->nr; i++) {
+		const struct listed_symbol *symbol = &list->at[i];
+
+		if ((by_hash && list->hashes[i] != hash) ||
+		    (type == FILTER_TYPE_DATA_SYM && !symbol->variable))
+			continue;
+
+		where.sym = symbol->name;
+		if (symbol->module) {
+			where.dso = symbol->module;
+			where.path = symbol->module;
+		}
+		if (filter_value__match_location(l->value, l->test, &where))
+			break;
+		if (l->guessing)
+			filter_guess__consider(&l->guess, symbol->name);
+	}
+	return i;
+}
+
+#define for_each_match(l, list, where, i) \
+	for ((i) = 0; ((i) = next_match(l, list, i, where)) < (list)->nr; (i)++)
+
 static void search_kernel(struct lookup *l)
 {
-	int nr = name_scope__read_kallsyms(l->scope);
+	struct symbol_list *list = &l->scope->kernel_symbols;
+	struct filter_location where = {};
+	int i;
 
-	for (int i = 0; i < nr; i++) {
-		const struct kernel_symbol *symbol = &l->scope->kernel_symbols[i];
-		struct filter_location where = { symbol->name, symbol->dso, symbol->dso };
-
-		if (filter_value__match_location(l->value, l->test, &where))
-			add_place(l, (struct filter_place) {
-				.kind = FILTER_PLACE_KERNEL,
-				.range = name_scope__kernel_range(l->scope, i),
-			});
-	}
+	if (!list->hashes)
+		symbol_list__from_kallsyms(list, &l->scope->arena);
+	for_each_match(l, list, where, i)
+		add_place(l, (struct filter_place) {
+			.kind = FILTER_PLACE_KERNEL, .range = list->at[i].range,
+		});
 }
 
 /* A library may also be named by the link that it was found under: libz.so.1. */
@@ -114,21 +143,26 @@ static bool file_matches(const struct lookup *l, const char *name, const struct 
 	return filter_file__match(name, is_glob(l), where);
 }
 
-static void search_file(struct lookup *l, struct elf_file *file, struct filter_location *where)
+/* Returns how many files it has looked in. */
+static int search_everywhere(struct lookup *l)
 {
-	struct dso *dso = elf_file__symbols(file);
-	bool data = l->test->field->type == FILTER_TYPE_DATA_SYM;
+	struct elf_files *files = &l->scope->files;
+	struct filter_location where;
+	int nr_files = 0, i;
 
-	for (struct symbol *sym = dso ? dso__first_symbol(dso) : NULL; sym;
-	     sym = dso__next_symbol(sym)) {
-		if (data && sym->type != STT_OBJECT)
+	for (struct elf_file *file = files->first; file; file = file->next) {
+		const struct symbol_list *list;
+
+		if (!file_matches(l, l->value->file, file, &where))
 			continue;
-		where->sym = sym->name;
-		if (filter_value__match_location(l->value, l->test, where))
-			add_place(l, elf_file__place(file, sym->start, sym->end, data));
-		else if (!l->value->nr_places && l->test->nr_values == 1)
-			filter_guess__consider(&l->guess, sym->name);
+		list = elf_files__symbols(files, file);
+		for_each_match(l, list, where, i)
+			add_place(l, elf_file__place(file, &list->at[i]));
+		nr_files++;
 	}
+	if (may_be_kernel(l, l->value->file))
+		search_kernel(l);
+	return nr_files;
 }
 
 /* perf knows a file by its real path. */
@@ -145,23 +179,17 @@ static int resolve_symbol(struct lookup *l)
 {
 	struct filter_value *value = l->value;
 	struct name_scope *scope = l->scope;
-	struct filter_location where;
-	int nr_files = 0;
+	int nr_files;
 
 	name_scope__find_files(scope);
 	if (value->file) {
 		make_real(l, &value->file);
-		name_scope__find_named(scope, value->file, is_glob(l));
+		if (strcmp(value->file, l->last_file))
+			name_scope__find_named(scope, value->file, is_glob(l));
+		l->last_file = value->file;
 	}
 
-	for (struct elf_file *file = scope->files.first; file; file = file->next) {
-		if (file_matches(l, value->file, file, &where)) {
-			search_file(l, file, &where);
-			nr_files++;
-		}
-	}
-	if (may_be_kernel(l, value->file))
-		search_kernel(l);
+	nr_files = search_everywhere(l);
 	if (value->nr_places)
 		return 0;
 
@@ -169,6 +197,10 @@ static int resolve_symbol(struct lookup *l)
 		no_such(l, "program or library", value->file);
 		return filter_error__hint(l->err, "give its path");
 	}
+
+	l->guessing = true;
+	l->guess = (struct filter_guess) { .word = value->string, .len = strlen(value->string) };
+	search_everywhere(l);
 	no_such(l, "symbol", value->string);
 	if (l->guess.best)
 		return filter_error__hint(l->err, "did you mean '%s'?", l->guess.best);
@@ -218,14 +250,12 @@ static int resolve(struct lookup *l)
 		return resolve_cgroup(l);
 	if (type == FILTER_TYPE_DSO)
 		return resolve_dso(l);
-
-	l->guess = (struct filter_guess) { .word = l->value->string, .len = strlen(l->value->string) };
 	return resolve_symbol(l);
 }
 
 int name_scope__resolve(struct name_scope *scope, struct filter *filter, struct filter_error *err)
 {
-	struct lookup l = { .scope = scope, .arena = &filter->arena, .err = err };
+	struct lookup l = { .scope = scope, .arena = &filter->arena, .last_file = "", .err = err };
 
 	filter__for_each_test(filter, l.test) {
 		filter_test__for_each_value(l.test, l.value) {

@@ -11,12 +11,6 @@
 struct perf_thread_map;
 struct target;
 
-struct kernel_symbol {
-	u64 start;
-	const char *name;
-	const char *dso;	/* [kernel.kallsyms], or a module in brackets */
-};
-
 /* Where symbols are looked for. Set the members down to @kernel, and zero the rest. */
 struct name_scope {
 	const char **workload;			/* its argv, or NULL */
@@ -27,8 +21,7 @@ struct name_scope {
 	/* Filled when first needed */
 	struct elf_files files;
 	bool has_files;
-	struct kernel_symbol *kernel_symbols;	/* by address */
-	int nr_kernel_symbols;
+	struct symbol_list kernel_symbols;
 	struct filter_arena arena;
 };
 
@@ -39,9 +32,5 @@ void name_scope__exit(struct name_scope *scope);
 void name_scope__find_files(struct name_scope *scope);
 /* Add the files that a user may mean by @name, which is a glob if @glob. */
 void name_scope__find_named(struct name_scope *scope, const char *name, bool glob);
-
-/* kernel-symbols.c: returns how many there are, which is none if their addresses are hidden. */
-int name_scope__read_kallsyms(struct name_scope *scope);
-struct filter_range name_scope__kernel_range(const struct name_scope *scope, int index);
 
 #endif /* __PERF_SAMPLE_FILTER_NAMES_H */
