@@ -125,7 +125,8 @@ def test_events_share_one_program_and_keep_their_own_counts(work):
 def test_kept_and_dropped_add_up(work):
     command = ["setarch", "-R", cbuild.workload("touch-pages"), "500"]
     counted = [counts.only(record(work, *FAULTS, "--filter", f"addr in 0x10000000..{end}",
-                                  command=command).stderr) for end in (0x10000000 + 99 * 4096, "1G")]
+                                  command=command).stderr)
+               for end in (0x10000000 + 99 * 4096, "1G")]
     assert [count.kept for count in counted] == [100, 500]
     assert counted[0].dropped - counted[1].dropped == pytest.approx(400, abs=20)
 

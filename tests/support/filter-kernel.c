@@ -62,6 +62,8 @@ struct machine {
 	const struct filter_kernel *kernel;
 	const struct fake_sample *sample;
 	struct fake_run *run;
+	uint32_t key;		/* of the event's counters */
+	bool by_parent;		/* the program expects inherited events */
 	uint8_t ctx[8 * (FAKE_NR_REGS + 2)];
 	uint8_t structs[sizeof(members) / sizeof(*members)][8];
 	uint8_t parent[sizeof(members) / sizeof(*members)][8];
@@ -191,7 +193,7 @@ static void resolve(struct filter *filter, const struct filter_test *test,
 	struct filter_location where;
 
 	if (type == FILTER_TYPE_CGROUP)
-		value->number = !strcmp(value->string, "/") ? 1 : !strcmp(value->string, "/a") ? 2 : 0;
+		value->number = !strcmp(value->string, "/") + 2 * !strcmp(value->string, "/a");
 	if (type < FILTER_TYPE_DSO)
 		return;
 
@@ -290,11 +292,12 @@ static uint64_t helper(struct bpf_sim *sim, int id)
 	case BPF_FUNC_get_current_task_btf:
 		return STRUCTS;
 	case BPF_FUNC_get_attach_cookie:
-		return FAKE_COOKIE;
+		return m->sample->inherited && m->by_parent ? 0 : FAKE_COOKIE;
 	case BPF_FUNC_get_current_comm:
-		return !bpf_sim__write(sim, bpf_sim__arg(sim, 1), m->sample->comm, bpf_sim__arg(sim, 2));
+		return !bpf_sim__write(sim, bpf_sim__arg(sim, 1), m->sample->comm,
+				       bpf_sim__arg(sim, 2));
 	case BPF_FUNC_map_lookup_elem:
-		return bpf_sim__load(sim, bpf_sim__arg(sim, 2), 4) <= FAKE_COOKIE ? COUNTERS : 0;
+		return bpf_sim__load(sim, bpf_sim__arg(sim, 2), 4) == m->key ? COUNTERS : 0;
 	case BPF_FUNC_probe_read_kernel:
 		if (bpf_sim__read(sim, bpf_sim__arg(sim, 3), bytes, bpf_sim__arg(sim, 2)))
 			bpf_sim__write(sim, bpf_sim__arg(sim, 1), bytes, bpf_sim__arg(sim, 2));
@@ -383,6 +386,19 @@ static void fill_task(struct machine *m)
 		set(m, "perf_event.bpf_cookie", FAKE_COOKIE + 1);
 }
 
+/* The first step is from the context, which here is not the kernel's own structure. */
+static void relocate(const struct filter_program *program)
+{
+	for (int i = 0; i < program->nr_relocations; i++) {
+		const struct filter_relocation *relocation = &program->relocations[i];
+		struct filter_member found;
+
+		member(NULL, relocation->type, relocation->member, &found);
+		program->code.insns[relocation->insn].imm =
+			found.offset + (strcmp(relocation->member, "event") ? 0 : STRUCTS - CTX);
+	}
+}
+
 void fake_kernel__run(const struct filter_kernel *kernel, const struct filter_plan *plan,
 		      const struct filter_program *program, const struct fake_sample *sample,
 		      struct fake_run *run)
@@ -397,6 +413,9 @@ void fake_kernel__run(const struct filter_kernel *kernel, const struct filter_pl
 	sim->helper = helper;
 	sim->priv = &m;
 
+	relocate(program);
+	m.by_parent = program->key == FILTER_KEY_PARENT_COOKIE;
+	m.key = program->key == FILTER_KEY_ZERO ? 0 : FAKE_COOKIE;
 	memset(m.structs, 0x5a, sizeof(m.structs));
 	fill_context(&m);
 	fill_sample(&m, filter_kernel__is_late(kernel, plan->sources));

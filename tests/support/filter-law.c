@@ -19,7 +19,9 @@ static const char * const comms[] = {
 
 static uint64_t random_number(void)
 {
-	static const uint64_t edges[] = { 0, 0, 0, 64, 1ULL << 16, 1ULL << 31, 1ULL << 32, 1ULL << 63 };
+	static const uint64_t edges[] = {
+		0, 0, 0, 64, 1ULL << 16, 1ULL << 31, 1ULL << 32, 1ULL << 63,
+	};
 
 	if (ONE_IN(4))
 		return ((uint64_t)random() << 33 ^ random() << 8 ^ random()) >> random() % 64;
@@ -32,8 +34,8 @@ static void random_value(FILE *out, const struct filter_field *field, bool glob)
 		"*", "a*", "*b", "?b*", "*a*b*", "lib*.so", "*.so.?", "abcdefgh*", "/lib/*", "[k*",
 	};
 	static const char * const names[] = {
-		"/", "/a", "ab", "b", "main", "table", "buffer", "abba", "app", "libab.so", "/bin/app",
-		"libab.so:ab", "libab-a-long-name.so.1", "[kernel.kallsyms]",
+		"/", "/a", "ab", "b", "main", "table", "buffer", "abba", "app", "libab.so",
+		"/bin/app", "libab.so:ab", "libab-a-long-name.so.1", "[kernel.kallsyms]",
 	};
 	int nr = 0;
 
@@ -46,7 +48,8 @@ static void random_value(FILE *out, const struct filter_field *field, bool glob)
 	else if (nr && (field->type == FILTER_TYPE_MODE || !ONE_IN(6)))
 		fputs(field->constants[random() % nr].name, out);
 	else
-		fprintf(out, "%" PRIu64, random_number() & (filter_bits__max(field->mask) << 1 | 1));
+		fprintf(out, "%" PRIu64,
+			random_number() & (filter_bits__max(field->mask) << 1 | 1));
 }
 
 static const struct filter_field *random_field(void)
@@ -72,7 +75,9 @@ static const struct filter_field *random_field(void)
 
 static void random_test(FILE *out)
 {
-	static const char * const ops[] = { "==", "!=", "in {", "~", "<", "<=", ">", ">=", "&", "", "in" };
+	static const char * const ops[] = {
+		"==", "!=", "in {", "~", "<", "<=", ">", ">=", "&", "", "in",
+	};
 	const struct filter_field *field = random_field();
 	bool string = filter_type__is_string(field->type);
 	const char *op;
@@ -136,7 +141,8 @@ static void random_setting(struct trial *t, const char *text)
 {
 	static const unsigned int machines[] = { EM_X86_64, EM_X86_64, EM_AARCH64, EM_S390 };
 	static const unsigned int ops[] = {
-		0, FILTER_OPS_ANY, FILTER_OPS_ANY, FILTER_OPS_LOADS, FILTER_OPS_LOADS | FILTER_OPS_STORES,
+		0, FILTER_OPS_ANY, FILTER_OPS_ANY, FILTER_OPS_LOADS,
+		FILTER_OPS_LOADS | FILTER_OPS_STORES,
 	};
 	static const enum filter_source prepared[] = {
 		FILTER_SRC_IP, FILTER_SRC_TASK, FILTER_SRC_CGROUP, FILTER_SRC_MODE,
@@ -146,8 +152,9 @@ static void random_setting(struct trial *t, const char *text)
 		t->facts.e_machine = PICK(machines);
 	while (t->facts.e_machine == EM_S390 && strstr(text, "reg.sp"));
 	t->facts.event = (struct filter_event) {
-		.sample_type = ~(uint64_t)(ONE_IN(2) ? PERF_SAMPLE_WEIGHT : PERF_SAMPLE_WEIGHT_STRUCT),
-		.pmu = random() % 3, .clock = !ONE_IN(4), .big_endian = t->facts.e_machine == EM_S390,
+		.sample_type = ~0ULL ^ (ONE_IN(2) ? PERF_SAMPLE_WEIGHT : PERF_SAMPLE_WEIGHT_STRUCT),
+		.pmu = random() % 3, .clock = !ONE_IN(4),
+		.big_endian = t->facts.e_machine == EM_S390,
 	};
 	t->facts.ops = t->facts.event.pmu == FILTER_PMU_IBS_OP ? PICK(ops) : 0;
 	t->facts.modes = ONE_IN(4) ? 1 << FILTER_MODE_USER : 0;
@@ -186,9 +193,10 @@ static void aim(const struct trial *t, const struct filter_test *test, struct fa
 		s->file.words[field->source] = (s->file.words[field->source] & ~mask) | word;
 	if (field->source == FILTER_SRC_REGS)
 		s->regs[test->reg->perf_reg] = word;
-	if (field->source == FILTER_SRC_RAW && test->offset + field->size <= FAKE_MAX_RAW)
-		bpf_sim__put(&order, s->raw + test->offset, field->size,
-			     (bpf_sim__get(&order, s->raw + test->offset, field->size) & ~mask) | word);
+	if (field->source == FILTER_SRC_RAW && test->offset + field->size <= FAKE_MAX_RAW) {
+		word |= bpf_sim__get(&order, s->raw + test->offset, field->size) & ~mask;
+		bpf_sim__put(&order, s->raw + test->offset, field->size, word);
+	}
 }
 
 static void set_mode(const struct trial *t, struct fake_sample *s)
@@ -251,7 +259,8 @@ static bool random_sample(const struct trial *t, struct fake_sample *s)
 	words[FILTER_SRC_IP] = random_address();
 	words[FILTER_SRC_ADDR] = random_address();
 	words[FILTER_SRC_CGROUP] = 1 + random() % 3;
-	words[FILTER_SRC_DATA_SRC] = (random() & random()) | (uint64_t)(ONE_IN(3) ? 0 : random()) << 31;
+	words[FILTER_SRC_DATA_SRC] = random() & random();
+	words[FILTER_SRC_DATA_SRC] |= (uint64_t)(ONE_IN(3) ? 0 : random()) << 31;
 
 	filter__for_each_test(&t->filter, test) {
 		if (test->nr_values && !filter_type__is_string(test->field->type) && ONE_IN(2))
@@ -279,7 +288,8 @@ static bool random_sample(const struct trial *t, struct fake_sample *s)
 static const char *try_sample(const struct trial *t, struct filter_law_tally *tally)
 {
 	static const enum bpf_func_id once[] = {
-		BPF_FUNC_get_current_comm, BPF_FUNC_get_current_uid_gid, BPF_FUNC_get_smp_processor_id,
+		BPF_FUNC_get_current_comm, BPF_FUNC_get_current_uid_gid,
+		BPF_FUNC_get_smp_processor_id,
 	};
 	static struct fake_run run;
 	struct fake_sample sample;

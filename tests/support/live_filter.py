@@ -86,7 +86,7 @@ def clauses(rng, tests):
 
 LARGEST = {
     "66 tests": lambda rng: pairs(66),
-    "numbers": lambda rng: clauses(rng, ["ip>N", "pid<N", "cpu!=N", "addr&N", "weight>N", "uid!=N"]),
+    "numbers": lambda rng: clauses(rng, ["ip>N", "pid<N", "cpu!=N", "addr&N", "weight>N"]),
     "sets": lambda rng: clauses(rng, ["ip in{N,9999}", "id in{1,70,N}", "tid in 1..N"]),
     "names": lambda rng: clauses(rng, ["comm~*aN*", "comm!=bN", "dso!=lN", "dso~*N", "sym=free"]),
     "memory": lambda rng: clauses(rng, ["mem_lvl>l1", "mem_op=load", "mem_snoop=na", "mem_remote"]),

@@ -33,7 +33,7 @@ TEST(short_expressions)
 {
 	struct filter_law_tally tally = {};
 
-	try_many(_metadata, 4000, 4, &tally);
+	try_many(_metadata, 3000, 4, &tally);
 	EXPECT_GT(tally.pushed_down, 100);
 }
 

@@ -200,29 +200,45 @@ static void emit_step(struct generator *g, int index, const struct copy *copy, i
 	}
 }
 
-static void load_key(struct generator *g)
+/* r0 = r0->member. The kernel fills in the offset, which spares perf reading its BTF. */
+static void follow_relocated(struct generator *g, const char *type, const char *member,
+			     bool pointer)
 {
 	struct filter_fetch *f = &g->fetch;
-	int own;
+	int label = bpf_emit__label(f->e), size = pointer ? sizeof(long) : sizeof(uint64_t);
+
+	g->program->relocations[g->program->nr_relocations++] = (struct filter_relocation) {
+		label, type, member, pointer
+	};
+	bpf_emit__mov_reg(f->e, BPF_REG_3, BPF_REG_0);
+	bpf_emit__bind(f->e, label);
+	bpf_emit__alu_imm(f->e, BPF_ADD, BPF_REG_3, 0);
+	bpf_emit__mov_imm(f->e, BPF_REG_2, size);
+	filter_fetch__address(f, BPF_REG_1, BPF_REG_10, f->scratch);
+	bpf_emit__call(f->e, BPF_FUNC_probe_read_kernel);
+	bpf_emit__ldx(f->e, size, BPF_REG_0, BPF_REG_10, f->scratch);
+}
+
+static void load_key(struct generator *g)
+{
+	struct bpf_emit *e = g->fetch.e;
+	int done = bpf_emit__label(e);
 
 	if (g->program->key == FILTER_KEY_ZERO) {
-		bpf_emit__mov_imm(f->e, BPF_REG_0, 0);
-		return;
-	}
-	if (g->program->key == FILTER_KEY_COOKIE) {
-		bpf_emit__mov_reg(f->e, BPF_REG_1, FILTER_REG_CTX);
-		bpf_emit__call(f->e, BPF_FUNC_get_attach_cookie);
-		return;
+		bpf_emit__mov_imm(e, BPF_REG_0, 0);
+	} else {
+		bpf_emit__mov_reg(e, BPF_REG_1, FILTER_REG_CTX);
+		bpf_emit__call(e, BPF_FUNC_get_attach_cookie);
 	}
 
-	own = bpf_emit__label(f->e);
-	filter_fetch__kernel_ctx(f);
-	filter_fetch__member(f, BPF_REG_0, BPF_REG_0, "bpf_perf_event_data_kern", "event");
-	filter_fetch__member(f, BPF_REG_1, BPF_REG_0, "perf_event", "parent");
-	bpf_emit__jmp_imm(f->e, BPF_JEQ, BPF_REG_1, 0, own);
-	bpf_emit__mov_reg(f->e, BPF_REG_0, BPF_REG_1);
-	bpf_emit__bind(f->e, own);
-	filter_fetch__member(f, BPF_REG_0, BPF_REG_0, "perf_event", "bpf_cookie");
+	if (g->program->key == FILTER_KEY_PARENT_COOKIE) {
+		bpf_emit__jmp_imm(e, BPF_JNE, BPF_REG_0, 0, done);
+		bpf_emit__mov_reg(e, BPF_REG_0, FILTER_REG_CTX);
+		follow_relocated(g, "bpf_perf_event_data_kern", "event", true);
+		follow_relocated(g, "perf_event", "parent", true);
+		follow_relocated(g, "perf_event", "bpf_cookie", false);
+	}
+	bpf_emit__bind(e, done);
 }
 
 /* The kernel runs one program at a time on a CPU, so this need not be atomic. */
@@ -288,7 +304,8 @@ static void emit_program(struct generator *g)
 		if (f->funcs[func] == BPF_EMIT_NO_LABEL)
 			continue;
 		bpf_emit__bind(f->e, f->funcs[func]);
-		filter_glob__emit(f->e, filter_func__text_size(func), g->program->globs_fd, nr_globs);
+		filter_glob__emit(f->e, filter_func__text_size(func), g->program->globs_fd,
+				  nr_globs);
 	}
 }
 
@@ -313,6 +330,11 @@ int filter_program__generate(struct filter_program *program, const struct filter
 
 	for (int func = 0; func < FILTER_NR_FUNCS; func++)
 		program->funcs[func] = bpf_emit__position(&program->code, g.fetch.funcs[func]);
+	for (int i = 0; i < program->nr_relocations; i++) {
+		int *insn = &program->relocations[i].insn;
+
+		*insn = bpf_emit__position(&program->code, *insn);
+	}
 
 	if (ret == -ENOMEM)
 		return filter_error__no_memory(err);
@@ -323,7 +345,7 @@ int filter_program__generate(struct filter_program *program, const struct filter
 					  "or record everything, and use 'perf report --filter'");
 	}
 	if (ret == -E2BIG)
-		return filter_error__set(err, NULL, "the code is too long: the limit is %d instructions",
+		return filter_error__set(err, NULL, "too much code: the limit is %d instructions",
 					 BPF_EMIT_MAX_INSNS);
 	return ret ? filter_error__set(err, NULL, "internal error %d in generating code", ret) : 0;
 }

@@ -16,8 +16,19 @@ struct filter_counters {
 enum filter_key {
 	FILTER_KEY_ZERO,
 	FILTER_KEY_COOKIE,
-	FILTER_KEY_PARENT_COOKIE,	/* an inherited event gets the program, but no cookie */
+	FILTER_KEY_PARENT_COOKIE,	/* an inherited event gets the program, but a cookie of 0 */
 };
+
+/* The kernel is to put the offset of a member in the constant of an instruction (CO-RE). */
+struct filter_relocation {
+	int insn;
+	const char *type;
+	const char *member;
+	bool pointer;		/* else it is a u64 */
+};
+
+/* Three steps to the parent's cookie, for each of two counters. */
+#define FILTER_MAX_RELOCATIONS	6
 
 /* Set the members down to @globs_fd, and zero the rest. */
 struct filter_program {
@@ -28,6 +39,8 @@ struct filter_program {
 
 	struct bpf_emit code;
 	int funcs[FILTER_NR_FUNCS];	/* where each starts, or -1 */
+	struct filter_relocation relocations[FILTER_MAX_RELOCATIONS];
+	int nr_relocations;
 };
 
 bool filter_plan__can_be_undecided(const struct filter_plan *plan);

@@ -110,7 +110,7 @@ static int edit_distance(const char *a, int a_len, const char *b, int b_len)
 			int best = i + j;
 
 			if (i && j) {
-				best = d[i - 1][j - 1] + !filter_same_letters(a + i - 1, b + j - 1, 1);
+				best = d[i - 1][j - 1] + (filter_to_lower(a[i - 1]) != b[j - 1]);
 				best = least(best, least(d[i - 1][j], d[i][j - 1]) + 1);
 			}
 			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])

@@ -117,8 +117,9 @@ static bool needs_data(const struct filter_fetch *f)
 		if ((f->sources & FILTER_SRC_BIT(source)) && data_words[source].member)
 			return true;
 	}
-	return (f->sources & prepared(f->kernel)) ||
-	       ((f->sources & SRC(RAW)) && (!f->kernel->raw_helper || f->raw_bytes > FILTER_RAW_HELD));
+	if ((f->sources & SRC(RAW)) && (!f->kernel->raw_helper || f->raw_bytes > FILTER_RAW_HELD))
+		return true;
+	return f->sources & prepared(f->kernel);
 }
 
 int filter_fetch__reserve(struct filter_fetch *f, int bytes)
@@ -183,9 +184,11 @@ static void load_mode(struct filter_fetch *f)
 		bpf_emit__jmp_reg(f->e, BPF_JNE, BPF_REG_1, BPF_REG_2, done);
 	}
 	load_reg(f, BPF_REG_1, bits->offset);
-	bpf_emit__mov_imm(f->e, BPF_REG_0, bits->set_in_user ? FILTER_MODE_USER : FILTER_MODE_KERNEL);
+	bpf_emit__mov_imm(f->e, BPF_REG_0,
+			  bits->set_in_user ? FILTER_MODE_USER : FILTER_MODE_KERNEL);
 	bpf_emit__jmp_u64(f->e, BPF_JSET, BPF_REG_1, bits->mask, BPF_REG_2, done);
-	bpf_emit__mov_imm(f->e, BPF_REG_0, bits->set_in_user ? FILTER_MODE_KERNEL : FILTER_MODE_USER);
+	bpf_emit__mov_imm(f->e, BPF_REG_0,
+			  bits->set_in_user ? FILTER_MODE_KERNEL : FILTER_MODE_USER);
 	bpf_emit__bind(f->e, done);
 }
 

@@ -14,6 +14,12 @@ static struct filter_operand whole(enum filter_source source)
 	return filter_operand__word(source, UINT64_MAX);
 }
 
+static struct filter_cond *equal(struct filter_builder *b, struct filter_operand operand,
+				 uint64_t value)
+{
+	return filter_cond__between(b, operand, value, value);
+}
+
 /* The first @len bytes of @source are @text, followed by zeros. */
 static struct filter_cond *starts_with(struct filter_builder *b, enum filter_source source,
 				       const char *text, size_t text_len, size_t len)
@@ -31,7 +37,7 @@ static struct filter_cond *starts_with(struct filter_builder *b, enum filter_sou
 			word |= (i < text_len ? text[i] & 0xffULL : 0) << shift;
 		}
 		word = filter_bits__gather(word, operand.mask);
-		filter_terms__add(b, &words, filter_cond__between(b, operand, word, word));
+		filter_terms__add(b, &words, equal(b, operand, word));
 	}
 	return filter_cond__join(b, FILTER_COND_AND, &words);
 }
@@ -73,8 +79,7 @@ static struct filter_cond *in_user_code(struct filter_builder *b, struct filter_
 	/* It only saves looking for the file, so it can be done without. */
 	if (!filter_mode_bits__find(b->facts->e_machine))
 		return cond;
-	return filter_cond__and(b, filter_cond__between(b, mode, FILTER_MODE_USER, FILTER_MODE_USER),
-				cond);
+	return filter_cond__and(b, equal(b, mode, FILTER_MODE_USER), cond);
 }
 
 static void add_page_offsets(struct filter_builder *b, struct filter_ranges *offsets,
@@ -90,8 +95,8 @@ static void add_page_offsets(struct filter_builder *b, struct filter_ranges *off
 
 static void reach_bss(struct filter_builder *b, const struct filter_place *place)
 {
-	uint64_t low = place->range.low > place->bss_start ? place->range.low - place->bss_start : 0;
-	uint64_t high = place->range.high - place->bss_start;
+	uint64_t start = place->bss_start, high = place->range.high - start;
+	uint64_t low = place->range.low > start ? place->range.low - start : 0;
 
 	if (!b->bss || low < b->bss_reach.low)
 		b->bss_reach.low = low;
@@ -133,7 +138,7 @@ static struct filter_cond *in_places(struct filter_builder *b, enum filter_sourc
 		if (p->kind == FILTER_PLACE_KERNEL)
 			return filter_cond__in(b, whole(address), ranges);
 
-		guard = filter_cond__between(b, whole(measures[p->kind][data].file), p->file, p->file);
+		guard = equal(b, whole(measures[p->kind][data].file), p->file);
 		cond = filter_cond__in(b, whole(measures[p->kind][data].position), ranges);
 		filter_terms__add(b, &files, filter_cond__and(b, guard, cond));
 		ranges = (struct filter_ranges) {};

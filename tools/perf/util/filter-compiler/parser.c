@@ -207,7 +207,8 @@ static int parse_list(struct parser *p, int level, struct filter_node *node)
 	ret = adopt(p, node, &end, &child);
 	while (!ret && p->token.kind == lists[level].separator) {
 		memset(&child, 0, sizeof(child));
-		ret = advance(p) ?: parse_list(p, level + 1, &child) ?: adopt(p, node, &end, &child);
+		ret = advance(p) ?: parse_list(p, level + 1, &child) ?:
+		      adopt(p, node, &end, &child);
 	}
 	return ret;
 }

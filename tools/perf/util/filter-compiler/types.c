@@ -152,7 +152,8 @@ static void split_symbol(struct filter_value *value, char *text)
 {
 	char *colon = text + strcspn(text, ":<(");
 
-	if (colon[0] != ':' || colon[1] == ':' || colon == text || memchr(text + 1, '[', colon - text))
+	if (colon[0] != ':' || colon[1] == ':' || colon == text ||
+	    memchr(text + 1, '[', colon - text))
 		return;
 	*colon = '\0';
 	value->file = text;

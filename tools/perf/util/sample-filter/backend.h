@@ -9,6 +9,7 @@
 
 struct evlist;
 struct evsel;
+struct filter_program;
 struct live_backend;
 struct live_option;
 struct target;
@@ -69,5 +70,7 @@ bool live_kernel__may_load(void);
  */
 int live_kernel__load(const char *name, const struct bpf_emit *code,
 		      const int funcs[FILTER_NR_FUNCS]);
+/* The same, with its relocations. */
+int live_kernel__load_program(const char *name, const struct filter_program *program);
 
 #endif /* __PERF_SAMPLE_FILTER_BACKEND_H */

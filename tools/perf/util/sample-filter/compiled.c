@@ -19,11 +19,12 @@ struct shared_program {
 	int users;
 	int prog_fd;
 	int counters_fd;
+	bool keyed;	/* the counters are found by cookie; else there is one user, or none */
 };
 
 struct compiled {
 	struct shared_program *shared;
-	u32 key;
+	u32 number;	/* among the users, from 1 */
 };
 
 static bool counts_drops(const struct evsel *evsel)
@@ -31,9 +32,19 @@ static bool counts_drops(const struct evsel *evsel)
 	return !(evsel->core.attr.read_format & PERF_FORMAT_DROPPED);
 }
 
+static bool has_children(const struct evsel *evsel)
+{
+	return evsel->core.attr.inherit && perf_thread_map__pid(evsel->core.threads, 0) != -1;
+}
+
 static bool can_share(const struct evsel *a, const struct evsel *b)
 {
 	const struct live_filter *x = a->live_filter, *y = b->live_filter;
+
+	/* Only a kernel with BTF can find the counters of a child's event. */
+	if (a != b && counts_drops(a) && (has_children(a) || has_children(b)) &&
+	    access("/sys/kernel/btf/vmlinux", F_OK))
+		return false;
 
 	return y->backend == x->backend && counts_drops(a) == counts_drops(b) &&
 	       x->kernel.prepared == y->kernel.prepared && filter_plan__equal(&x->plan, &y->plan);
@@ -102,11 +113,12 @@ static int load(struct evsel *evsel, struct shared_program *shared, bool inherit
 	if (program.count_drops || filter_plan__can_be_undecided(plan)) {
 		shared->counters_fd = bpf_map_create(BPF_MAP_TYPE_PERCPU_ARRAY, "filter_counters",
 						     sizeof(u32), sizeof(struct filter_counters),
-						     shared->users, NULL);
+						     shared->users + 1, NULL);
 		if (shared->counters_fd < 0)
 			return cannot("make a BPF map", shared->counters_fd);
 		program.counters_fd = shared->counters_fd;
-		if (shared->users > 1)
+		shared->keyed = shared->users > 1;
+		if (shared->keyed)
 			program.key = inherited ? FILTER_KEY_PARENT_COOKIE : FILTER_KEY_COOKIE;
 	}
 
@@ -116,7 +128,7 @@ static int load(struct evsel *evsel, struct shared_program *shared, bool inherit
 
 	err = generate(evsel, &program);
 	if (!err) {
-		shared->prog_fd = live_kernel__load("perf_filter", &program.code, program.funcs);
+		shared->prog_fd = live_kernel__load_program("perf_filter", &program);
 		if (shared->prog_fd < 0)
 			err = cannot("load the BPF program", shared->prog_fd);
 	}
@@ -149,23 +161,27 @@ static int load_for_all(struct evsel *first)
 				free(shared);
 			return -ENOMEM;
 		}
-		*compiled = (struct compiled) { shared, shared->users++ };
+		*compiled = (struct compiled) { shared, ++shared->users };
 		evsel->live_filter->priv = compiled;
-		inherited |= evsel->core.attr.inherit &&
-			     perf_thread_map__pid(evsel->core.threads, 0) != -1;
+		inherited |= has_children(evsel);
 	}
 	return load(first, shared, inherited);
+}
+
+static u32 key_of(const struct compiled *compiled)
+{
+	return compiled->shared->keyed ? compiled->number : 0;
 }
 
 static int compiled__prepare(struct evsel *evsel, struct target *target __maybe_unused)
 {
 	struct live_filter *live = evsel->live_filter;
 	int err = live->priv ? 0 : load_for_all(evsel);
+	bool late = filter_kernel__is_late(&live->kernel, live->plan.sources);
 	const struct compiled *compiled = live->priv;
 
-	return err ?: live_filter__attach(evsel, compiled->shared->prog_fd,
-					  !filter_kernel__is_late(&live->kernel, live->plan.sources),
-					  compiled->shared->counters_fd < 0 ? 0 : compiled->key);
+	return err ?: live_filter__attach(evsel, compiled->shared->prog_fd, !late,
+					  key_of(compiled));
 }
 
 static void compiled__counts(struct evsel *evsel, struct live_counts *counts)
@@ -173,12 +189,14 @@ static void compiled__counts(struct evsel *evsel, struct live_counts *counts)
 	const struct compiled *compiled = evsel->live_filter->priv;
 	int nr_cpus = libbpf_num_possible_cpus();
 	struct filter_counters *per_cpu;
+	u32 key;
 
 	if (!compiled || compiled->shared->counters_fd < 0 || nr_cpus < 0)
 		return;
 
+	key = key_of(compiled);
 	per_cpu = calloc(nr_cpus, sizeof(*per_cpu));
-	if (per_cpu && !bpf_map_lookup_elem(compiled->shared->counters_fd, &compiled->key, per_cpu)) {
+	if (per_cpu && !bpf_map_lookup_elem(compiled->shared->counters_fd, &key, per_cpu)) {
 		for (int cpu = 0; cpu < nr_cpus; cpu++) {
 			counts->dropped += per_cpu[cpu].dropped;
 			counts->undecided += per_cpu[cpu].undecided;

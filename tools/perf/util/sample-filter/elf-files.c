@@ -70,7 +70,8 @@ static bool read_elf(struct elf_files *files, struct elf_file *file, Elf *elf)
 		return false;
 	file->executable = header.e_type == ET_EXEC;
 
-	file->segments = filter_arena__alloc(&files->arena, header.e_phnum, sizeof(*file->segments));
+	file->segments = filter_arena__alloc(&files->arena, header.e_phnum,
+					     sizeof(*file->segments));
 	for (int i = 0; file->segments && i < header.e_phnum && gelf_getphdr(elf, i, &phdr); i++) {
 		if (phdr.p_type == PT_LOAD)
 			file->segments[file->nr_segments++] = (struct elf_segment) {
@@ -86,7 +87,8 @@ static bool read_elf(struct elf_files *files, struct elf_file *file, Elf *elf)
 	return file->nr_segments;
 }
 
-static struct elf_file *add(struct elf_files *files, const char *open_path, const char *path, u64 id)
+static struct elf_file *add(struct elf_files *files, const char *open_path, const char *path,
+			    u64 id)
 {
 	struct elf_file *file = filter_arena__alloc(&files->arena, 1, sizeof(*file));
 	int fd = open(open_path, O_RDONLY | O_CLOEXEC);
@@ -184,7 +186,9 @@ struct filter_place elf_file__place(const struct elf_file *file, const struct li
 	};
 
 	/* A bss has no room in the file, so its offsets may also be those of a later segment. */
-	for (const struct elf_segment *s = file->segments; s < file->segments + file->nr_segments; s++) {
+	for (int i = 0; i < file->nr_segments; i++) {
+		const struct elf_segment *s = &file->segments[i];
+
 		if (start >= s->offset && start - s->offset < s->memory_size &&
 		    (!in || (s->code && !symbol->variable)))
 			in = s;

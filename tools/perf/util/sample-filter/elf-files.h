@@ -50,6 +50,7 @@ void elf_files__exit(struct elf_files *files);
 
 /* They are read as perf report reads them, from separate debug files too. */
 const struct symbol_list *elf_files__symbols(struct elf_files *files, struct elf_file *file);
-struct filter_place elf_file__place(const struct elf_file *file, const struct listed_symbol *symbol);
+struct filter_place elf_file__place(const struct elf_file *file,
+				    const struct listed_symbol *symbol);
 
 #endif /* __PERF_SAMPLE_FILTER_ELF_FILES_H */

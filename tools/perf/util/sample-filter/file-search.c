@@ -108,7 +108,8 @@ static void try_word(struct name_scope *scope, const char *word, const char *bin
 
 	if (library && !strchr(word, '/')) {
 		try_path(scope, word, depth);
-		find_library(scope, word, binary ? elf_files__get(&scope->files, "", binary) : NULL);
+		find_library(scope, word,
+			     binary ? elf_files__get(&scope->files, "", binary) : NULL);
 	}
 	if (library && binary)
 		try_folders(scope, "$ORIGIN", binary, word, depth);

@@ -96,7 +96,7 @@ void evlist__config_sample_filters(struct evlist *evlist, struct record_opts *op
 
 		live_filter__for_each_test(evsel->live_filter, test, i) {
 			sample_field(evsel, opts, test, &noted);
-			/* The members of a ':S' group are about to get their leader's sample_type. */
+			/* A member of a ':S' group is about to get the leader's sample_type. */
 			if (leader->sample_read)
 				sample_field(leader, opts, test, &noted);
 		}

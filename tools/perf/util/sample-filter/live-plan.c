@@ -12,6 +12,7 @@
 #include "util/util.h"
 
 #define MODE(name)	(1U << FILTER_MODE_##name)
+#define SOURCE(name)	FILTER_SRC_BIT(FILTER_SRC_##name)
 
 /* The parts of a filter, which are ANDed. */
 struct parts {
@@ -76,15 +77,17 @@ static unsigned int possible_ops(const struct evsel *evsel, const struct filter_
 
 static void get_facts(struct evsel *evsel, struct filter_facts *facts)
 {
+	unsigned int guest = cares_for_guests(evsel) ? MODE(GUEST) : 0;
+
 	evsel__describe_for_filter(evsel, &facts->event);
 	facts->e_machine = pt_regs_host_machine();
 	facts->ops = possible_ops(evsel, &facts->event);
 
 	facts->modes = 0;
 	if (filter_mode_bits__find(facts->e_machine))
-		facts->modes = MODE(USER) | MODE(KERNEL) | (cares_for_guests(evsel) ? MODE(GUEST) : 0);
+		facts->modes = MODE(USER) | MODE(KERNEL) | guest;
 	if (evsel->core.attr.exclude_kernel)
-		facts->modes = MODE(USER) | (facts->modes & MODE(GUEST));
+		facts->modes = MODE(USER) | guest;
 }
 
 static void push_down(struct evsel *evsel, const struct parts *parts, struct filter_facts *facts)
@@ -118,13 +121,12 @@ static int make_plan(struct evsel *evsel, const struct parts *parts,
 
 	live_kernel__describe(&live->kernel);
 	/* These two take time to find out. */
-	if (live->plan.sources & FILTER_SRC_BIT(FILTER_SRC_RAW) ||
-	    live->plan.sources & FILTER_SRC_BIT(FILTER_SRC_RAW_SIZE))
+	if (live->plan.sources & (SOURCE(RAW) | SOURCE(RAW_SIZE)))
 		live->kernel.raw_helper = kernel_has(KERNEL_RAW_RECORD);
-	if (live->plan.sources & FILTER_SRC_BIT(FILTER_SRC_CGROUP) && cgroup_is_v2("perf_event") <= 0)
-		live->kernel.prepared |= FILTER_SRC_BIT(FILTER_SRC_CGROUP);
+	if (live->plan.sources & SOURCE(CGROUP) && cgroup_is_v2("perf_event") <= 0)
+		live->kernel.prepared |= SOURCE(CGROUP);
 	if (cares_for_guests(evsel))
-		live->kernel.prepared |= FILTER_SRC_BIT(FILTER_SRC_IP) | FILTER_SRC_BIT(FILTER_SRC_MODE);
+		live->kernel.prepared |= SOURCE(IP) | SOURCE(MODE);
 
 	live->backend = live_kernel__may_load() ? &live_backend_compiled : &live_backend_pinned;
 	return 0;

@@ -206,8 +206,8 @@ static int resolve_symbol(struct lookup *l)
 		return filter_error__hint(l->err, "did you mean '%s'?", l->guess.best);
 	if (value->file)
 		return filter_error__hint(l->err, "is the file stripped?");
-	return filter_error__hint(l->err, "it is not in the %d files that were found%s; %s", nr_files,
-				  scope->kernel ? " or in the kernel" : "", "write FILE:NAME");
+	return filter_error__hint(l->err, "it is not in the %d files found%s; write FILE:NAME",
+				  nr_files, scope->kernel ? " or in the kernel" : "");
 }
 
 /* The kernel can compare a name without a folder itself. */

@@ -94,7 +94,7 @@ void symbol_list__from_kallsyms(struct symbol_list *list, struct filter_arena *a
 	if (list->nr)
 		qsort(list->at, list->nr, sizeof(*list->at), by_address);
 
-	/* A symbol runs up to the next; the last of the kernel or a module, to the end of a page. */
+	/* A symbol runs up to the next; the last of a module, to the end of a page. */
 	for (int i = list->nr - 1; i >= 0; i--) {
 		struct listed_symbol *symbol = &list->at[i], *next = symbol + 1;
 
@@ -103,7 +103,8 @@ void symbol_list__from_kallsyms(struct symbol_list *list, struct filter_arena *a
 			continue;
 		if (next->range.low == symbol->range.low)
 			symbol->range.high = next->range.high;
-		else if (next->range.low <= symbol->range.high || !strcmp(next->module, symbol->module))
+		else if (next->range.low <= symbol->range.high ||
+			 !strcmp(next->module, symbol->module))
 			symbol->range.high = next->range.low - 1;
 	}
 	hash_all(list, arena);
