@@ -102,12 +102,19 @@ void fake_kernel__describe(struct filter_kernel *kernel)
 	kernel->kfunc = kfunc;
 }
 
-static void set(struct machine *m, const char *name, uint64_t value)
+static void set_member(struct machine *m, int i, uint64_t value)
 {
-	int i = find_member(name);
-
 	bpf_sim__put(&m->run->sim, m->structs[i], members[i].size, value);
 }
+
+/* Each place looks its name up once; that is most of the time of a run. */
+#define set(m, name, value) ({				\
+	static int index = -1;				\
+							\
+	if (index < 0)					\
+		index = find_member(name);		\
+	set_member(m, index, value);			\
+})
 
 static const struct fake_mapping *find_mapping(uint64_t address)
 {
@@ -367,13 +374,12 @@ static void fill_sample(struct machine *m, bool prepared)
 
 static void fill_task(struct machine *m)
 {
-	static const char * const pointers[] = {
-		"bpf_perf_event_data_kern.data", "bpf_perf_event_data_kern.event", "task_struct.mm",
-		"mm_struct.exe_file", "file.f_inode", "file.f_path.dentry",
-	};
-
-	for (int i = 0; i < FILTER_ARRAY_SIZE(pointers); i++)
-		set(m, pointers[i], STRUCTS);
+	set(m, "bpf_perf_event_data_kern.data", STRUCTS);
+	set(m, "bpf_perf_event_data_kern.event", STRUCTS);
+	set(m, "task_struct.mm", STRUCTS);
+	set(m, "mm_struct.exe_file", STRUCTS);
+	set(m, "file.f_inode", STRUCTS);
+	set(m, "file.f_path.dentry", STRUCTS);
 	set(m, "dentry.d_name.name", NAME);
 	set(m, "vm_area_struct.vm_private_data", 0);
 	set(m, "mm_struct.start_code", fake_mappings[0].start);

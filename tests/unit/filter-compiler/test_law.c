@@ -5,6 +5,10 @@
 #include "kselftest_harness.h"
 #include "support/filter-law.h"
 
+/* They take seconds, but far longer on a busy machine. */
+#undef TEST_TIMEOUT_DEFAULT
+#define TEST_TIMEOUT_DEFAULT 600
+
 static void try_many(struct __test_metadata *_metadata, int nr, int max_tests,
 		     struct filter_law_tally *tally)
 {

@@ -13,6 +13,13 @@
 #include "backend.h"
 #include "util/debug.h"
 
+/* On x86, perf's own <asm/unistd.h> hides the system's and has only a few numbers. */
+#if !defined(__NR_bpf) && defined(__x86_64__)
+#define __NR_bpf	321
+#elif !defined(__NR_bpf) && defined(__i386__)
+#define __NR_bpf	357
+#endif
+
 /* The verifier keeps the end of its log, which has the reason. */
 #define LOG_SIZE	(64 * 1024)
 #define MAX_ATTEMPTS	5
