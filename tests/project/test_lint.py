@@ -2,6 +2,7 @@
 """`make lint`, and what else holds for the project as a whole."""
 
 import re
+import shutil
 
 import pytest
 
@@ -40,3 +41,15 @@ def test_a_missing_library_stops_the_build(tmp_path):
     done = run("make", "perf", cwd=ROOT, env={"PKG_CONFIG_LIBDIR": str(tmp_path)})
     assert done.returncode
     assert "install libelf-dev" in done.stderr
+
+
+def test_our_sphinx_pages_build_without_a_warning(tmp_path):
+    """Alone, as all of Documentation/ takes most of an hour."""
+    shutil.copytree(ROOT / "Documentation", tmp_path / "source")
+    pages = sorted(page.relative_to(ROOT / "Documentation").with_suffix("")
+                   for page in (ROOT / "Documentation").rglob("*.rst"))
+    (tmp_path / "source/index.rst").write_text(
+        "Pages\n=====\n\n.. toctree::\n\n" + "".join(f"   {page}\n" for page in pages))
+    run("/usr/bin/python3", "-m", "sphinx", "-C", "-W", "-q", "source", "html", cwd=tmp_path,
+        check=True)
+    assert all((tmp_path / f"html/{page}.html").exists() for page in pages)
