@@ -32,7 +32,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct fetch_type type;
 
 	if (parse(text, &site, &expr, &type)) {
-		struct prologue prologue = { .target = site.target, .args = { &expr }, .nr_args = 1 };
+		struct prologue prologue = { .target = site.target, .args = { &expr },
+					     .nr_args = 1 };
 		struct bpf_emit e = {};
 
 		assert(!prologue__emit(&prologue, &e));

@@ -31,7 +31,7 @@ def refused(work, message, *options, **run_options):
     ("narrow i:u24", "the type must be"),
     ("narrow %nothing", "no such register"),
     ("narrow $retval", "needs a return probe"),
-    ("narrow%return i", "no local ones"),
+    ("narrow%return i", "no local variables"),
     ("real x", "floating-point or vector register"),
     ("real per_thread", "thread-local"),
     # One of the two sites has it, and a global has the same name.

@@ -52,9 +52,9 @@ def test_an_object_without_debug_information(work):
 def test_event_names_lists_and_groups(work):
     probes.uprobe(work / "p.c", "same_place n", "a == 11", name="k")
     probes.uprobe(work / "q.c", "negate%return", name="r1")
-    found = kept(work, "-e", "page-faults,{p.c/call-graph=no/,task-clock},q.c")
-    assert events(work) == ["page-faults", "perf_bpf_probe:k", "perf_bpf_probe:k_1", "task-clock",
-                            "perf_bpf_probe:r1"]
+    found = kept(work, "-e", "page-faults,{p.c/call-graph=no/,q.c}")
+    groups = run(PERF, "evlist", "-g", "-i", work / "perf.data", check=True).stdout.split()
+    assert groups[:2] == ["page-faults", "{perf_bpf_probe:k,perf_bpf_probe:k_1,perf_bpf_probe:r1}"]
     assert found["k"] == ["n=11", "n=11"]
 
 
@@ -64,6 +64,12 @@ def test_entry_and_return_may_share_a_name(work):
                                f'SEC("{target}f=tick") int in(void *c) {{ return 1; }}\n')
     probes.record(work, "-e", "p.c", check=True)
     assert events(work) == ["perf_bpf_probe:f__return", "perf_bpf_probe:f"]
+
+
+def test_the_program_outlives_a_child_of_the_workload(work):
+    probes.uprobe(work / "p.c", "narrow i", "a == 5")
+    twice = ["sh", "-c", '"$0"; "$0"; :', probes.arguments_workload()]
+    assert kept(work, "-e", "p.c", workload=twice) == {"f": ["i=5", "i=5"]}
 
 
 def test_filter_and_call_chains(work):
@@ -84,7 +90,7 @@ def test_tracepoint(work):
                                "{ return fields[4] == 4; }")
     probes.record(work, "-e", "p.c", workload=["sh", "-c", "echo a; echo abc"], check=True)
     text = run(PERF, "script", "-i", work / "perf.data", check=True).stdout
-    assert re.findall(r"count: 0x0*(\w+)", text) == ["4"]
+    assert re.findall(r"count(?:: 0x0*|=)(\w+)", text) == ["4"]
 
 
 @pytest.mark.parametrize("kind, terms, slots", [
@@ -172,15 +178,15 @@ def test_trace(work):
 def test_top(work):
     probes.mount_tracefs()
     probes.uprobe(work / "p.c", "narrow i", "a == 5")
-    with subprocess.Popen(["timeout", "120", PERF, "top", "--stdio", "-d1", "-e", "p.c"], cwd=work,
-                          text=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as top:
+    with subprocess.Popen(["timeout", "120", PERF, "top", "--stdio", "-d1", "-e", "p.c"],
+                          cwd=work, text=True, stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE) as top:
         for line in top.stdout:
             if "PerfTop" in line:
                 run(probes.arguments_workload(), check=True)
-            if re.search(r"100.00% +probe-args +\[\.\] narrow", line):
+            if " i=" in line:
                 break
-        else:
-            pytest.fail("perf top never showed the probed function")
         top.terminate()
         top.communicate()
+    assert line.endswith(" i=5\n")
     assert not probes.defined()

@@ -13,7 +13,7 @@
 #else
 #define PROBED __attribute__((noipa))
 #endif
-#define INLINED static inline __attribute__((always_inline))
+#define INLINED __attribute__((always_inline))
 
 /* Keep a value alive up to here, in a register. */
 #define USE(x) ({ asm volatile("nop" : : "r"(x) : "memory"); })
@@ -121,17 +121,17 @@ PROBED void real(double x)
 	USE((long)x + per_thread);
 }
 
-INLINED void same_place(long n)
+static inline INLINED void same_place(long n)
 {
 	USE(n);
 }
 
-INLINED void any_place(long n)
+static inline INLINED void any_place(long n)
 {
 	USE(0);
 }
 
-INLINED void hides(long shadowed)
+static inline INLINED void hides(long shadowed)
 {
 	USE(1);
 }
@@ -174,7 +174,8 @@ PROBED void fourth_caller(long n)
 static short *end_of_mapping(void)
 {
 	long page = sysconf(_SC_PAGESIZE);
-	char *two = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *two = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+			 -1, 0);
 
 	munmap(two + page, page);
 	return (short *)(two + page) - 1;

@@ -40,8 +40,9 @@ void machine__init(struct machine *m, unsigned int e_machine, uint64_t seed)
 	m->sim.big_endian = regs->big_endian;
 	for (size_t i = 0; i < sizeof(m->pt_regs); i++)
 		m->pt_regs[i] = machine__random(m);
-	m->probe_addr = m->target.retprobe ? machine__random(m) & word_mask(m) :
-					     machine__reg(m, pt_regs_table__by_name(regs, regs->pc));
+	m->probe_addr = machine__reg(m, pt_regs_table__by_name(regs, regs->pc));
+	if (m->target.retprobe)
+		m->probe_addr = machine__random(m) & word_mask(m);
 }
 
 uint64_t machine__reg(const struct machine *m, const struct pt_reg *reg)
@@ -90,12 +91,15 @@ static uint64_t helper(struct bpf_sim *sim, int id)
 	if (id == BPF_FUNC_get_func_ip)
 		return m->probe_addr;
 	if (id != HELPER_REPORT)
-		bpf_sim__fail(sim, "helper %d", id);
+		bpf_sim__fail(sim, "a call of %d", id);
 
 	m->err = bpf_sim__arg(sim, 2);
-	for (int i = 0; i < m->prologue->nr_args; i++)
-		m->values[i] = m->prologue->array ? bpf_sim__load(sim, bpf_sim__arg(sim, 3) + 8 * i, 8) :
-						    bpf_sim__arg(sim, 3 + i);
+	for (int i = 0; i < m->prologue->nr_args; i++) {
+		if (m->prologue->array)
+			m->values[i] = bpf_sim__load(sim, bpf_sim__arg(sim, 3) + 8 * i, 8);
+		else
+			m->values[i] = bpf_sim__arg(sim, 3 + i);
+	}
 	return 0;
 }
 
@@ -135,7 +139,9 @@ int machine__run(struct machine *m, const struct prologue_expr *args, int nr_arg
 		m->prologue = &p;
 		m->reads = 0;
 		m->bytes_read = 0;
-		m->sim = (struct bpf_sim){ .big_endian = m->sim.big_endian, .helper = helper, .priv = m };
+		m->sim = (struct bpf_sim){
+			.big_endian = m->sim.big_endian, .helper = helper, .priv = m,
+		};
 		bpf_sim__map(&m->sim, CTX, m->pt_regs, sizeof(m->pt_regs), false);
 		bpf_sim__run(&m->sim, insns, e.len + body.len, CTX);
 		m->prologue = NULL;

@@ -19,7 +19,7 @@ struct machine {
 	uint8_t pt_regs[272];
 	uint64_t probe_addr;
 	int failing_read;	/* counted from 1; 0 for none */
-	int body_stack;		/* bytes that the program overwrites before it looks at its values */
+	int body_stack;		/* bytes that the program overwrites before it reads its values */
 	bool body_calls;	/* the program has a subprogram */
 
 	/* What happened */

@@ -72,7 +72,8 @@ static void random_location(struct machine *m, struct location *l, int nesting)
 			l->bytes += bytes;
 		} else if (kind < 4) {
 			prologue_expr__cut(&l->expr, bits, flag);
-			l->value = compute(flag ? BPF_ARSH : BPF_RSH, l->value << (64 - bits), 64 - bits);
+			l->value = compute(flag ? BPF_ARSH : BPF_RSH, l->value << (64 - bits),
+					   64 - bits);
 		} else if (kind < 6) {
 			prologue_expr__alu_imm(&l->expr, alu, right.value);
 			l->value = compute(alu, l->value, right.value);

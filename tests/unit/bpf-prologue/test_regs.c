@@ -56,12 +56,14 @@ TEST(x86_has_two_dwarf_numberings)
 {
 	static const char * const wide[] = { "ax", "dx", "cx", "bx", "si", "di", "bp", "sp" };
 	static const char * const narrow[] = { "ax", "cx", "dx", "bx", "sp", "bp", "si", "di" };
+	const struct pt_regs_table *x86_64 = pt_regs_table__find(EM_X86_64);
+	const struct pt_regs_table *task32 = pt_regs_table__find(EM_386);
 
 	for (int i = 0; i < 8; i++) {
-		EXPECT_STREQ(wide[i], pt_regs_table__by_dwarf(pt_regs_table__find(EM_X86_64), i)->name);
-		EXPECT_STREQ(narrow[i], pt_regs_table__by_dwarf(pt_regs_table__find(EM_386), i)->name);
+		EXPECT_STREQ(wide[i], pt_regs_table__by_dwarf(x86_64, i)->name);
+		EXPECT_STREQ(narrow[i], pt_regs_table__by_dwarf(task32, i)->name);
 	}
-	EXPECT_EQ(NULL, pt_regs_table__by_dwarf(pt_regs_table__find(EM_X86_64), -1));
+	EXPECT_EQ(NULL, pt_regs_table__by_dwarf(x86_64, -1));
 }
 
 TEST_HARNESS_MAIN

@@ -160,7 +160,9 @@ static bool place_bitfield(struct cursor *c, Dwarf_Die *member, Dwarf_Word bits)
 		/* The older form counts from the most significant bit of a storage unit. */
 		if (!number(member, DW_AT_byte_size, &unit) && !size_of(c, &c->type, &unit))
 			return false;
-		position = c->scope->target.regs->big_endian ? from_top : 8 * unit - from_top - bits;
+		position = from_top;
+		if (!c->scope->target.regs->big_endian)
+			position = 8 * unit - from_top - bits;
 	}
 	if (!bits || bits > 64)
 		return scope__fail(c->scope, "the bitfield '%s' has more than 64 bits", c->name);
@@ -172,14 +174,14 @@ static bool place_bitfield(struct cursor *c, Dwarf_Die *member, Dwarf_Word bits)
 
 static bool take_member(struct cursor *c, const struct perf_probe_arg_field *field, bool user)
 {
-	bool is_reference = is_pointer(&c->type) && dwarf_tag(&c->type) != DW_TAG_pointer_type;
 	Dwarf_Word offset, bits;
 	Dwarf_Die member;
 
-	if (!is_reference && field->ref != is_pointer(&c->type))
-		return scope__fail(c->scope, field->ref ? "'%s' is not a pointer, so '->' cannot follow it" :
-							  "'%s' is a pointer: write '->', not '.'",
+	if (field->ref && !is_pointer(&c->type))
+		return scope__fail(c->scope, "'%s' is not a pointer, so '->' cannot follow it",
 				   c->name);
+	if (!field->ref && dwarf_tag(&c->type) == DW_TAG_pointer_type)
+		return scope__fail(c->scope, "'%s' is a pointer: write '->', not '.'", c->name);
 	if (is_pointer(&c->type) && !follow(c, user))
 		return false;
 	if (!has_members(&c->type))
@@ -260,7 +262,7 @@ static bool holds_text(struct cursor *c)
 	       (encoding == DW_ATE_signed_char || encoding == DW_ATE_unsigned_char);
 }
 
-static bool read_value(struct cursor *c, const struct fetch_type *cast, bool user,
+static bool read_value(struct cursor *c, const struct fetch_type *cast,
 		       struct prologue_expr *value, enum fetch_style *style)
 {
 	static const struct fetch_type no_cast;
@@ -274,8 +276,6 @@ static bool read_value(struct cursor *c, const struct fetch_type *cast, bool use
 		*style = FETCH_STRING;
 	else
 		*style = sign ? FETCH_SIGNED : FETCH_HEX;
-	if (*style == FETCH_STRING && user)
-		*style = FETCH_USTRING;
 
 	/* As in C, an array is passed as its address. */
 	if (is_array && !(cast && cast->bits))
@@ -313,5 +313,5 @@ bool scope__access(struct scope *scope, const struct perf_probe_arg *arg,
 		else
 			ok = take_member(&c, f, arg->user_access);
 	}
-	return ok && read_value(&c, cast, arg->user_access, value, style);
+	return ok && read_value(&c, cast, value, style);
 }

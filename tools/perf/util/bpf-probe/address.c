@@ -210,7 +210,8 @@ bool scope__symbol(struct scope *scope, const char *name, struct prologue_expr *
 	    (scope->elf && elf_symbol(scope->elf, name, &address)))
 		return scope__address(scope, address, result);
 	if (scope->elf)
-		return scope__fail(scope, "'%s' is thread-local, or not defined in this file", name);
+		return scope__fail(scope, "'%s' is thread-local, or not defined in this file",
+				   name);
 	if (!running_symbol(scope, name, &running))
 		return false;
 	prologue_expr__const(result, running);

@@ -63,8 +63,8 @@ static void release_ring_buffers(void)
 		while ((c = io__get_char(&io)) >= 0 && c != '\n')
 			matched = c && c == name[matched] ? matched + 1 : 0;
 		if (!name[matched])
-			(void)mmap((void *)(unsigned long)start, end - start, PROT_READ | PROT_WRITE,
-				   MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+			mmap((void *)(unsigned long)start, end - start, PROT_READ | PROT_WRITE,
+			     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
 	}
 	close(fd);
 }

@@ -176,7 +176,7 @@ static int expand(struct expansion *x, const char *str)
 	return err;
 }
 
-/* The kernel attaches a program to a trace event, so evsel__open() does it once for each. */
+/* Give each new evsel its program, which evsel__open() attaches. */
 static void attach(struct expansion *x, struct evsel *first)
 {
 	for (int i = 0; i < x->nr_attachments; i++) {

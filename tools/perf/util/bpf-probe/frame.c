@@ -6,6 +6,8 @@
 
 #include "scope.h"
 
+#define NO_FRAME "it is on the stack, and perf cannot find the frame there"
+
 /* The canonical frame address, the caller's stack pointer, as a register and an offset. */
 struct cfa_rule {
 	unsigned int reg;
@@ -56,7 +58,7 @@ static bool rule_at(struct scope *scope, Dwarf_Addr pc, struct cfa_rule *rule)
 
 	if (own)
 		dwarf_cfi_end(own);
-	return ok || scope__fail(scope, "it is on the stack, and perf cannot find the frame there");
+	return ok || scope__fail(scope, NO_FRAME);
 }
 
 static bool frame_address(struct scope *scope, struct prologue_expr *value)
@@ -121,6 +123,6 @@ bool scope__frame_base(struct scope *scope, struct prologue_expr *value)
 		prologue_expr__alu_imm(value, BPF_ADD, base->number);
 		return true;
 	default:
-		return scope__fail(scope, "it is on the stack, and perf cannot find the frame there");
+		return scope__fail(scope, NO_FRAME);
 	}
 }

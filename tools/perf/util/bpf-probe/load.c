@@ -210,7 +210,8 @@ static int explain_refusal(struct loader *loader)
 		cure = "\nDoes the function take more arguments than its section names?";
 	else if (strstr(tail, "combined stack size") && program->section.array)
 		cure = "\nThe values of args=array count towards the stack's size.";
-	return probe_program__error(program, "the verifier refused the program. Its log ends:\n%s%s",
+	return probe_program__error(program,
+				    "the verifier refused the program. Its log ends:\n%s%s",
 				    tail, cure);
 }
 
@@ -234,12 +235,13 @@ int probe_object__load(struct probe_object *object, const struct strbuf *elf,
 		       int (*prepare)(struct probe_object *object))
 {
 	struct loader loader = { .object = object, .log = zalloc(LOG_SIZE) };
+	libbpf_print_fn_t old_print;
+	int handler, err;
+
 	LIBBPF_OPTS(libbpf_prog_handler_opts, handler_opts, .cookie = (long)&loader,
 		    .prog_prepare_load_fn = prepare_load);
 	LIBBPF_OPTS(bpf_object_open_opts, open_opts, .object_name = basename(object->path),
 		    .kernel_log_buf = loader.log, .kernel_log_size = LOG_SIZE);
-	libbpf_print_fn_t old_print;
-	int handler, err;
 
 	if (!loader.log)
 		return -ENOMEM;

@@ -38,7 +38,7 @@ bool scope__location_ops(struct scope *scope, Dwarf_Attribute *attr, bool is_par
 	Dwarf_Addr base, start, end, entry, pc = scope->pc;
 	bool at_start = !die_entrypc(scope->function, &entry) && entry == pc;
 	bool found = false, first = true;
-	ptrdiff_t offset = 0;
+	ptrdiff_t next = 0;
 	Dwarf_Op *these;
 	unsigned int reg;
 	size_t count;
@@ -47,7 +47,7 @@ bool scope__location_ops(struct scope *scope, Dwarf_Attribute *attr, bool is_par
 	 * Statements that made no code share an address, and an entry for one of
 	 * them is an empty range. At the start of a function take the earliest.
 	 */
-	while ((offset = dwarf_getlocations(attr, offset, &base, &start, &end, &these, &count)) > 0) {
+	while ((next = dwarf_getlocations(attr, next, &base, &start, &end, &these, &count)) > 0) {
 		bool covers = start <= pc && pc < end;
 		bool after_gap = first && start > pc && start - pc <= MAX_ENTRY_GAP && count == 1 &&
 				 is_register(these, &reg) && !scope->target.uprobe &&

@@ -83,7 +83,8 @@ static int parse_indices(struct map_term *term, const char *pos)
 				goto malformed;
 		}
 		if (first > last)
-			return term_error(term, "the range %llu...%llu runs backwards", first, last);
+			return term_error(term, "the range %llu...%llu runs backwards",
+					  first, last);
 		if (last >= slots)
 			return term_error(term, "index %llu is out of range: the map has %u slots",
 					  last, slots);
@@ -171,6 +172,11 @@ static int set_events(struct map_term *term)
 	return fill(term, event_fd, evsel);
 }
 
+static bool spells(const char *start, const char *end, const char *word)
+{
+	return start && start + strlen(word) == end && strstarts(start, word);
+}
+
 /* Takes @text. A term that names an event stays on the object's list. */
 static int apply_term(struct probe_object *object, char *text)
 {
@@ -189,9 +195,10 @@ static int apply_term(struct probe_object *object, char *text)
 	name = text + strlen("map:");
 	rest = name + strcspn(name, "[=");
 	field = memrchr(name, '.', rest - name);
-	is_event = field && rest - field == 6 && strstarts(field, ".event");
-	if (!term->value || !(is_event || (field && rest - field == 6 && strstarts(field, ".value"))))
-		return term_error(term, "write map:NAME.value[INDICES]=N or map:NAME.event[INDICES]=E");
+	is_event = spells(field, rest, ".event");
+	if (!term->value || !(is_event || spells(field, rest, ".value")))
+		return term_error(term,
+				  "write map:NAME.value[INDICES]=N or map:NAME.event[INDICES]=E");
 	term->value++;
 
 	*field = '\0';
@@ -251,7 +258,8 @@ int probe_object__apply_terms(struct probe_object *object, const char *terms,
 		terms += len + (terms[len] == ',');
 	}
 	if (!err && stdout_is_unset(object))
-		err = apply_term(object, strdup("map:" BPF_PROBE_STDOUT ".event=" BPF_PROBE_STDOUT));
+		err = apply_term(object,
+				 strdup("map:" BPF_PROBE_STDOUT ".event=" BPF_PROBE_STDOUT));
 	return err;
 }
 

@@ -11,6 +11,7 @@
 #include <bpf/libbpf.h>
 #include <linux/zalloc.h>
 
+#include "util/bpf-attach.h"
 #include "util/debug.h"
 #include "util/path.h"
 #include "util/symbol.h"
@@ -201,6 +202,7 @@ int bpf_probe__fill_event_maps(struct evlist *evlist)
 
 void bpf_probe__exit(void)
 {
+	evsel__detach_all_bpf();
 	while (!list_empty(&objects))
 		probe_object__delete(list_first_entry(&objects, struct probe_object, node));
 	owned_probes__remove_all();

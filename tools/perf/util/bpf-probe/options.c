@@ -14,18 +14,18 @@
 const char *bpf_probe__clang_path;
 const char *bpf_probe__clang_opt;
 
+static bool has_name(const struct option *option, const char *name, size_t len)
+{
+	return option->long_name && strlen(option->long_name) == len &&
+	       !strncmp(option->long_name, name, len);
+}
+
 static const struct option *find_option(const struct option *option, int letter,
 					const char *name, size_t len)
 {
-	while (option) {
-		if (option->type == OPTION_END)
-			option = option->parent;
-		else if (name ? option->long_name && strlen(option->long_name) == len &&
-				!strncmp(option->long_name, name, len) :
-				option->short_name == letter)
+	for (; option; option = option->type == OPTION_END ? option->parent : option + 1) {
+		if (name ? has_name(option, name, len) : option->short_name == letter)
 			return option;
-		else
-			option++;
 	}
 	return NULL;
 }

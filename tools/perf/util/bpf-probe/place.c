@@ -64,12 +64,12 @@ static bool evaluate(struct scope *scope, Dwarf_Attribute attr, const Dwarf_Op *
 /* Go on from @place->attr. */
 static bool settle(struct scope *scope, Dwarf_Die *variable, struct place *place)
 {
+	bool is_parameter = dwarf_tag(variable) == DW_TAG_formal_parameter;
 	struct location location;
 
 	if (dwarf_whatattr(&place->attr) == DW_AT_const_value)
 		return true;
-	if (!scope__location_ops(scope, &place->attr, dwarf_tag(variable) == DW_TAG_formal_parameter,
-				 &place->ops, &place->nr_ops))
+	if (!scope__location_ops(scope, &place->attr, is_parameter, &place->ops, &place->nr_ops))
 		return false;
 	if (has_pieces(place) || is_implicit_pointer(place))
 		return true;
@@ -155,11 +155,12 @@ static bool read_piece(struct scope *scope, const struct location *location, uin
 	uint64_t number = 0;
 
 	if (location->kind == LOCATION_BYTES) {
+		const unsigned char *data = location->bytes.data;
+
 		if (offset + bytes > location->bytes.length)
 			return scope__fail(scope, OPTIMISED_OUT);
 		for (unsigned int i = 0; i < bytes; i++)
-			number = number << 8 |
-				 location->bytes.data[offset + (regs->big_endian ? i : bytes - 1 - i)];
+			number = number << 8 | data[offset + (regs->big_endian ? i : bytes - 1 - i)];
 		prologue_expr__const(value, number);
 		return true;
 	}

@@ -25,7 +25,8 @@ static bool is_site_of(const char *event, const char *name)
 	if (!strstarts(event, name))
 		return false;
 	event += strlen(name);
-	return !*event || (*event == '_' && event[1] && !event[1 + strspn(event + 1, "0123456789")]);
+	return !*event || (*event == '_' && event[1] &&
+	       !event[1 + strspn(event + 1, "0123456789")]);
 }
 
 static void reclaim_stale(const char *name)
@@ -133,8 +134,8 @@ static int add_sites(struct probe_program *program, const char *name, int events
 	reclaim_stale(name);
 	if (exists(name) && !program->section.force)
 		return probe_program__error(program,
-					    BPF_PROBE_GROUP ":%s already exists and is in use: choose another name, or put force=yes; before it to take the next free one",
-					    name);
+					    "%s:%s already exists and is in use: choose another name, or put force=yes; before it to take the next free one",
+					    BPF_PROBE_GROUP, name);
 
 	for (int i = 0; !err && i < program->nr_sites; i++) {
 		/* The probe finder has warned of a site that the kernel would not allow. */

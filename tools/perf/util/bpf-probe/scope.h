@@ -68,7 +68,7 @@ bool __printf(2, 3) scope__fail(struct scope *scope, const char *fmt, ...);
 
 /* variable.c */
 bool scope__find_variable(struct scope *scope, const char *name, Dwarf_Die *variable);
-/* The parameters in their order, then any locals that have a value. Returns how many, up to @max. */
+/* The parameters in order, then any locals that have a value. Returns how many, up to @max. */
 int scope__list_variables(struct scope *scope, bool locals, const char **names, int max);
 
 /* access.c */

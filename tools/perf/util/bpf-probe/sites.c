@@ -52,10 +52,11 @@ static int parse_probe(struct probe_program *program)
 		return probe_program__error(program,
 					    "write NAME=PROBE [ARG]..., with the syntax of perf probe");
 	if (pev->group && strcmp(pev->group, BPF_PROBE_GROUP))
-		return probe_program__error(program, "the group is always " BPF_PROBE_GROUP ": leave out '%s:'",
-					    pev->group);
+		return probe_program__error(program, "the group is always %s: leave out '%s:'",
+					    BPF_PROBE_GROUP, pev->group);
 	if (retprobe && (point->offset || point->line || point->lazy_line))
-		return probe_program__error(program, "%%return takes a function, not a place in one");
+		return probe_program__error(program,
+					    "%%return takes a function, not a place in one");
 	point->retprobe = retprobe;
 	program->target.retprobe = retprobe;
 
@@ -79,12 +80,13 @@ static int choose_registers(struct probe_program *program, const GElf_Ehdr *head
 	struct utsname uts;
 
 	if (host && machine != host && !(host == EM_X86_64 && machine == EM_386))
-		return probe_program__error(program, "this kernel cannot probe %s: it is for another architecture",
+		return probe_program__error(program,
+					    "this kernel cannot probe %s: it is for another architecture",
 					    program->section.exec);
 
 	uname(&uts);
 	if (!host || (host == EM_ARM && !strstarts(uts.machine, "arm")) ||
-	    (header && (header->e_ident[EI_CLASS] == ELFCLASS64) != (regs->word_size == 8)))
+	    (header && header->e_ident[EI_CLASS] != (regs->word_size < 8 ? ELFCLASS32 : ELFCLASS64)))
 		regs = NULL;
 	if (!regs && program->pev.nargs)
 		return probe_program__error(program,
@@ -109,15 +111,17 @@ static int open_executable(struct search *search, int *fd)
 	search->elf = elf_begin(*fd, ELF_C_READ_MMAP, NULL);
 	if (!search->elf || !gelf_getehdr(search->elf, &header) ||
 	    (header.e_type != ET_EXEC && header.e_type != ET_DYN))
-		return probe_program__error(program, "%s is not an ELF executable or library", exec);
+		return probe_program__error(program, "%s is not an ELF executable or library",
+					    exec);
 	return choose_registers(program, &header);
 }
 
 static int add_site(struct search *search, struct scope *scope, const char *label)
 {
 	struct probe_program *program = search->program;
-	struct probe_site *sites = realloc(program->sites, (program->nr_sites + 1) * sizeof(*sites));
+	struct probe_site *sites;
 
+	sites = realloc(program->sites, (program->nr_sites + 1) * sizeof(*sites));
 	if (!sites)
 		return -ENOMEM;
 	program->sites = sites;
@@ -218,7 +222,8 @@ static int run_finder(struct search *search)
 	if (search->err)
 		return search->err;
 	if (err == -ERANGE || err == -E2BIG)
-		return probe_program__error(program, "a probe can have at most %d sites", MAX_PROBES);
+		return probe_program__error(program, "a probe can have at most %d sites",
+					    MAX_PROBES);
 	if (err || !program->pev.ntevs)
 		return explain(program, err);
 	if (!perf_probe_with_var(&program->pev))
@@ -249,7 +254,8 @@ int probe_program__find_sites(struct probe_program *program)
 	fd = probe_file__open(PF_FL_RW | (program->target.uprobe ? PF_FL_UPROBE : 0));
 	if (fd < 0)
 		return probe_program__error(program, "cannot add a %s: %s",
-					    program->target.uprobe ? "uprobe" : "kprobe (a uprobe needs exec=PATH)",
+					    program->target.uprobe ? "uprobe" :
+					    "kprobe (a uprobe needs exec=PATH)",
 					    strerror(-fd));
 	close(fd);
 	fd = -1;

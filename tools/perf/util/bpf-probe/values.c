@@ -88,13 +88,15 @@ static bool evaluate(struct resolver *r, const struct perf_probe_arg *arg,
 
 	if (!error && !is_c_varname(arg->var)) {
 		error = fetch_arg__parse(expr, arg->var, &type, arg->user_access, &r->fetch);
-		*style = type.style == FETCH_STRING && arg->user_access ? FETCH_USTRING : type.style;
+		*style = type.style;
 	} else if (!error) {
 		if (!scope__access(r->scope, arg, arg->type ? &type : NULL, expr, style))
 			return false;
 		if (r->scope->target.retprobe && prologue_expr__uses(expr, PROLOGUE_REG))
-			error = "a return probe has $retval and global variables, but no local ones";
+			error = "a return probe has $retval and globals, but no local variables";
 	}
+	if (*style == FETCH_STRING && arg->user_access)
+		*style = FETCH_USTRING;
 	if (!error && expr->too_long)
 		error = "it takes too many steps to reach";
 	return !error || scope__fail(r->scope, "%s", error);

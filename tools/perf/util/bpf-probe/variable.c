@@ -88,7 +88,8 @@ bool scope__find_variable(struct scope *scope, const char *name, Dwarf_Die *vari
 	    find_among_children(&unit, name, variable))
 		return true;
 	return find_in_other_units(scope->finder->dbg->dbg, name, variable) ||
-	       scope__fail(scope, "there is no variable '%s' there; 'perf probe -V' lists them", name);
+	       scope__fail(scope, "there is no variable '%s' there; 'perf probe -V' lists them",
+			   name);
 }
 
 struct listing {

@@ -98,7 +98,7 @@ const char *fetch_type__parse(struct fetch_type *type, const char *text)
 		*type = (struct fetch_type){ FETCH_UNSIGNED, bits, shift, container };
 		return NULL;
 	}
-	return "the type must be u, s or x with 8, 16, 32 or 64, char, symbol, string, ustring or bWIDTH@OFFSET/SIZE";
+	return "the type must be like u8, s32, x64 or b4@2/32, or char, symbol, string or ustring";
 }
 
 static bool name(struct parser *p, char buf[MAX_NAME])

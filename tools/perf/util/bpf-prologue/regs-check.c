@@ -7,7 +7,7 @@
 
 #include "regs-layout.h"
 
-#if defined(__x86_64__) || defined(__aarch64__) || defined(__arm__) || defined(__s390x__)
+#if __has_include(<asm/perf_regs.h>)
 #include <asm/perf_regs.h>
 #include <asm/ptrace.h>
 #endif
