@@ -77,7 +77,7 @@ I386 = {
 
 
 def registers(arch):
-    first, second = ARGUMENT_REGISTERS[arch]
+    first = ARGUMENT_REGISTERS[arch][0]
     return {
         "registers": Case(f"narrow {first}:s32 $arg2:u16 \\42", "a == -5 && b == 65535 && c == 42",
                           ["arg1=-5 arg2=65535 arg3=0x2a"]),
@@ -86,13 +86,17 @@ def registers(arch):
     }
 
 
+KERNEL_SOURCES = ("/fs/open.c", "/fs/read_write.c", "/kernel/events/core.c",
+                  "/kernel/sched/build_policy.c", "/mm/mmap.c")
+
+
 def kprobes(arch):
     """Finding a function in vmlinux is slow in a guest, so each program checks several things."""
-    first, second = ARGUMENT_REGISTERS[arch]
+    second = ARGUMENT_REGISTERS[arch][1]
     return {
         "write": Case(
-            f"vfs_write count file->f_inode->i_rdev buf:string@user buf[1]@user +2({second}):u8@user "
-            "\\42 sysctl_perf_event_paranoid",
+            "vfs_write count file->f_inode->i_rdev buf:string@user buf[1]@user "
+            f"+2({second}):u8@user \\42 sysctl_perf_event_paranoid",
             "!err && args[1] == 0x100003 && first_char(args[2]) == 'w' && args[3] == 'a' && "
             "args[4] == 'n' && sum_is(args[0], args[5], 53) && args[6] == 2",
             ['count=0xb i_rdev=0x100003 buf_string="wanted text" buf=(97|0x61) arg5=110 arg6=0x2a '

@@ -2,6 +2,7 @@
 """Writes BPF programs for 'perf record -e FILE', and reads back what they kept."""
 
 import re
+import shutil
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -95,6 +96,26 @@ def mount_tracefs():
 def defined(name=""):
     """This machine's probes in perf_bpf_probe whose names start so."""
     return re.findall(rf"perf_bpf_probe/({name}\w*)", (TRACEFS / "dynamic_events").read_text())
+
+
+def copy_vmlinux(vmlinux, to, sources):
+    """Copy a vmlinux, with debug information only for the `sources`, which a guest reads faster.
+
+    No offset may change, so each other unit becomes padding at the end of the one before it.
+    """
+    sections = run("readelf", "-SW", vmlinux, check=True).stdout
+    start, size = (int(number, 16) for number in
+                   re.search(r"\.debug_info +PROGBITS +\w+ (\w+) (\w+)", sections).groups())
+    info = run("readelf", "--debug-dump=info", "--dwarf-depth=1", vmlinux, check=True).stdout
+    units = re.findall(r"Compilation Unit @ offset (\w+):.*?DW_AT_name[^\n]* (\S+)\n", info, re.S)
+    kept = [int(offset, 16) for offset, name in units if name.endswith(sources)]
+    assert len(kept) >= len(sources)
+
+    shutil.copy(vmlinux, to)
+    with open(to, "r+b") as file:
+        for offset, end in zip([0, *kept], [*kept, size]):
+            file.seek(start + offset)
+            file.write((end - offset - 4).to_bytes(4, "little"))
 
 
 def arguments_workload(*flags, arch=""):
