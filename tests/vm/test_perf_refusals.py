@@ -34,7 +34,6 @@ def follow_advice(guest, work, message, tried=set()):
     ("-e ibs_fetch/config2=3/u", "ibs_fetch samples instruction fetches"),
     ("-e ibs_op/swfilt=0,ldop=1/u", "need swfilt, which the event turns off"),
     ("-e ibs_op//uH", "cannot tell host from guest"),
-    ("-e ibs_op//u -c 100001", "multiple of 16"),
     ("-e '{ibs_op/ldop=1/,ibs_op/stop=1/}:u'", "one counter"),
     ("-e ibs_op// -a", "whole CPUs"),
     ("-e ibs_op//k", "Watching the kernel"),

@@ -10,9 +10,6 @@
 #include "kernel-features.h"
 #include "refusal.h"
 
-/* IBS counts in units of this many cycles, ops or fetches. */
-#define IBS_PERIOD_UNIT	16
-
 static const char no_swfilt[] =
 	"This kernel's IBS driver has no swfilt, so it cannot tell user space from the\n"
 	"kernel, and only root can use it. Boot a kernel that has swfilt, or let root's\n"
@@ -83,9 +80,6 @@ static const char *invalid_because(struct evsel *evsel)
 		return "IBS cannot tell host from guest, or the idle task from others, so it does not\n"
 		       "take the modifiers G, H and I:\n"
 		       "    perf record -e ibs_op// -- PROGRAM";
-	if (!attr->freq && attr->sample_period % IBS_PERIOD_UNIT)
-		return "The period of an IBS event must be a multiple of 16:\n"
-		       "    perf record -e ibs_op/period=65536/ -- PROGRAM";
 	if (shares_pmu_with_its_group(evsel))
 		return "Each IBS PMU has one counter, so a group can hold only one of its events:\n"
 		       "    perf record -e ibs_op/ldop=1,stop=1/ -- PROGRAM";
