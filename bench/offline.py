@@ -36,7 +36,8 @@ def run() -> Iterator[Row]:
     record(path)
     for field, text, pattern, flag in CASES:
         command.output(["gcc", "-O2", "-shared", "-fPIC", flag, "-o", library,
-                        f"-I{paths.TREE}/tools/perf/include", paths.ROOT / "bench/offline-dlfilter.c"])
+                        f"-I{paths.TREE}/tools/perf/include",
+                        paths.ROOT / "bench/offline-dlfilter.c"])
         contenders: list[command.Argv] = [
             [PERF, "script", "-F", "+addr", "-i", path, "--filter", text],
             ["sh", "-c", PIPELINE, PERF_UPSTREAM, path, pattern],

@@ -67,7 +67,8 @@ def example(order="<"):
             time=1_000_000_000 + 1000 * number, addr=0x1000 + 32 * rng.randrange(8),
             mode=rng.choice(["user", "user", "kernel"]), period=rng.choice([1000, 1001]),
             weights=(rng.randrange(400), rng.randrange(9), rng.randrange(3)), word=word,
-            raw=recording.pack("3I", 0, word, 0), txn=rng.randrange(2), cgroup=rng.choice([7, 8, 9]),
+            raw=recording.pack("3I", 0, word, 0), txn=rng.randrange(2),
+            cgroup=rng.choice([7, 8, 9]),
             data_src=rng.choice([LOAD, STORE, LOAD | STORE]) | rng.choice([L1, RAM]) | HITM,
             regs=rng.choice([(), (3, 9), (4, 5)]), phys_addr=rng.randrange(4 << 30),
             data_pgsz=rng.choice([4096, 2 << 20]), code_pgsz=rng.choice([4096, 4096, 1 << 30])))
@@ -250,8 +251,8 @@ def test_symbols_follow_libraries_dlopen_and_exec(faults):
 
 
 def test_annotate_counts_only_the_kept_samples(faults):
-    listing = perf("annotate", "--stdio", "--filter", "data_sym == plugin_bss", path=faults()).stdout
-    assert re.findall(r"Disassembly of (\S+) .*\((\d+) samples", listing, re.I) == [
+    done = perf("annotate", "--stdio", "--filter", "data_sym == plugin_bss", path=faults())
+    assert re.findall(r"Disassembly of (\S+) .*\((\d+) samples", done.stdout, re.I) == [
         ("plugin.so", "12")]
 
 
@@ -270,6 +271,17 @@ def test_compressed_and_threaded_recordings(faults, tmp_path, options, pipe):
     assert script(out, fields, binary=PERF_UPSTREAM) == expected
     if "-z" in options and not pipe:
         assert data_size(out) < data_size(path)
+
+
+def test_tracepoints_in_a_pipe_keep_their_formats(tmp_path):
+    path, out = tmp_path / "pipe", tmp_path / "out.data"
+    path.write_bytes(run(PERF, "record", "-e", "sched:sched_process_exec", "-o", "-", "sh", "-c",
+                         "/bin/true; /bin/false; :", text=False, check=True).stdout)
+    perf("inject", "--filter", "comm != sh", "-o", out, path=path, pipe=True)
+    path.write_bytes(perf("inject", "--filter", "comm == true", path=path, pipe=True).raw)
+    for result, names in (out, ["true", "false"]), (path, ["true"]):
+        shown = perf("script", path=result, binary=PERF_UPSTREAM).stdout
+        assert re.findall(r"filename=/bin/(\w+)", shown) == names
 
 
 def data_size(path):

@@ -55,7 +55,8 @@ def test_tasks_modes_and_files(tmp_path, name, total):
 def test_pebs_loads(text, kept):
     path = RECORDINGS / "perf.data.weight_struct"
     if kept is None:
-        kept = sum(line[0] in ("70", "249") for line in script(path, "weight", binary=PERF_UPSTREAM))
+        weights = script(path, "weight", binary=PERF_UPSTREAM)
+        kept = weights.count(("70",)) + weights.count(("249",))
     assert len(script(path, "ip", text)) == kept
 
 

@@ -139,7 +139,8 @@ def test_published_registers(tmp_path, entry, record):
     path = write(tmp_path / "in.data", [record], size=entry["raw_size"],
                  caps=int(entry["caps"] or "0xbff", 16))
     (fields,) = printed(path)
-    expected = dict(expected_fields(entry, {name[4:].replace("_", ""): name[4:] for name in fields}))
+    names = {name[4:].replace("_", ""): name[4:] for name in fields}
+    expected = dict(expected_fields(entry, names))
 
     registers = record.registers
     if record.unit == "fetch":

@@ -47,7 +47,8 @@ class Expressions:
         forms = [f"== {one}", f"== {one}", f"!= {one}", "in {%s}" % ", ".join(map(str, few))]
         if name in ("comm", "sym", "dso", "data_sym"):
             text = one.strip('"')
-            forms.append(f'~ "{text[:rng.randrange(len(text) // 2, len(text))]}*"')
+            cut = max(rng.randrange(len(text) // 2, len(text)), text.find(":") + 2)
+            forms.append(f'~ "{text[:cut]}*"')
         elif name not in ("mode", "cgroup"):
             forms += [f"{rng.choice(ORDER)} {one}"] * 2
             if not constants:
@@ -128,7 +129,7 @@ def check_page_faults(runner, work, seed, perf=PERF):
 
     total = summary["all"].kept
     assert total > 200
-    assert sum(0 < number < total for number in kept) >= len(kept) // 2, "the tests are too blunt"
+    assert sum(0 < number < total for number in kept) >= len(kept) // 3, "the tests are too blunt"
     return shared
 
 

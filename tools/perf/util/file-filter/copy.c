@@ -30,6 +30,9 @@ static struct {
 	struct perf_session *session;
 	u64 *written;
 	event_oe write_round;
+	event_op2 write_record;
+	void *formats;
+	size_t formats_size;
 
 	size_t chunk_len;
 	char chunk[CHUNK_SIZE];
@@ -106,6 +109,37 @@ static int finish_round(const struct perf_tool *tool, union perf_event *event,
 	       copy.write_round(tool, event, oe);
 }
 
+/* In a pipe the formats of tracepoints follow their record. A file has them in its header. */
+static int copy_tracing_data(struct perf_session *session, union perf_event *event)
+{
+	ssize_t size = event->tracing_data.size;
+
+	free(copy.formats);
+	copy.formats = malloc(size);
+	copy.formats_size = size;
+	if (!copy.formats)
+		return -ENOMEM;
+
+	if (!perf_data__is_pipe(session->data))
+		lseek(perf_data__fd(session->data), event->header.size, SEEK_CUR);
+	if (perf_data__read(session->data, copy.formats, size) != size)
+		return -EIO;
+
+	if (!perf_data__is_pipe(copy.output))
+		perf_header__set_feat(&session->header, HEADER_TRACING_DATA);
+	else if (copy.write_record(session, event) ||
+		 perf_data__write(copy.output, copy.formats, size) < 0)
+		return -EIO;
+	return size;
+}
+
+int filtered_copy__write_feature(int feature, struct feat_writer *writer)
+{
+	if (feature != HEADER_TRACING_DATA || !copy.formats)
+		return 0;
+	return writer->write(writer, copy.formats, copy.formats_size) ?: 1;
+}
+
 void filtered_copy__start(struct perf_session *session, struct perf_tool *tool,
 			  struct itrace_synth_opts *itrace, u64 *written)
 {
@@ -120,6 +154,8 @@ void filtered_copy__start(struct perf_session *session, struct perf_tool *tool,
 
 	perf_tool__init(&reader, /*ordered_events=*/false);
 	tool->compressed = reader.compressed;
+	copy.write_record = tool->tracing_data;
+	tool->tracing_data = copy_tracing_data;
 
 	/* So far these are the ones whose build IDs the header has. Keep them all. */
 	perf_session__dsos_hit_all(session);

@@ -5,6 +5,7 @@
 
 #include <linux/types.h>
 
+struct feat_writer;
 struct itrace_synth_opts;
 struct perf_data;
 struct perf_session;
@@ -31,5 +32,8 @@ void filtered_copy__start(struct perf_session *session, struct perf_tool *tool,
  */
 int filtered_copy__compress(const union perf_event *event);
 int filtered_copy__flush(void);
+
+/* Returns 1 if it has written that feature of the header, 0 if not, or a negative error. */
+int filtered_copy__write_feature(int feature, struct feat_writer *writer);
 
 #endif /* __PERF_FILE_FILTER_COPY_H */

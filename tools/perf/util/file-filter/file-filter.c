@@ -245,8 +245,8 @@ bool file_filter__on_read(struct perf_session *session, union perf_event *event)
 	case PERF_RECORD_SAMPLE:
 		return drop_unsorted(session, event);
 	case PERF_RECORD_HEADER_FEATURE:
-		if ((ff.flags & FILE_FILTER_BARE_TOOL) && event->header.size >= sizeof(event->feat) &&
-		    is_needed_feature(event->feat.feat_id))
+		if ((ff.flags & FILE_FILTER_BARE_TOOL) &&
+		    event->header.size >= sizeof(event->feat) && is_needed_feature(event->feat.feat_id))
 			perf_event__process_feature(session, event);
 		break;
 	case PERF_RECORD_AUXTRACE_INFO:
@@ -315,8 +315,9 @@ static int deliver_drop_count(struct perf_session *session, struct evsel *evsel,
 	if (evsel->core.ids)
 		sample.id = evsel->core.id[0];
 	if (attr->sample_id_all)
-		record.lost.header.size += perf_event__synthesize_id_sample(record.sample_ids,
-									    attr->sample_type, &sample);
+		record.lost.header.size +=
+			perf_event__synthesize_id_sample(record.sample_ids, attr->sample_type,
+							 &sample);
 	return perf_session__deliver_synth_event(session, (union perf_event *)&record, &sample);
 }
 
@@ -331,8 +332,10 @@ int file_filter__finish(struct perf_session *session)
 		check();
 
 	evlist__for_each_entry(session->evlist, evsel) {
-		if (!err && evsel->core.idx < ff.nr_events && ff.events[evsel->core.idx].dropped)
-			err = deliver_drop_count(session, evsel, ff.events[evsel->core.idx].dropped);
+		int idx = evsel->core.idx;
+
+		if (!err && idx < ff.nr_events && ff.events[idx].dropped)
+			err = deliver_drop_count(session, evsel, ff.events[idx].dropped);
 	}
 	if (!(ff.flags & FILE_FILTER_EXPLAINS))
 		evlist__explain_no_samples(session->evlist);

@@ -150,7 +150,8 @@ bool perf_hpp__is_ibs_column(const struct perf_hpp_fmt *fmt)
 
 static bool column_equal(struct perf_hpp_fmt *a, struct perf_hpp_fmt *b)
 {
-	return perf_hpp__is_ibs_column(a) && perf_hpp__is_ibs_column(b) && field_of(a) == field_of(b);
+	return perf_hpp__is_ibs_column(a) && perf_hpp__is_ibs_column(b) &&
+	       field_of(a) == field_of(b);
 }
 
 static void column_free(struct perf_hpp_fmt *fmt)

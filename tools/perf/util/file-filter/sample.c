@@ -18,8 +18,9 @@
 #include "util/symbol.h"
 #include "util/thread.h"
 
-/* The event whose samples are decoded from an s390 trace. */
+/* The event whose samples are decoded from an s390 trace, and what they have unasked. */
 #define S390_DIAGNOSTIC_SAMPLING	0xbd000
+#define S390_DECODED_FIELDS		(PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)
 
 /* Where a sample's names are looked up. */
 struct origin {
@@ -58,7 +59,8 @@ static const char *find_ibs_pmu(const struct perf_env *env, const struct perf_ev
 		char *colon;
 		bool own = strtoul(mapping, &colon, 10) == attr->type;
 
-		if (!strcmp(colon, ":ibs_op") ? own || forwarded : own && !strcmp(colon, ":ibs_fetch"))
+		if (((own || forwarded) && !strcmp(colon, ":ibs_op")) ||
+		    (own && !strcmp(colon, ":ibs_fetch")))
 			return colon + 1;
 	}
 	return NULL;
@@ -81,7 +83,7 @@ void recorded_event__describe(struct evsel *evsel, struct filter_event *event)
 		/* perf inject converts a file's byte order, but not that of its raw records. */
 		event->big_endian = true;
 		if (attr->config == S390_DIAGNOSTIC_SAMPLING)
-			event->sample_type |= PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD;
+			event->sample_type |= S390_DECODED_FIELDS;
 	}
 }
 
@@ -210,8 +212,9 @@ bool recorded_sample__passes(const struct filter *filter, const struct filter_ev
 	words[FILTER_SRC_DATA_PGSZ] = sample->data_page_size;
 	words[FILTER_SRC_CGROUP] = sample->cgroup;
 	words[FILTER_SRC_CRED] = 0;
-	words[FILTER_SRC_MODE] = sample->cpumode == PERF_RECORD_MISC_GUEST_USER ? FILTER_MODE_GUEST :
-										 sample->cpumode;
+	words[FILTER_SRC_MODE] = sample->cpumode;
+	if (sample->cpumode == PERF_RECORD_MISC_GUEST_USER)
+		words[FILTER_SRC_MODE] = FILTER_MODE_GUEST;
 
 	passes = filter__eval(filter, &seen);
 	if (origin.thread)
