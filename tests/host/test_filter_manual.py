@@ -57,6 +57,7 @@ def test_recipe(work, recipe):
 ])
 def test_completion_offers_the_fields(words, offered):
     done = run("bash", "-c", 'source "$0" >/dev/null; COMP_WORDS=(perf "$@"); COMP_CWORD=$#; '
-               '_perf; printf "%s\\n" "${COMPREPLY[@]}"', TREE / "tools/perf/perf-completion.sh", *words,
+               '_perf; printf "%s\\n" "${COMPREPLY[@]}"',
+               TREE / "tools/perf/perf-completion.sh", *words,
                env={"PATH": f"{PERF.parent}:/usr/bin:/bin"}, check=True)
     assert list(filter(None, done.stdout.splitlines())) == offered

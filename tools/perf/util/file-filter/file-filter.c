@@ -246,7 +246,8 @@ bool file_filter__on_read(struct perf_session *session, union perf_event *event)
 		return drop_unsorted(session, event);
 	case PERF_RECORD_HEADER_FEATURE:
 		if ((ff.flags & FILE_FILTER_BARE_TOOL) &&
-		    event->header.size >= sizeof(event->feat) && is_needed_feature(event->feat.feat_id))
+		    event->header.size >= sizeof(event->feat) &&
+		    is_needed_feature(event->feat.feat_id))
 			perf_event__process_feature(session, event);
 		break;
 	case PERF_RECORD_AUXTRACE_INFO:
