@@ -155,9 +155,11 @@ static void kill_recordings(int nr)
 		if (child < 0)
 			err(1, "fork");
 		if (!child) {
-			*stage = store(FILTER_SRC_ADDR, 0, FILTER_TABLE_DROP) ? 0 : 1;
+			if (store(FILTER_SRC_ADDR, 0, FILTER_TABLE_DROP))
+				errx(1, "cannot store a table");
+			*stage = 1;
 			filter_own_faults();
-			for (*stage *= 2;;)
+			for (*stage = 2;;)
 				fault();
 		}
 

@@ -56,7 +56,15 @@ static uint16_t target(int step, int base)
 	return step == FILTER_KEEP ? FILTER_TABLE_KEEP : FILTER_TABLE_DROP;
 }
 
-static void add_step(struct filter_table *table, const struct filter_step *step, int base, bool bss)
+static struct filter_table_reach reach(const struct filter_range *range)
+{
+	return (struct filter_table_reach) {
+		range->low < UINT32_MAX ? range->low : UINT32_MAX,
+		range->high < UINT32_MAX ? range->high + 1 : UINT32_MAX,
+	};
+}
+
+static void add_step(struct filter_table *table, const struct filter_step *step, int base)
 {
 	struct filter_table_sizes *nr = &table->code.nr;
 
@@ -65,7 +73,6 @@ static void add_step(struct filter_table *table, const struct filter_step *step,
 		.offset = step->operand.offset,
 		.source = step->operand.source,
 		.size = step->glob ? 1 : step->operand.size,
-		.bss = bss,
 		.first = step->glob ? nr->globs : nr->ranges,
 		.nr_ranges = step->glob ? 0 : step->ranges.nr,
 		.if_true = target(step->if_true, base),
@@ -97,8 +104,10 @@ int filter_table__build(struct filter_table *table, const struct filter_plan * c
 		int first = first_equal(plans, i), base = code->nr.steps;
 
 		code->starts[i] = first < i ? code->starts[first] : target(plans[i]->start, base);
+		if (plans[i]->bss)
+			code->bss[i] = reach(&plans[i]->bss_reach);
 		for (int j = 0; first == i && j < plans[i]->nr_steps; j++)
-			add_step(table, &plans[i]->steps[j], base, plans[i]->bss);
+			add_step(table, &plans[i]->steps[j], base);
 	}
 	return 0;
 }

@@ -33,7 +33,7 @@ struct filter_table_step {
 	uint32_t offset;
 	uint8_t source;
 	uint8_t size;
-	uint16_t bss;		/* follow anonymous memory back to the file before it */
+	uint16_t unused;
 	uint16_t first;		/* its first range, or its glob */
 	uint16_t nr_ranges;	/* 0 for a glob */
 	uint16_t if_true, if_false;
@@ -43,9 +43,15 @@ struct filter_table_sizes {
 	uint16_t filters, steps, ranges, globs;
 };
 
+/* A plan's bss_reach, less @end itself. That is 0 for no bss, and UINT32_MAX for no limit. */
+struct filter_table_reach {
+	uint32_t start, end;
+};
+
 struct filter_table_code {
 	struct filter_table_sizes nr;
 	uint16_t starts[FILTER_TABLE_FILTERS];
+	struct filter_table_reach bss[FILTER_TABLE_FILTERS];
 	struct filter_table_step steps[FILTER_TABLE_STEPS];
 };
 

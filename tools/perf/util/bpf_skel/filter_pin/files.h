@@ -69,8 +69,9 @@ static __always_inline void find_mapping(struct pin_lookup *lookup, uint64_t add
 		lookup->place->unknown = true;
 }
 
-/* Fill in @place, and for code @name. Both are zeroed. */
-__noinline int pin_locate(struct pin_place *place, struct pin_name *name, uint64_t address, int bss)
+/* Fill in @place, and for code @name; both are zeroed. @bss is for data. */
+__noinline int pin_locate(struct pin_place *place, struct pin_name *name, uint64_t address,
+			  const struct filter_table_reach *bss)
 {
 	struct pin_lookup lookup = { .address = address, .place = place, .name = name };
 
@@ -81,7 +82,10 @@ __noinline int pin_locate(struct pin_place *place, struct pin_name *name, uint64
 	find_mapping(&lookup, address);
 
 	/* Anonymous memory may be the bss of the file that is mapped just below it. */
-	if (bss && !place->file && lookup.start)
+	if (!bss || place->file || !lookup.start)
+		return 0;
+	address -= lookup.start;
+	if (address >= bss->start && (address < bss->end || bss->end == UINT32_MAX))
 		find_mapping(&lookup, lookup.start - 1);
 	return 0;
 }
@@ -93,13 +97,12 @@ static __always_inline void locate_in_exe(struct pin_place *place, uint64_t addr
 	const struct file *file = mm ? mm->exe_file : NULL;
 
 	*place = (struct pin_place) { .offset = address };
-	if (!file)
+	/* In the middle of an exec the file is set, but the program is not there yet. */
+	if (!file || !mm->start_code)
 		return;
 
 	place->file = file_id(file);
 	place->offset -= mm->start_code;
-	/* In the middle of an exec, the file is set and its addresses are not. */
-	place->unknown = !mm->start_code;
 }
 
 #endif /* __PERF_FILTER_PIN_FILES_H */

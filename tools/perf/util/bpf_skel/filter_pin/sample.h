@@ -12,9 +12,10 @@
 
 #include "files.h"
 
-/* What is known of the sample so far. It starts as zeros. */
+/* What is known of the sample so far. It starts as zeros, but for the filter's @bss. */
 struct pin_sample {
 	uint64_t value;
+	struct filter_table_reach bss;
 	struct pin_place code, data;
 	struct pin_name name;
 	char comm[FILTER_TABLE_COMM_SIZE];
@@ -213,7 +214,7 @@ static __always_inline bool read_place(const struct bpf_perf_event_data_kern *kc
 	if (source >= FILTER_SRC_DATA_FILE) {
 		place = &s->data;
 		if (!place->looked_up)
-			pin_locate(place, NULL, addr_of(kctx->data), step->bss);
+			pin_locate(place, NULL, addr_of(kctx->data), &s->bss);
 	} else if (source == FILTER_SRC_EXE_FILE || source == FILTER_SRC_EXE_ADDR) {
 		locate_in_exe(place, addr_of(kctx->data));
 	} else if (!read_ip(kctx, s)) {
@@ -223,7 +224,7 @@ static __always_inline bool read_place(const struct bpf_perf_event_data_kern *kc
 	} else {
 		place = &s->code;
 		if (!place->looked_up)
-			pin_locate(place, &s->name, s->value, false);
+			pin_locate(place, &s->name, s->value, NULL);
 	}
 
 	if (source == FILTER_SRC_CODE_NAME)

@@ -133,6 +133,7 @@ int pin_walker(struct bpf_perf_event_data *ctx)
 	filter %= FILTER_TABLE_FILTERS;
 	counts = &walk.home->counts[filter];
 	progress.next = walk.home->code.starts[filter];
+	progress.sample.bss = walk.home->code.bss[filter];
 	if (progress.next < FILTER_TABLE_STEPS)
 		bpf_loop(FILTER_TABLE_STEPS, take_step, &walk, 0);
 
