@@ -53,7 +53,8 @@ def test_pin_status_unpin(bare, work):
     for _ in range(2):
         setup_filter(bare, "pin", check=True)
     assert bare.run(f"stat -c '%a %n' {BPFFS} {FOLDER} {FOLDER}/*").stdout.split() == [
-        "1711", BPFFS, "755", FOLDER, "644", f"{FOLDER}/gatekeeper_v1", "644", f"{FOLDER}/walker_v1"]
+        "1711", BPFFS, "755", FOLDER,
+        "644", f"{FOLDER}/gatekeeper_v1", "644", f"{FOLDER}/walker_v1"]
     assert f"is pinned in {FOLDER}" in setup_filter(bare, "status", user=USER, check=True).stdout
     assert "sudo perf record --setup-filter unpin" in setup_filter(bare, "unpin", user=USER).stderr
 
@@ -66,7 +67,7 @@ def test_pin_status_unpin(bare, work):
 
 @pytest.mark.parametrize("script, action, words", [
     ("true", "pinn", "use pin, unpin or status"),
-    (f"mount -t tmpfs none {BPFFS}", "pin", f"sudo mount -t bpf bpf {BPFFS}"),
+    (f"mount -t tmpfs none {BPFFS}", "pin", f"sudo mount -t bpf none {BPFFS}"),
     (f"install -d -o {USER} {FOLDER}", "pin", "not a folder of root's"),
     (f"ln -s /tmp {FOLDER}", "unpin", "not a folder of root's")])
 def test_setup_refusals(bare, script, action, words):

@@ -62,7 +62,8 @@ def pinned(machine):
 
 
 def status_number(machine, label):
-    return int(re.search(rf"^{label}: (\d+)", setup_filter(machine, "status", check=True).stdout, re.M)[1])
+    status = setup_filter(machine, "status", check=True).stdout
+    return int(re.search(rf"^{label}: (\d+)", status, re.M)[1])
 
 
 def client():

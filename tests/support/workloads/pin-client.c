@@ -134,9 +134,10 @@ static void rules(void)
 	try_source("past the registers", FILTER_SRC_REGS, SP_OFFSET + 512);
 
 	fflush(stdout);
-	if (!fork())
-		exit(printf("counts of the parent: %d\n", ask(FILTER_PIN_COUNT, sizeof(request))) < 0);
-	wait(NULL);
+	if (fork())
+		wait(NULL);
+	else
+		printf("counts of the parent: %d\n", ask(FILTER_PIN_COUNT, sizeof(request)));
 }
 
 static void kill_recordings(int nr)

@@ -42,7 +42,7 @@ static size_t maps[] = {
 #define bpf_get_current_comm(to, size)	memcpy(to, now->sample->comm, size)
 
 #define bpf_loop(nr, callback, context, flags) ({				\
-	for (uint64_t turn = 0; turn < (nr) && !callback(turn, context); turn++)	\
+	for (uint64_t turn = 0; turn < (nr) && !(callback)(turn, context); turn++)	\
 		;								\
 })
 

@@ -102,7 +102,7 @@ TEST_F(pin, a_field_is_read_only_if_the_event_records_it)
 		self->overflow.attr.sample_type = field->sample_bit;
 		EXPECT_EQ(DROPPED, verdict(self))
 			TH_LOG("%s", field->name);
-		self->overflow.attr.sample_type = ~field->sample_bit & ~(uint64_t)PERF_SAMPLE_IDENTIFIER;
+		self->overflow.attr.sample_type = ~(field->sample_bit | PERF_SAMPLE_IDENTIFIER);
 		if (field->source == FILTER_SRC_WEIGHT)
 			self->overflow.attr.sample_type &= ~(uint64_t)PERF_SAMPLE_WEIGHT_TYPE;
 		EXPECT_EQ(UNDECIDED, verdict(self))

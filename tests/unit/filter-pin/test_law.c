@@ -37,10 +37,11 @@ static void walk(const struct filter_kernel *kernel, const struct filter_plan *p
 	};
 	struct filter_pin_counts counts;
 	struct filter_error err;
+	bool big_endian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
 
 	memset(run, 0, sizeof(*run));
 	/* The host has one byte order. */
-	if (kernel->big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__) ||
+	if (kernel->big_endian != big_endian ||
 	    filter_table__build(&request.table, plans, 2, &err)) {
 #undef fake_kernel__run
 		fake_kernel__run(kernel, plan, program, sample, run);

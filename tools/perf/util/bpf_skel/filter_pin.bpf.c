@@ -32,11 +32,11 @@ TASK_STORAGE(pin_globs, struct filter_table_globs);
 
 const volatile struct filter_pin_machine machine;
 
-void *bpf_cast_to_kern_ctx(void *ctx) __ksym;
-void bpf_rcu_read_lock(void) __ksym;
-void bpf_rcu_read_unlock(void) __ksym;
-struct task_struct *bpf_task_from_pid(int pid) __ksym;
-void bpf_task_release(struct task_struct *task) __ksym;
+__ksym void *bpf_cast_to_kern_ctx(void *ctx);
+__ksym void bpf_rcu_read_lock(void);
+__ksym void bpf_rcu_read_unlock(void);
+__ksym struct task_struct *bpf_task_from_pid(int pid);
+__ksym void bpf_task_release(struct task_struct *task);
 
 #include "filter_pin/gatekeeper.h"
 #include "filter_pin/walker.h"

@@ -22,7 +22,7 @@
 #define __NR_pidfd_open 434
 #endif
 
-static int cannot(const char *what, const char *path)
+static int failed_to(const char *what, const char *path)
 {
 	char reason[STRERR_BUFSIZE];
 	int err = errno;
@@ -54,7 +54,7 @@ static int check_bpffs(void)
 		return 0;
 
 	pr_err("Error: --setup-filter: no BPF file system is mounted on %s\n", path);
-	pr_err("    run 'sudo mount -t bpf bpf %s'\n", path);
+	pr_err("    run 'sudo mount -t bpf none %s'\n", path);
 	return -ENOENT;
 }
 
@@ -66,11 +66,11 @@ static int let_users_through(void)
 	struct stat st;
 
 	if (stat(bpffs_path(path), &st))
-		return cannot("look at", path);
+		return failed_to("look at", path);
 	if ((st.st_mode & search) == search)
 		return 0;
 	if (chmod(path, (st.st_mode & 07777) | search))
-		return cannot("change the mode of", path);
+		return failed_to("change the mode of", path);
 
 	pr_info("All users may now pass through %s; its files keep their own modes.\n", path);
 	return 0;
@@ -82,7 +82,7 @@ static int check_folder(const char *folder)
 	struct stat st;
 
 	if (lstat(folder, &st))
-		return cannot("look at", folder);
+		return failed_to("look at", folder);
 	if (S_ISDIR(st.st_mode) && (!st.st_uid || st.st_uid == geteuid()))
 		return 0;
 
@@ -105,12 +105,12 @@ static int remove_files(const char *folder, bool current_too)
 	int err = 0;
 
 	if (!dir)
-		return cannot("read", folder);
+		return failed_to("read", folder);
 
 	while (!err && (entry = readdir(dir))) {
 		if (*entry->d_name != '.' && (current_too || !is_current(entry->d_name)) &&
 		    unlink(filter_pin__path(path, entry->d_name)))
-			err = cannot("remove", path);
+			err = failed_to("remove", path);
 	}
 	closedir(dir);
 	return err;
@@ -126,7 +126,7 @@ static int replace_file(const char *file, int fd)
 	filter_pin__path(path, file);
 	unlink(filter_pin__path(fresh, name));
 	if (bpf_obj_pin(fd, fresh) || chmod(fresh, 0644) || rename(fresh, path)) {
-		err = cannot("pin", path);
+		err = failed_to("pin", path);
 		unlink(fresh);
 	}
 	return err;
@@ -138,11 +138,11 @@ static int install(const struct filter_pin_programs *programs)
 	int err;
 
 	if (mkdir(filter_pin__path(folder, NULL), 0755) && errno != EEXIST)
-		return errno == EACCES ? needs_root("pin") : cannot("make", folder);
+		return errno == EACCES ? needs_root("pin") : failed_to("make", folder);
 
 	err = check_folder(folder);
 	if (!err && chmod(folder, 0755))
-		err = cannot("change the mode of", folder);
+		err = failed_to("change the mode of", folder);
 	for (int i = 0; i < FILTER_PIN_NR_PROGRAMS; i++)
 		err = err ?: replace_file(filter_pin_files[i], programs->fds[i]);
 	return err ?: remove_files(folder, false) ?: let_users_through();
@@ -193,7 +193,7 @@ static int unpin(void)
 
 	err = check_folder(folder) ?: remove_files(folder, true);
 	if (!err && rmdir(folder))
-		err = cannot("remove", folder);
+		err = failed_to("remove", folder);
 	if (!err)
 		pr_info("Unpinned the filter. Recordings that use it go on.\n");
 	return err;
@@ -225,7 +225,7 @@ static int count_tables(const struct filter_pin_programs *programs)
 	return nr;
 }
 
-static int status(void)
+static int show_state(void)
 {
 	struct filter_pin_programs programs;
 	char text[PATH_MAX];
@@ -259,7 +259,7 @@ int filter_pin__setup(const char *action)
 	if (!strcasecmp(action, "unpin"))
 		return unpin();
 	if (!strcasecmp(action, "status"))
-		return status();
+		return show_state();
 
 	pr_err("Error: --setup-filter: unknown action '%s': use pin, unpin or status\n", action);
 	return -EINVAL;

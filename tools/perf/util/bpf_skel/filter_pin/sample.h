@@ -138,7 +138,8 @@ static __always_inline bool read_reg(const struct bpf_perf_event_data_kern *kctx
 		return false;
 
 	slot = offset / machine.slot_size % FILTER_PIN_MAX_REGS;
-	if (offset != slot * machine.slot_size || !(attr->sample_regs_intr & machine.reg_bits[slot]))
+	if (offset != slot * machine.slot_size ||
+	    !(attr->sample_regs_intr & machine.reg_bits[slot]))
 		return false;
 
 	/* An interrupt can skid into the kernel. */

@@ -51,7 +51,8 @@ __noinline int pin_match(const struct filter_glob *glob, const struct pin_sample
 
 		if (!c)
 			break;
-		state = (state & glob->high[c >> 4] & glob->low[c & 15]) << 1 | (state & glob->stars);
+		state = (state & glob->high[c >> 4] & glob->low[c & 15]) << 1 |
+			(state & glob->stars);
 	}
 	return !!(state & glob->end);
 }
