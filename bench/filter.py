@@ -26,11 +26,11 @@ def record(perf: Path) -> list[str]:
 def nanoseconds(before: Sequence[str], after: Sequence[str] = ()) -> float:
     """The time of one run of the BPF program, by the kernel's statistics."""
     output = command.output([*before, cbuild.workload("filter-cost"), *after], SCRATCH)
-    return float(re.findall(r"([\d.]+) ns", output)[0])
+    return float(re.findall(r"([\d.]+) ns", output.decode())[0])
 
 
 def filtered(perf: Path, text: str) -> float:
-    return nanoseconds([*record(perf), "-e", "page-faults", "-c", "1", "--filter", text])
+    return nanoseconds([*record(perf), "-e", "page-faults", "-c1", "-P", "--filter", text])
 
 
 def in_bpftrace(text: str) -> float:

@@ -15,7 +15,6 @@
 #define PERF		"build/perf"
 #define RECORD		PERF " record -v --no-bpf-event -B -o /dev/null -e cpu-clock:u"
 #define VERIFY_ONE_IN	400
-#define EXIT_USAGE	129
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned int seed);
@@ -63,14 +62,14 @@ static void verify(const char *text)
 	int status;
 
 	setenv("FILTER", text, 1);
-	perf = popen(RECORD " --filter \"$FILTER\" true 2>&1", "r");
+	perf = popen("exec " RECORD " --filter \"$FILTER\" true 2>&1", "r");
 	while (perf && getline(&line, &room, perf) > 0) {
 		if (strstr(line, "Error: --filter: cannot ") == line)
 			finding(line, text);
 		nr_verified += strstr(line, "perf_filter: ") == line;
 	}
 	status = perf ? pclose(perf) : 0;
-	if (WIFSIGNALED(status) || WEXITSTATUS(status) > EXIT_USAGE)
+	if (WIFSIGNALED(status))
 		finding("perf was killed", text);
 	free(line);
 }
