@@ -11,15 +11,11 @@
 
 #include "filter-compiler/filter.h"
 #include "support/filter-law.h"
+#include "support/libfuzzer.h"
 
 #define PERF		"build/perf"
 #define RECORD		PERF " record -v --no-bpf-event -B -o /dev/null -e cpu-clock:u"
 #define VERIFY_ONE_IN	400
-
-size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned int seed);
-int LLVMFuzzerInitialize(int *argc, char ***argv);
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static bool can_verify;
 static long nr_verified;
@@ -63,7 +59,11 @@ static void verify(const char *text)
 
 	setenv("FILTER", text, 1);
 	perf = popen("exec " RECORD " --filter \"$FILTER\" true 2>&1", "r");
-	while (perf && getline(&line, &room, perf) > 0) {
+	while (perf && !feof(perf)) {
+		/* libFuzzer's timer interrupts reads. */
+		clearerr(perf);
+		if (getline(&line, &room, perf) < 0)
+			continue;
 		if (strstr(line, "Error: --filter: cannot ") == line)
 			finding(line, text);
 		nr_verified += strstr(line, "perf_filter: ") == line;

@@ -195,19 +195,32 @@ static uint64_t alu(struct bpf_sim *sim, const struct bpf_insn *insn, int bits)
 	}
 
 	switch (op) {
-	case BPF_MOV:	return insn->off ? (uint64_t)extend(b, insn->off) : b;
-	case BPF_ADD:	return a + b;
-	case BPF_SUB:	return a - b;
-	case BPF_MUL:	return a * b;
-	case BPF_DIV:	return b ? a / b : 0;
-	case BPF_MOD:	return b ? a % b : a;
-	case BPF_OR:	return a | b;
-	case BPF_AND:	return a & b;
-	case BPF_XOR:	return a ^ b;
-	case BPF_LSH:	return a << b;
-	case BPF_RSH:	return a >> b;
-	case BPF_ARSH:	return extend(a, bits) >> b;
-	case BPF_NEG:	return -a;
+	case BPF_MOV:
+		return insn->off ? (uint64_t)extend(b, insn->off) : b;
+	case BPF_ADD:
+		return a + b;
+	case BPF_SUB:
+		return a - b;
+	case BPF_MUL:
+		return a * b;
+	case BPF_DIV:
+		return b ? a / b : 0;
+	case BPF_MOD:
+		return b ? a % b : a;
+	case BPF_OR:
+		return a | b;
+	case BPF_AND:
+		return a & b;
+	case BPF_XOR:
+		return a ^ b;
+	case BPF_LSH:
+		return a << b;
+	case BPF_RSH:
+		return a >> b;
+	case BPF_ARSH:
+		return extend(a, bits) >> b;
+	case BPF_NEG:
+		return -a;
 	default:
 		bpf_sim__fail(sim, "unknown opcode %#x", insn->code);
 		return 0;
@@ -219,17 +232,28 @@ static bool condition(struct bpf_sim *sim, const struct bpf_insn *insn, int bits
 	uint64_t a = cut(get_reg(sim, insn->dst_reg), bits), b = cut(operand(sim, insn), bits);
 
 	switch (BPF_OP(insn->code)) {
-	case BPF_JEQ:	return a == b;
-	case BPF_JNE:	return a != b;
-	case BPF_JGT:	return a > b;
-	case BPF_JGE:	return a >= b;
-	case BPF_JLT:	return a < b;
-	case BPF_JLE:	return a <= b;
-	case BPF_JSET:	return a & b;
-	case BPF_JSGT:	return extend(a, bits) > extend(b, bits);
-	case BPF_JSGE:	return extend(a, bits) >= extend(b, bits);
-	case BPF_JSLT:	return extend(a, bits) < extend(b, bits);
-	case BPF_JSLE:	return extend(a, bits) <= extend(b, bits);
+	case BPF_JEQ:
+		return a == b;
+	case BPF_JNE:
+		return a != b;
+	case BPF_JGT:
+		return a > b;
+	case BPF_JGE:
+		return a >= b;
+	case BPF_JLT:
+		return a < b;
+	case BPF_JLE:
+		return a <= b;
+	case BPF_JSET:
+		return a & b;
+	case BPF_JSGT:
+		return extend(a, bits) > extend(b, bits);
+	case BPF_JSGE:
+		return extend(a, bits) >= extend(b, bits);
+	case BPF_JSLT:
+		return extend(a, bits) < extend(b, bits);
+	case BPF_JSLE:
+		return extend(a, bits) <= extend(b, bits);
 	default:
 		bpf_sim__fail(sim, "unknown opcode %#x", insn->code);
 		return false;
@@ -293,7 +317,7 @@ static void call(struct bpf_sim *sim, const struct bpf_insn *insn)
 	else if (sim->helper)
 		ret = sim->helper(sim, id);
 	else
-		bpf_sim__fail(sim, "call of helper %d", id);
+		bpf_sim__fail(sim, "there is no helper %d", id);
 
 	frame->written &= ~CALLER_SAVED;
 	set_reg(sim, BPF_REG_0, ret);
@@ -356,9 +380,9 @@ static uint64_t run_frame(struct bpf_sim *sim, int pc, const uint64_t *args, uns
 		} else if (sim->insns[sim->pc].code == (BPF_JMP | BPF_EXIT)) {
 			ret = get_reg(sim, BPF_REG_0);
 			break;
-		} else {
-			step(sim, &sim->insns[sim->pc]);
 		}
+		if (!sim->error[0])
+			step(sim, &sim->insns[sim->pc]);
 	}
 
 	sim->depth--;

@@ -317,7 +317,7 @@ static uint64_t helper(struct bpf_sim *sim, int id)
 	case BPF_FUNC_read_raw_record:
 		return read_raw_record(m, sim);
 	default:
-		bpf_sim__fail(sim, "unknown helper %d", id);
+		bpf_sim__fail(sim, "unknown function %d", id);
 		return 0;
 	}
 }

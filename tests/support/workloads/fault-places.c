@@ -14,6 +14,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "fault-places.h"
+
 #define PAGE	4096
 #define PAGES	20
 #define NOBODY	65534
@@ -43,9 +45,6 @@ void NAMED(touch_bss_of_, LIBRARY)(void)
 }
 
 #else
-
-void in_library(volatile char *pages);
-void touch_bss_of_library(void);
 
 TOUCHER(in_program)
 TOUCHER(in_child)

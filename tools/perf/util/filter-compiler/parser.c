@@ -3,7 +3,7 @@
  *	filter := or { "," or }
  *	or     := and { ("||" | "or") and }
  *	and    := not { ("&&" | "and") not }
- *	not    := ("!" | "not") not | "(" filter ")" | test
+ *	not    := ("!" | "not") not | test | "(" filter ")"
  *	test   := field | field op value | field "in" "{" value { "," value } "}"
  *		| field "in" value ".." value
  */
@@ -37,7 +37,7 @@ static int advance(struct parser *p)
 	return filter_token__next(&p->token, FILTER_EXPECT_SYNTAX, p->err);
 }
 
-static int expected(struct parser *p, const char *what)
+static int unexpected(struct parser *p, const char *what)
 {
 	const struct filter_span *span = &p->token.span;
 
@@ -49,7 +49,7 @@ static int expected(struct parser *p, const char *what)
 
 static int require(struct parser *p, enum filter_token_kind kind, const char *what)
 {
-	return p->token.kind == kind ? 0 : expected(p, what);
+	return p->token.kind == kind ? 0 : unexpected(p, what);
 }
 
 /* Read the value after the current token, and step past it. */
@@ -62,7 +62,7 @@ static int parse_value(struct parser *p, struct filter_test *test)
 	if (ret)
 		return ret;
 	if (p->token.kind != FILTER_TOK_WORD && p->token.kind != FILTER_TOK_QUOTED) {
-		expected(p, "a value");
+		unexpected(p, "a value");
 		return filter_field__hint_values(test->field, p->err);
 	}
 	return filter_test__add_value(test, &p->token, &p->filter->arena, p->err) ?: advance(p);
@@ -75,7 +75,7 @@ static int parse_in(struct parser *p, struct filter_test *test)
 
 	if (advance(p) || p->token.kind != FILTER_TOK_OPEN_SET) {
 		if (p->token.kind == FILTER_TOK_OPEN || p->token.kind == FILTER_TOK_OPEN_INDEX)
-			return expected(p, "'{' or a range");
+			return unexpected(p, "'{' or a range");
 		p->token = in;
 		return filter_test__set_op(test, FILTER_OP_RANGE, &in.span, p->err) ?:
 		       parse_value(p, test) ?: require(p, FILTER_TOK_DOTS, "'..'") ?:
@@ -110,7 +110,7 @@ static int parse_test(struct parser *p, struct filter_node *node)
 	int ret;
 
 	if (p->token.kind != FILTER_TOK_WORD) {
-		expected(p, "a field");
+		unexpected(p, "a field");
 		return filter_error__hint(p->err, "'--filter help' lists the fields");
 	}
 	if (p->filter->nr_tests++ == FILTER_MAX_TESTS) {

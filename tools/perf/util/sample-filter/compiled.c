@@ -92,7 +92,7 @@ static int make_globs(const struct filter_plan *plan)
 	return err ?: fd;
 }
 
-static int cannot(const char *what, int err)
+static int report_failure(const char *what, int err)
 {
 	char reason[STRERR_BUFSIZE];
 
@@ -104,7 +104,7 @@ static int cannot(const char *what, int err)
 	return err;
 }
 
-static int load(struct evsel *evsel, struct shared_program *shared, bool inherited)
+static int build_program(struct evsel *evsel, struct shared_program *shared, bool inherited)
 {
 	const struct filter_plan *plan = &evsel->live_filter->plan;
 	struct filter_program program = { .count_drops = counts_drops(evsel) };
@@ -115,7 +115,7 @@ static int load(struct evsel *evsel, struct shared_program *shared, bool inherit
 						     sizeof(u32), sizeof(struct filter_counters),
 						     shared->users + 1, NULL);
 		if (shared->counters_fd < 0)
-			return cannot("make a BPF map", shared->counters_fd);
+			return report_failure("make a BPF map", shared->counters_fd);
 		program.counters_fd = shared->counters_fd;
 		shared->keyed = shared->users > 1;
 		if (shared->keyed)
@@ -124,13 +124,13 @@ static int load(struct evsel *evsel, struct shared_program *shared, bool inherit
 
 	program.globs_fd = make_globs(plan);
 	if (program.globs_fd < 0)
-		return cannot("make a BPF map", program.globs_fd);
+		return report_failure("make a BPF map", program.globs_fd);
 
 	err = generate(evsel, &program);
 	if (!err) {
 		shared->prog_fd = live_kernel__load_program("perf_filter", &program);
 		if (shared->prog_fd < 0)
-			err = cannot("load the BPF program", shared->prog_fd);
+			err = report_failure("load the BPF program", shared->prog_fd);
 	}
 
 	if (program.globs_fd)
@@ -165,7 +165,7 @@ static int load_for_all(struct evsel *first)
 		evsel->live_filter->priv = compiled;
 		inherited |= has_children(evsel);
 	}
-	return load(first, shared, inherited);
+	return build_program(first, shared, inherited);
 }
 
 static u32 key_of(const struct compiled *compiled)

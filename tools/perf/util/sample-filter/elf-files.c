@@ -19,6 +19,8 @@
 #include "util/symbol.h"
 #include "util/vdso.h"
 
+#define NATIVE_EHDR	ElfW(Ehdr)
+
 static const char *keep(struct elf_files *files, const char *text)
 {
 	return filter_arena__strndup(&files->arena, text, strlen(text)) ?: "";
@@ -140,7 +142,7 @@ struct elf_file *elf_files__get(struct elf_files *files, const char *root, const
 void elf_files__add_vdso(struct elf_files *files)
 {
 	unsigned long start = getauxval(AT_SYSINFO_EHDR);
-	const ElfW(Ehdr) *header = (void *)start;
+	const NATIVE_EHDR *header = (void *)start;
 	int fd = header ? memfd_create("vdso", MFD_CLOEXEC) : -1;
 	struct elf_file *file = NULL;
 	char path[64];

@@ -26,8 +26,11 @@ struct live_options {
 #define live_options__for_each(options, option) \
 	for ((option) = (options)->first; (option); (option) = (option)->next)
 
+/* The next event after @evsel that has a filter; NULL starts and ends. */
+struct evsel *evlist__next_filtered(struct evlist *evlist, struct evsel *evsel);
+
 #define evlist__for_each_filtered(evlist, evsel) \
-	evlist__for_each_entry(evlist, evsel) if (!(evsel)->live_filter) {} else
+	for ((evsel) = NULL; ((evsel) = evlist__next_filtered(evlist, evsel));)
 
 /* The next of the tests in the options of @live; NULL starts and ends. *@index starts at 0. */
 const struct filter_test *live_filter__next_test(const struct live_filter *live,

@@ -71,6 +71,16 @@ int evlist__add_sample_filter(struct evlist *evlist, struct evsel *evsel, const 
 	return (*option)->for_all ? 0 : evsel__add_option(evsel, *option);
 }
 
+struct evsel *evlist__next_filtered(struct evlist *evlist, struct evsel *evsel)
+{
+	evsel = evsel ? evsel__next(evsel) : evlist__first(evlist);
+	evlist__for_each_entry_from(evlist, evsel) {
+		if (evsel->live_filter)
+			return evsel;
+	}
+	return NULL;
+}
+
 const struct filter_test *live_filter__next_test(const struct live_filter *live,
 						 const struct filter_test *test, int *index)
 {
