@@ -98,3 +98,15 @@ def test_on_a_stock_kernel(stock, work):
     assert regions(work / "perf.data")["f0"] == "library child"
     assert counts.only(done.stderr).dropped >= 2 * live_filter.PAGES
     assert "pinned BPF, late" in done.stderr
+
+
+def test_200_killed_recordings_leave_nothing(patched):
+    """perf takes seconds to start in a guest, so a small client makes the same calls.
+
+    The tables would take 6 MiB. The kernel frees them after a grace period.
+    """
+    slab = "sed -n 's/^SUnreclaim: *\\([0-9]*\\).*/\\1/p' /proc/meminfo"
+    before = int(patched.run(slab, check=True).stdout)
+    assert int(patched.run([pin.client(), "kill", "200"], user=USER, check=True).stdout) > 100
+    assert pin.status_number(patched, "tables in use") == 0
+    patched.run(f"until [ $({slab}) -lt {before + 2048} ]; do sleep .2; done", timeout=60, check=True)
