@@ -109,4 +109,5 @@ def test_200_killed_recordings_leave_nothing(patched):
     before = int(patched.run(slab, check=True).stdout)
     assert int(patched.run([pin.client(), "kill", "200"], user=USER, check=True).stdout) > 100
     assert pin.status_number(patched, "tables in use") == 0
-    patched.run(f"until [ $({slab}) -lt {before + 2048} ]; do sleep .2; done", timeout=60, check=True)
+    patched.run(f"until [ $({slab}) -lt {before + 2048} ]; do sleep .2; done",
+                timeout=60, check=True)
