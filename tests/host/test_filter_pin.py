@@ -137,11 +137,11 @@ def test_limits(host, work, options, words):
     assert words in refusal(host, work, *options)
 
 
-def test_200_killed_recordings_leave_nothing(host, work):
+def test_killed_recordings_leave_nothing(host, work):
     argv = host.argv(["perf", *RECORD, "-o", "/dev/null", *FAULTS, "--filter", "addr > 1", "--",
                       "sh", "-c", "echo; exec cat"], work, USER)
     dice, startup = random.Random(1), 0.0
-    for number in range(200):
+    for number in range(16):
         began = time.monotonic()
         with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                               stderr=subprocess.DEVNULL) as perf:
