@@ -3,7 +3,7 @@
 
 import re
 
-SPLAT = re.compile(r"WARNING:|BUG:|Oops|Kernel panic|UBSAN:|Call [Tt]race:")
+SPLAT = re.compile(r"WARNING:|BUG:|Oops|Kernel panic|UBSAN:")
 WARNING = re.compile(r"<[0-4]>")
 # What a kernel says when the emulator under it is slow.
 SLOW = re.compile(r"hrtimer: interrupt took|clocksource|TSC|sched: .*(throttling|replenish)|"

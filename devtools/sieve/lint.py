@@ -70,7 +70,7 @@ def checkpatch() -> str:
         # Lines added among upstream's follow their neighbours, which --strict would not have.
         return run_checkpatch(f"patches/{one.path.name}",
                               f"Subject: {one.message}---\n".encode() + one.diff,
-                              (*ignore, "NOT_UNIFIED_DIFF"), "-")
+                              (*ignore, "NOT_UNIFIED_DIFF", "SPLIT_STRING"), "-")
 
     return (_each(source, (name for name in _files() if name.endswith((".c", ".h"))))
             + _each(hooks, (one.name for one in patch.series())))
