@@ -16,8 +16,11 @@ from . import boot, kernel_log, paths, perf, sysroot
 from .arch import Arch
 from .command import Argv, Error
 
+# With a thread for each CPU, QEMU 7.2 now and then runs x86 code that the other CPU has since
+# patched, and the kernel dies of an int3.
+ONE_THREAD = ("-accel", "tcg,thread=single")
 MACHINES = {
-    "x86_64": ("qemu-system-x86_64", "ttyS0", ["-cpu", "EPYC-Milan"]),
+    "x86_64": ("qemu-system-x86_64", "ttyS0", ["-cpu", "EPYC-Milan", *ONE_THREAD]),
     # With PAN, a read from the wrong address space fails as it does on real machines.
     "arm64": ("qemu-system-aarch64", "ttyAMA0", ["-M", "virt", "-cpu", "cortex-a76"]),
 }

@@ -43,6 +43,13 @@ def test_the_stock_kernel_attaches_late(stock_guest, work):
     assert not check_cases(stock_guest, work, [max(CASES, key=len)])
 
 
+def test_arm64(arm64_guest, work):
+    text = ("mode == kernel && reg.sp > 0x8000000000000000 || sym in {in_program, in_plugin} || "
+            "comm ~ '*c?ild*' && mem_op == na")
+    record(arm64_guest, work, "-d", *fault_events([text]), live_filter.workload("arm64"))
+    assert regions(work / "perf.data")["f0"] == "program plugin kernel child"
+
+
 def test_32_tests_verify_in_under_2000_steps(guest, work):
     fields = ("mem_op == load", "weight > {}", "mem_lvl > l1", "pid == {}", "ip < {}", "uid == {}",
               "mem_dtlb == l2_miss", "cpu != {}", "comm == a{}", "time > {}", "data_pgsz > {}")
