@@ -155,12 +155,12 @@ static bool read_piece(struct scope *scope, const struct location *location, uin
 	uint64_t number = 0;
 
 	if (location->kind == LOCATION_BYTES) {
-		const unsigned char *data = location->bytes.data;
+		const unsigned char *data = location->bytes.data + offset;
 
 		if (offset + bytes > location->bytes.length)
 			return scope__fail(scope, OPTIMISED_OUT);
 		for (unsigned int i = 0; i < bytes; i++)
-			number = number << 8 | data[offset + (regs->big_endian ? i : bytes - 1 - i)];
+			number = number << 8 | data[regs->big_endian ? i : bytes - 1 - i];
 		prologue_expr__const(value, number);
 		return true;
 	}

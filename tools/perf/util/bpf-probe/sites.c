@@ -72,6 +72,11 @@ static int parse_probe(struct probe_program *program)
 	return 0;
 }
 
+static int elf_class(const struct pt_regs_table *regs)
+{
+	return regs->word_size == 8 ? ELFCLASS64 : ELFCLASS32;
+}
+
 /* The registers of a task of @header's kind, or of the kernel, as this kernel saves them. */
 static int choose_registers(struct probe_program *program, const GElf_Ehdr *header)
 {
@@ -86,7 +91,7 @@ static int choose_registers(struct probe_program *program, const GElf_Ehdr *head
 
 	uname(&uts);
 	if (!host || (host == EM_ARM && !strstarts(uts.machine, "arm")) ||
-	    (header && header->e_ident[EI_CLASS] != (regs->word_size < 8 ? ELFCLASS32 : ELFCLASS64)))
+	    (header && header->e_ident[EI_CLASS] != elf_class(regs)))
 		regs = NULL;
 	if (!regs && program->pev.nargs)
 		return probe_program__error(program,
