@@ -28,11 +28,10 @@ record() {
 		esac
 	done
 	echo
-	rm -rf perf.data .debug
-	"$who" perf record -o perf.data "$@"
-	"$who" perf report -i perf.data --stdio --mem-mode --sort sym,mem --fields sample,sym,mem \
-		--percent-limit 1 >report.txt
-	grep -v '^#* *$\|^# (\|^# To display\|^# Sort\|^# Total [wD]' report.txt | sed 's/ *$//'
+	rm -f perf.data
+	"$who" perf record -o perf.data -N "$@"
+	"$who" perf report -i perf.data --stdio -n --sort sym --percent-limit 5 >report.txt
+	grep -v '^#* *$\|^# (\|^# To\|^# Event count' report.txt | sed 's/ *$//'
 }
 
 echo "The workload spends its time in only_loads(), only_stores() and no_memory()."

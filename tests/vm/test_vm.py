@@ -42,6 +42,6 @@ def test_demo():
     assert len(steps) == 3
     for step in steps:
         said = counts.only(step)
-        assert said.kept > 0 and said.dropped > said.kept
+        assert said.kept > 0 and said.dropped > 0
         assert f"Dropped samples: {said.dropped}" in step
-        assert "only_loads" in step and "only_stores" not in step
+        assert "only_loads" in step and "no_memory" not in step
