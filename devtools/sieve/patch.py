@@ -63,7 +63,7 @@ def load(name: str) -> Patch:
 
 
 def series() -> list[Patch]:
-    text = "\n".join(path.read_text() for path in sorted(paths.PATCHES.glob("series*")))
+    text = (paths.PATCHES / "series").read_text()
     names = [bare_name(name) for name in re.sub("#.*", "", text).split()]
     for name in names:
         if names.count(name) > 1:

@@ -27,9 +27,11 @@ def ordinary_recordings(tmp_path_factory):
     recording = s390.example(s390.Recording(cpus=3), rounds=20)
     run(PERF, "inject", "--itrace", "-i", recording.write(folder / "s390"), "-o",
         paths["generated"], check=True)
-    run(PERF_UPSTREAM, "record", "-N", "-e", "cpu-clock:u", "-c", "200000", "-g", "--sample-cpu",
-        "-o", paths["recorded"], "sh", "-c", "ls -lR /usr/include/linux | sort | gzip | wc",
-        check=True)
+    # Beyond the first frame these programs' chains are noise from all over the address space,
+    # for which upstream's comparison, a subtraction, defines no order.
+    run(PERF_UPSTREAM, "record", "-N", "-e", "cpu-clock/max-stack=1/u", "-c", "200000", "-g",
+        "--sample-cpu", "-o", paths["recorded"],
+        "sh", "-c", "ls -lR /usr/include/linux | sort | gzip | wc", check=True)
     return paths
 
 
