@@ -208,16 +208,17 @@ static int serve(char type, char **args)
 		failed = switch_root(args[0]);
 		break;
 	default:
-		return EINVAL;
+		errx(1, "unknown request '%c'", type);
 	}
 	return failed ? errno : 0;
 }
 
 int main(void)
 {
+	char dev[] = "/dev";
 	int status = 0;
 
-	if (mount_on("dev", (char[]){ "/dev" }, "devtmpfs", ""))
+	if (mount_on("dev", dev, "devtmpfs", ""))
 		err(1, "mount /dev");
 	load_modules();
 	port = open_port();

@@ -15,6 +15,7 @@ from . import command, cores, patch, paths, pristine
 USER_SPACE = ("PREFER_KERNEL_TYPES", "BIT_MACRO", "PREFER_DEFINED_ATTRIBUTE_MACRO",
               "ARRAY_SIZE", "STRCPY", "STRNCPY", "STRLCPY", "VOLATILE", "SSCANF_TO_KSTRTO",
               "PREFER_FALLTHROUGH", "GLOBAL_INITIALISERS", "ARCH_INCLUDE_LINUX", "INCLUDE_LINUX",
+              "AVOID_EXTERNS",  # a BPF program declares its kfuncs so
               # Tables of X macros, and iterators.
               "MACRO_ARG_UNUSED", "MACRO_ARG_REUSE", "COMPLEX_MACRO", "TRAILING_SEMICOLON")
 # Whoever sends the series signs it, MAINTAINERS has one entry for all of it, and the other two

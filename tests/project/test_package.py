@@ -45,8 +45,8 @@ def test_no_file_clashes_with_debians_perf(package):
 
 @pytest.mark.parametrize("command", [["perf-sieve"], ["/usr/bin/perf", "sieve"]])
 def test_it_records_with_a_filter(prefix, work, command):
-    done = alone(prefix, *command, "record", "-N", "-o", "perf.data", "-e", "page-faults", "-c", "1",
-                 "--filter", "comm == true && addr & 4096", "true", cwd=work)
+    done = alone(prefix, *command, "record", "-N", "-o", "perf.data", "-e", "page-faults",
+                 "-c", "1", "--filter", "comm == true && addr & 4096", "true", cwd=work)
     assert counts.only(done.stderr).kept > 0
     assert counts.only(done.stderr).dropped > 0
 

@@ -11,7 +11,8 @@ Counts = collections.namedtuple("Counts", "kept dropped lost")
 
 def summary(stderr):
     """The counts of each event, from the last lines of `perf record`."""
-    found = re.findall(r"^\[ perf record: (.*): (\d+) kept, (\d+) dropped, (\d+) lost", stderr, re.M)
+    found = re.findall(r"^\[ perf record: (.*): (\d+) kept, (\d+) dropped, (\d+) lost", stderr,
+                       re.M)
     assert found, f"no summary in:\n{stderr}"
     return {name: Counts(*map(int, numbers)) for name, *numbers in found}
 

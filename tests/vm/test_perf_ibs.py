@@ -48,7 +48,8 @@ def test_the_default_event_is_ibs(guest, work, app):
 
 
 def test_the_attributes_hold_all_that_was_asked_for(guest, work, app):
-    done = record(guest, work, "-vv -d -W --data-page-size --code-page-size -e ibs_op/ldop=1/u", app)
+    done = record(guest, work, "-vv -d -W --data-page-size --code-page-size -e ibs_op/ldop=1/u",
+                  app)
     opened = done.stderr.split("perf_event_attr:")
     ibs = [text for text in opened if re.search(r"config2 }? +0x3", text)]
     assert len(ibs) == 1, "the event opens at the first attempt"
@@ -86,8 +87,8 @@ def test_memory_tools_record_only_memory_ops(guest, work, app, tool, expected):
                                      "-z -e ibs_op/stop=1/u"])
 def test_upstream_reads_the_recording(guest, work, app, options):
     record(guest, work, options, app)
-    ours, theirs = (run(perf, "script", "-f", "-F", "tid,time,period,event,ip", cwd=work, check=True)
-                    for perf in (PERF, PERF_UPSTREAM))
+    ours, theirs = (run(perf, "script", "-f", "-F", "tid,time,period,event,ip", cwd=work,
+                        check=True) for perf in (PERF, PERF_UPSTREAM))
     assert ours.stdout.count("\n") > 5
     assert theirs.stdout == ours.stdout
     assert "lost" not in theirs.stderr.lower()

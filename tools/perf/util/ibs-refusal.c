@@ -73,12 +73,12 @@ static const char *invalid_because(struct evsel *evsel)
 	if (ldst && !kernel_has(KERNEL_IBS_LDST))
 		return no_ldst;
 	if ((excludes || ldst) && !(attr->config2 & IBS_CONFIG2_SWFILT))
-		return "ldop, stop and the modifiers u and k need swfilt, which the event turns off.\n"
-		       "perf turns it on by itself:\n"
+		return "ldop, stop and the modifiers u and k\n"
+		       "need swfilt, which the event turns off. perf turns it on by itself:\n"
 		       "    perf record -e ibs_op/ldop=1/u -- PROGRAM";
 	if (evsel->exclude_GH || attr->exclude_idle)
-		return "IBS cannot tell host from guest, or the idle task from others, so it does not\n"
-		       "take the modifiers G, H and I:\n"
+		return "IBS cannot tell host from guest, or the idle task from others,\n"
+		       "so it does not take the modifiers G, H and I:\n"
 		       "    perf record -e ibs_op// -- PROGRAM";
 	if (shares_pmu_with_its_group(evsel))
 		return "Each IBS PMU has one counter, so a group can hold only one of its events:\n"

@@ -72,8 +72,7 @@ int evsel__explain_denial(struct evsel *evsel, struct target *target, int err,
 	return scnprintf(msg, size, LIMITED
 			 "%s needs root or CAP_PERFMON,\n"
 			 "as kernel.perf_event_paranoid is %d.\n"
-			 "%s"
-			 "Or run the command with sudo, or allow it to everyone:\n"
+			 "%sOr run the command with sudo, or allow it to everyone:\n"
 			 "    sudo sysctl kernel.perf_event_paranoid=%d",
 			 rule->what, paranoid, rule->instead, rule->level);
 }
