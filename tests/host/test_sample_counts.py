@@ -138,8 +138,8 @@ def test_each_switched_file_has_its_own_drops(work, touch):
 def test_top_shows_drops():
     keyboard, terminal = os.openpty()
     argv = [PERF, "top", "--stdio", "-d", "1", "-e", "cpu-clock", "--filter", "period == 1"]
-    with subprocess.Popen(["timeout", "100", *argv], stdin=terminal, stdout=subprocess.PIPE,
-                          text=True) as top:
+    with subprocess.Popen(["timeout", "100", "stdbuf", "-oL", *argv], stdin=terminal,
+                          stdout=subprocess.PIPE, text=True) as top:
         shown = any(re.search(r"dropped by filter: [1-9]", line) for line in top.stdout)
         top.terminate()
     os.close(keyboard)

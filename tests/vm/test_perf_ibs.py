@@ -12,7 +12,7 @@ from support import PERF, PERF_UPSTREAM, USER, cbuild, counts, run
 
 @pytest.fixture(name="app")
 def app_fixture():
-    return [cbuild.workload("loads-stores", "-fno-omit-frame-pointer"), "300"]
+    return [cbuild.workload("loads-stores", "-fno-omit-frame-pointer"), "1000"]
 
 
 def record(guest, work, arguments, app, tool="record", user=USER):
