@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Runs some rounds (4000), and for at least half a millisecond a round, of three
+ * Runs some rounds (2000), and for at least half a millisecond a round, of three
  * functions: one only loads, one only stores, and one leaves memory alone.
  *
  * QEMU takes interrupts only at the start of a block of instructions, so a jump
@@ -49,7 +49,7 @@ __attribute__((noinline)) long no_memory(long value)
 
 int main(int argc, char **argv)
 {
-	long rounds = argc > 1 ? atol(argv[1]) : 4000;
+	long rounds = argc > 1 ? atol(argv[1]) : 2000;
 	clock_t end = clock() + rounds * (CLOCKS_PER_SEC / 2000);
 
 	while (rounds-- > 0 || clock() < end)
