@@ -47,6 +47,6 @@ def run() -> Iterator[Row]:
 
         ours, grep, dlfilter = alternate(ROUNDS, *(partial(seconds, argv) for argv in contenders))
         measure = f"perf script --filter on {field}, 1% of a million samples"
-        yield Row(measure, "s", ours, "upstream | grep", grep, 5.0)
+        yield Row(measure, "s", ours, "upstream and grep", grep, 5.0)
         yield Row(measure, "s", ours, "upstream --dlfilter", dlfilter, 1.0)
     path.unlink()

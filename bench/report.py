@@ -20,15 +20,16 @@ def _amount(values: Sequence[float], unit: str) -> str:
 def line(row: Row) -> str:
     low, high = row.spread
     verdict = f"{row.target:.3g}, {'met' if row.ratio >= row.target else 'MISSED'}"
+    ratio = f"{row.ratio:.2f}" if row.ratio < 1e6 else "ours is within the noise"
     spread = f"{low:.2f} to {high:.2f}" if high < 1e6 else f"{low:.2f} and up"
     return (f"| {row.measure} | {_amount(row.ours, row.unit)} "
-            f"| {row.peer_name}: {_amount(row.peer, row.unit)} | {row.ratio:.2f} "
+            f"| {row.peer_name}: {_amount(row.peer, row.unit)} | {ratio} "
             f"| {spread} | {verdict if row.target else ''} |")
 
 
 def chart(rows: Sequence[Row]) -> str:
     """An SVG bar for each Row that is measured against upstream's perf, on a log scale."""
-    rows = [row for row in rows if row.peer_name.startswith("upstream")]
+    rows = [row for row in rows if row.peer_name.startswith("upstream") and row.ratio < 1e6]
     left, per_decade, step = 400, 150, 24
 
     def x(ratio: float) -> float:

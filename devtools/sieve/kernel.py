@@ -65,7 +65,7 @@ def build(arch: Arch, variant: str = "") -> Path:
 
     def compile_into(folder: Path) -> None:
         objects = paths.BUILD / "obj" / name
-        command.say(f"Building {name} (about ten minutes on two cores the first time)")
+        command.say(f"Building {name} (10 to 20 minutes on two cores the first time)")
         configure(arch, objects, fragments)
         make(arch, objects, Path(IMAGES[arch.name]).name)
         shutil.copy(objects / IMAGES[arch.name], folder / "image")

@@ -70,7 +70,7 @@ def build(arch: Arch, upstream: bool = False) -> Path:
 
     def compile_into(folder: Path) -> None:
         objects = paths.BUILD / "obj" / target.name
-        command.say(f"Building {target.name} (about two minutes the first time)")
+        command.say(f"Building {target.name} (a few minutes the first time)")
         make(arch, pristine.get().path if upstream else paths.TREE, objects, f"{objects}/perf")
         shutil.copy(objects / "perf", folder / target.name)
 

@@ -16,7 +16,9 @@ def app_fixture():
 
 
 def record(guest, work, arguments, app, tool="record", user=USER):
-    argv = ["perf", *tool.split(), "-o", "perf.data", "-B", *shlex.split(arguments), *app]
+    # At perf's default rate, a guest on a busy host does little but take interrupts.
+    rate = [] if "-c 1" in arguments else ["-F", "1000"]
+    argv = ["perf", *tool.split(), "-o", "perf.data", "-B", *rate, *shlex.split(arguments), *app]
     return guest.run(argv, cwd=work, user=user, check=True)
 
 
@@ -95,8 +97,8 @@ def test_upstream_reads_the_recording(guest, work, app, options):
 
 
 def test_upstream_reads_the_pipe(guest, work, app):
-    done = guest.run(["sh", "-c", 'perf record -o - -e ibs_op/ldop=1/u "$@" >pipe', "-", *app],
-                     cwd=work, user=USER, check=True)
+    done = guest.run(["sh", "-c", 'perf record -F1000 -o - -e ibs_op/ldop=1/u "$@" >pipe',
+                      "-", *app], cwd=work, user=USER, check=True)
     read = run(PERF_UPSTREAM, "script", "-F", "tid", "-i", "-", input=(work / "pipe").read_bytes(),
                text=False, check=True)
     assert len(read.stdout.split()) == counts.only(done.stderr).kept > 0
