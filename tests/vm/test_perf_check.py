@@ -21,3 +21,8 @@ def test_check(request, kernel, status, user):
     for feature in FEATURES:
         assert rows[feature][0] == status
         assert bool(re.search("falls? back", rows[feature][1])) == (status == "OFF")
+
+
+def test_root_of_a_user_namespace_may_not_load(guest):
+    text = guest.run(["unshare", "-Ur", "perf", "check"], user=USER, check=True).stdout
+    assert "loading BPF: [ OFF ]" in text

@@ -9,9 +9,10 @@
 #include "event.h"
 #include "filter-pin/pin.h"
 #include "kernel-features.h"
-
-#ifndef CAP_BPF
-#define CAP_BPF 39
+#ifdef HAVE_LIBBPF_SUPPORT
+#include "sample-filter/backend.h"
+#else
+#define live_kernel__may_load() false
 #endif
 
 static const struct {
@@ -74,7 +75,7 @@ static void fprintf_pin(FILE *fp, bool may_load)
 
 void check_kernel__fprintf(FILE *fp)
 {
-	bool may_load = capable(CAP_SYS_ADMIN) || (capable(CAP_BPF) && capable(CAP_PERFMON));
+	bool may_load = live_kernel__may_load();
 	int paranoid = perf_event_paranoid();
 	bool ibs = kernel_has_pmu("ibs_op", "");
 	char level[16] = "-";
