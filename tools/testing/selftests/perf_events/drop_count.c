@@ -78,6 +78,45 @@ TEST_F(drop, kernel_excluded)
 	EXPECT_EQ(counts.lost, 0);
 }
 
+/* With no leader to count the overflows: the event's own value is what it did not drop. */
+TEST_F(drop, single_event)
+{
+	struct counts counts;
+
+	ASSERT_EQ(event_open(&self->event, user_fault_attr(PERF_SAMPLE_IP), -1, ROOMY), 0);
+	ASSERT_EQ(event_enable(&self->event), 0);
+	fault_in_both();
+	ASSERT_EQ(event_disable(&self->event), 0);
+
+	counts = read_counts(self->event.fd);
+	EXPECT_GE(counts.value, USER_FAULTS);
+	EXPECT_EQ(event_drain(&self->event) + counts.lost, counts.value);
+	EXPECT_EQ(counts.dropped, KERNEL_FAULTS);
+}
+
+/* Both members sample, and each drops what the other keeps. */
+TEST_F(drop, group_members_count_apart)
+{
+	struct perf_event_attr leader = user_fault_attr(PERF_SAMPLE_IP);
+	struct perf_event_attr member = page_fault_attr(PERF_SAMPLE_IP);
+	struct { __u64 nr; struct counts user, kernel; } group;
+
+	leader.read_format |= PERF_FORMAT_GROUP;
+	member.exclude_user = 1;
+	member.disabled = 0;
+	ASSERT_EQ(event_open(&self->all, leader, -1, ROOMY), 0);
+	ASSERT_EQ(event_open(&self->event, member, self->all.fd, ROOMY), 0);
+	ASSERT_EQ(event_enable(&self->all), 0);
+	fault_in_both();
+	ASSERT_EQ(event_disable(&self->all), 0);
+
+	ASSERT_EQ(read(self->all.fd, &group, sizeof(group)), sizeof(group));
+	EXPECT_EQ(group.user.dropped, KERNEL_FAULTS);
+	EXPECT_EQ(group.user.dropped, event_drain(&self->event));
+	EXPECT_GE(group.kernel.dropped, USER_FAULTS);
+	EXPECT_EQ(group.kernel.dropped, event_drain(&self->all));
+}
+
 TEST_F(drop, user_excluded)
 {
 	struct perf_event_attr attr = page_fault_attr(PERF_SAMPLE_IP);
@@ -196,6 +235,36 @@ TEST_F(drop, children_killed_while_counted)
 		reap(pid);
 	}
 	EXPECT_GE(stop_and_check_law(_metadata, self).dropped, 8 * KERNEL_FAULTS);
+}
+
+/* The event is the task's own, not an inherited one, and its count outlives the task. */
+TEST_F(drop, watched_task_exits)
+{
+	struct perf_event_attr all = page_fault_attr(0), attr = user_fault_attr(PERF_SAMPLE_IP);
+	struct counts counts;
+	pid_t pid = fork();
+
+	ASSERT_GE(pid, 0);
+	if (!pid) {
+		raise(SIGSTOP);
+		fault_in_both();
+		_exit(0);
+	}
+	waitpid(pid, NULL, WUNTRACED);
+
+	all.sample_period = 0;
+	all.disabled = 0;
+	attr.disabled = 0;
+	self->all.fd = open_attr(&all, pid, -1, -1);
+	self->event.fd = open_attr(&attr, pid, -1, -1);
+	kill(pid, SIGCONT);
+	waitpid(pid, NULL, 0);
+	ASSERT_GE(self->all.fd, 0);
+	ASSERT_GE(self->event.fd, 0);
+
+	counts = read_counts(self->event.fd);
+	EXPECT_GE(counts.dropped, KERNEL_FAULTS);
+	EXPECT_EQ(counts.value + counts.dropped, read_counts(self->all.fd).value);
 }
 
 /* A live child's zeroes must neither replace its parent's counts nor repeat them. */
