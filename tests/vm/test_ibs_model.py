@@ -72,7 +72,7 @@ def test_free_mode_decodes_the_instruction_and_hashes_the_address(guest, work):
     ("op" + " " * 600, "queue", "Argument list too long"),
     ("op op_rip=1", "play", "No such device"),
     ("fast", "mode", "Invalid argument"),
-    ("0xfff", "caps", "Invalid argument"),
+    ("0x1bff", "caps", "Invalid argument"),
     ("0xbbf", "caps", "Invalid argument"),
 ])
 def test_bad_input(guest, text, file, error):

@@ -169,6 +169,26 @@ TEST_F(replay, unused_weight)
 	EXPECT_EQ(self->sample.weight, 300);
 }
 
+#define CAPS_ALL_REGISTERS	0x7ff	/* both IbsBrTarget and IbsOpData4 */
+
+/* If the driver has no room for the last register, KASAN says so. */
+TEST_F(replay, longest_record)
+{
+	__u64 regs[9];
+
+	ASSERT_EQ(write_number(IBS_MODEL "caps", CAPS_ALL_REGISTERS), 0);
+	ASSERT_EQ(reopen(self, user_op(PERF_SAMPLE_IP | PERF_SAMPLE_RAW)), 0);
+	ASSERT_GT(dprintf(self->player, "op op_rip=%llu op_data=%llu br_target=%llu op_data4=1\n",
+			  USER_TEXT, OP_BRANCH, USER_TEXT + 64), 0);
+	ASSERT_TRUE(event_next(&self->event, &self->sample));
+	ASSERT_EQ(self->sample.raw_size, 4 + sizeof(regs));
+
+	ibs_registers(regs, sizeof(regs), self->sample.raw, self->sample.raw_size);
+	EXPECT_EQ(self->sample.ip, USER_TEXT);
+	EXPECT_EQ(regs[7], USER_TEXT + 64);
+	EXPECT_EQ(regs[8], 1);
+}
+
 #ifdef __x86_64__
 #include <asm/perf_regs.h>
 

@@ -11,13 +11,14 @@
 FIXTURE(replay) {
 	struct event event;
 	struct sample sample;
-	long long max_sample_rate;
+	long long max_sample_rate, caps;
 	int player;
 };
 
 FIXTURE_SETUP(replay)
 {
 	self->max_sample_rate = read_number(MAX_SAMPLE_RATE);
+	self->caps = read_number(IBS_MODEL "caps");
 	self->player = ibs_replay_begin();
 	if (self->player < 0)
 		SKIP(return, NO_MODEL);
@@ -27,6 +28,7 @@ FIXTURE_TEARDOWN(replay)
 {
 	event_close(&self->event);
 	ibs_replay_end(self->player);
+	write_number(IBS_MODEL "caps", self->caps);
 	write_number(MAX_SAMPLE_RATE, self->max_sample_rate);
 }
 

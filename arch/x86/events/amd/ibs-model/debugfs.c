@@ -145,10 +145,6 @@ static int caps_set(void *caps, u64 val)
 	if ((val ^ IBS_MODEL_CAPS) & ~(u64)SETTABLE_CAPS)
 		return -EINVAL;
 
-	/* struct perf_ibs_data has room for only one of the two. */
-	if ((val & IBS_CAPS_BRNTRGT) && (val & IBS_CAPS_OPDATA4))
-		return -EINVAL;
-
 	WRITE_ONCE(*(u32 *)caps, val);
 	return 0;
 }

@@ -141,6 +141,18 @@ void ibs_model_restart_count(u32 msr)
 	hrtimer_start(&counter->timer, ns_to_ktime(counter->delay), HRTIMER_MODE_REL_PINNED_HARD);
 }
 
+/* The driver writes a control register, outside its handler. */
+void ibs_model_write_control(u32 msr, u64 val)
+{
+	const struct ibs_unit *unit = counter_of(msr)->unit;
+
+	/* An NMI just before this write would have given the old sample to a new event. */
+	WARN_ON_ONCE((val & unit->enable) && (*ctl_of(unit) & unit->valid));
+
+	*ctl_of(unit) = val;
+	ibs_model_restart_count(msr);
+}
+
 static bool missed_l3(const struct ibs_record *record)
 {
 	union ibs_fetch_ctl fetch = { .val = record->msrs[IBS_MSR(MSR_AMD64_IBSFETCHCTL)] };

@@ -56,6 +56,7 @@ static inline bool ibs_unit_is_op(const struct ibs_unit *unit)
 /* engine.c; call with interrupts off */
 bool ibs_unit_enabled(const struct ibs_unit *unit);
 u64 ibs_unit_max_count(const struct ibs_unit *unit);
+void ibs_model_restart_count(u32 msr);
 bool ibs_model_tag(const struct ibs_record *record, struct pt_regs *regs);
 
 /* synth.c */

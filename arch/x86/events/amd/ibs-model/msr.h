@@ -25,7 +25,7 @@ struct ibs_model_msrs {
 DECLARE_PER_CPU(struct ibs_model_msrs, ibs_model_msrs);
 
 void ibs_model_update_count(u32 msr);
-void ibs_model_restart_count(u32 msr);
+void ibs_model_write_control(u32 msr, u64 val);
 void ibs_model_init(u32 *caps);
 int ibs_model_connect(unsigned int type, int (*handler)(unsigned int, struct pt_regs *));
 
@@ -40,10 +40,10 @@ static __always_inline u64 ibs_model_read(u32 msr)
 
 static __always_inline void ibs_model_write(u32 msr, u64 val)
 {
-	raw_cpu_write(ibs_model_msrs.val[IBS_MSR(msr)], val);
-
-	if (unlikely(!raw_cpu_read(ibs_model_msrs.in_handler)))
-		ibs_model_restart_count(msr);
+	if (likely(raw_cpu_read(ibs_model_msrs.in_handler)))
+		raw_cpu_write(ibs_model_msrs.val[IBS_MSR(msr)], val);
+	else
+		ibs_model_write_control(msr, val);
 }
 
 #endif /* _X86_EVENTS_AMD_IBS_MODEL_MSR_H */
