@@ -62,7 +62,7 @@ def record_line(sample, record):
 
 def test_published_registers_come_back_as_published(guest, work):
     if not (published := ibs.published()):
-        pytest.skip("no samples of real hardware here; perf_raw_record replays made-up ones")
+        pytest.skip("no further samples of real hardware here; perf_raw_record has three")
     (work / "records").write_text("".join(record_line(*pair) for pair in published))
     done = guest.run([X86 / "test_progs", "-v", "-a", "perf_raw_record/*_replayed_registers"],
                      env={"IBS_RECORDS": str(work / "records")})

@@ -75,6 +75,12 @@ static void check_copy(int size, __u32 offset, long want)
 	ASSERT_EQ(skel->bss->buf[want], UNTOUCHED, "byte after the copy");
 }
 
+static void check_no_copy(int size, __u64 flags, long want, const char *what)
+{
+	ASSERT_EQ(call(size, 0, flags), want, what);
+	ASSERT_EQ(skel->bss->buf[0], UNTOUCHED, what);
+}
+
 static void check_with_record(struct perf_event_attr attr, __u32 link_flags)
 {
 	long size;
@@ -86,19 +92,21 @@ static void check_with_record(struct perf_event_attr attr, __u32 link_flags)
 	if (!ASSERT_EQ(size, sample.raw_size, "size") || !ASSERT_GE(size, 28, "size"))
 		return;
 
-	ASSERT_EQ(call(6, 0, GET_SIZE), size, "size, with a buffer");
-	ASSERT_EQ(skel->bss->buf[0], UNTOUCHED, "asking for the size copies nothing");
-	ASSERT_EQ(call(8, 0, 2), -EINVAL, "unknown flag");
-	ASSERT_EQ(call(8, 0, 1ULL << 32 | GET_SIZE), -EINVAL, "unknown high flag");
-	ASSERT_EQ(call(NULL_BUF, 0, 0), -EINVAL, "no buffer");
-	for (int odd = 9; odd < 12; odd++)
-		ASSERT_EQ(call(odd, 0, 0), -EINVAL, "not a multiple of 4");
-
+	check_no_copy(6, GET_SIZE, size, "size comes before a bad buffer size");
+	check_no_copy(NULL_BUF, 2, -EINVAL, "unknown flag and no buffer");
+	check_no_copy(NULL_BUF, 0, -EINVAL, "no buffer");
 	check_copy(0, 0, 0);
 	check_copy(4, 0, 4);
-	check_copy(size - 4, 0, size - 4);
-	check_copy(size, 0, size);
-	check_copy(size + 4, 0, size);
+
+	/* Buffers shorter than the record, as long, and longer */
+	for (int room = size - 4; room <= size + 4; room += 4) {
+		check_no_copy(room, 2, -EINVAL, "unknown flag");
+		check_no_copy(room, 1ULL << 32 | GET_SIZE, -EINVAL, "unknown high flag");
+		check_no_copy(room, GET_SIZE, size, "size, with a buffer");
+		for (int odd = 1; odd < 4; odd++)
+			check_no_copy(room + odd, 0, -EINVAL, "not a multiple of 4");
+		check_copy(room, 0, room < size ? room : size);
+	}
 
 	if (skel->bss->use_kfunc) {
 		check_copy(8, 12, 8);
@@ -114,12 +122,14 @@ static void check_no_record(struct perf_event_attr attr, __u32 link_flags)
 	if (!open_event(attr, link_flags))
 		return;
 
-	ASSERT_EQ(call(8, 0, 0), -ENOENT, "copy");
-	ASSERT_EQ(skel->bss->buf[0], UNTOUCHED, "buffer");
-	ASSERT_EQ(call(NULL_BUF, 0, GET_SIZE), -ENOENT, "size");
-	ASSERT_EQ(call(NULL_BUF, 0, 0), -ENOENT, "no record comes before no buffer");
-	ASSERT_EQ(call(6, 0, 0), -ENOENT, "no record comes before a bad size");
-	ASSERT_EQ(call(8, 0, 2), -EINVAL, "a bad flag comes before no record");
+	/* Up to more than any record needs */
+	for (int room = 0; room <= sizeof(skel->bss->buf); room += 4)
+		check_no_copy(room, 0, -ENOENT, "copy");
+
+	check_no_copy(NULL_BUF, GET_SIZE, -ENOENT, "size");
+	check_no_copy(NULL_BUF, 0, -ENOENT, "no record comes before no buffer");
+	check_no_copy(6, 0, -ENOENT, "no record comes before a bad size");
+	check_no_copy(8, 2, -EINVAL, "a bad flag comes before no record");
 }
 
 static void op_record(__u32 link_flags)
@@ -214,10 +224,16 @@ static void replay_line(const char *line, __u32 link_flags)
 	ASSERT_OK(memcmp(skel->bss->buf + 4, regs, 8 * nr), line);
 }
 
-/* IBS_RECORDS can name a file with more lines, such as samples of real hardware. */
+/* IBS_RECORDS can name a file with more lines. */
 static void replayed_registers(__u32 link_flags)
 {
-	static const char * const made_up[] = {
+	static const char * const lines[] = {
+		/* Of real hardware, from perf-amd-ibs(1); it shows no branch target. */
+		"op bff 2c30006186a ffffffff8204aea7 10002550001 13 31960092 ff110008a5398920 8a5398920 0",
+		/* Likewise, from Kim Phillips's patch that made perf report -D decode IBS. */
+		"op bff 9e009e8968 56016b2ea73d b0002 2 c60002 7f133c319ce0 270485ce0 0",
+		"fetch bff 2170007ffffffff 56016b2ead40 115cedfd40 0",
+		/* Made up, for a branch and for records of other lengths. */
 		"op bff 123001e0400 401234 2800170003 13 2013c00170081 7ffc1238 89ab238 401300",
 		"op 3df 60100 ffffffff81002345 90002 0 60002 ffff888001234560 1234560",
 		"fetch bff 2a9f002102000200 7f0012345678 23456678 1c",
@@ -227,8 +243,8 @@ static void replayed_registers(__u32 link_flags)
 	FILE *file = path ? fopen(path, "r") : NULL;
 	char line[256];
 
-	for (int i = 0; i < ARRAY_SIZE(made_up); i++)
-		replay_line(made_up[i], link_flags);
+	for (int i = 0; i < ARRAY_SIZE(lines); i++)
+		replay_line(lines[i], link_flags);
 
 	if (path && ASSERT_OK_PTR(file, path)) {
 		while (fgets(line, sizeof(line), file))
