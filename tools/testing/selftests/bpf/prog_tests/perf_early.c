@@ -11,6 +11,7 @@
 
 #define EARLY		BPF_F_PERF_EARLY
 #define OVERFLOWS	30
+#define NO_BREAKPOINTS	"this machine has no hardware breakpoints"
 #define COSTLY		(PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER | \
 			 PERF_SAMPLE_DATA_PAGE_SIZE)
 
@@ -325,6 +326,8 @@ static void run(const char *what, void (*test)(__u32 flags), bool have, const ch
 
 void serial_test_perf_early(void)
 {
+	bool breakpoints = !access("/sys/bus/event_source/devices/breakpoint", F_OK);
+
 	skel = perf_early__open_and_load();
 	if (!ASSERT_OK_PTR(skel, "open_and_load"))
 		return;
@@ -332,14 +335,14 @@ void serial_test_perf_early(void)
 	player = ibs_replay_begin();
 	run("software", software, true, NULL);
 	run("hrtimer", hrtimer, true, NULL);
-	run("watchpoint", watchpoint, true, NULL);
+	run("watchpoint", watchpoint, breakpoints, NO_BREAKPOINTS);
 	run("ibs", ibs, have_ibs(), NO_IBS);
 	run("inherited", inherited, true, NULL);
 	run("no_address", no_address, player >= 0, NO_MODEL);
 	run("same_software_sample", same_software_sample, true, NULL);
 	run("same_ibs_sample", same_ibs_sample, player >= 0, NO_MODEL);
 	run("throttling", throttling, player >= 0, NO_MODEL);
-	run("recursion_guard", recursion_guard, true, NULL);
+	run("recursion_guard", recursion_guard, breakpoints, NO_BREAKPOINTS);
 	run("stack_by_tail_call", stack_by_tail_call, true, NULL);
 	run("relink", relink, true, NULL);
 	ibs_replay_end(player);
