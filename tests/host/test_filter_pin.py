@@ -107,6 +107,12 @@ def test_data_sym(host, work):
     assert any(pages >= set(range(page, page + PAGES)) for page in pages) and len(pages) < PAGES + 4
 
 
+@pytest.mark.parametrize("sign, kept", [("==", "program"), ("!=", "")])
+def test_a_fixed_period_need_not_be_in_the_samples(host, work, sign, kept):
+    done = record(host, work, *FAULTS, "--filter", f"period {sign} 1, addr < 512M")
+    assert regions(work / "perf.data")["f0"] == kept and "undecided" not in done.stderr
+
+
 def test_threads_are_filtered_and_each_event_has_its_counts(host, work):
     script = ("import mmap, threading\n"
               "def touch(): mmap.mmap(-1, 4096 * 300, mmap.MAP_SHARED)[::4096] = bytes(300)\n"

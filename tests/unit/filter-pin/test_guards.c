@@ -34,7 +34,7 @@ FIXTURE_SETUP(pin)
 	self->sample = (struct fake_sample) { .mode_bits = 3, .file.words[FILTER_SRC_TASK] = 1 };
 	self->overflow = (struct host_overflow) {
 		.owner = &self->owner, .cookie = FILTER_PIN_COOKIE(0), .e_machine = EM_X86_64,
-		.attr = { .sample_type = UINT64_MAX, .sample_regs_intr = SP_BIT },
+		.attr = { .sample_type = UINT64_MAX, .sample_regs_intr = SP_BIT, .freq = 1 },
 		.prepared = true, .sample = &self->sample,
 	};
 }

@@ -238,6 +238,16 @@ static __always_inline bool read_place(const struct bpf_perf_event_data_kern *kc
 	return !place->unknown;
 }
 
+/* Samples leave a fixed period out, as their reader has it from the attributes. */
+static __always_inline bool read_fixed_period(const struct perf_event_attr *attr,
+					      struct pin_sample *s)
+{
+	if (attr->freq)
+		return false;
+	s->value = attr->sample_period;
+	return true;
+}
+
 /* A word of the kernel's sample. If it is not @filled in, that may be for perf_prepare_sample(). */
 static __always_inline bool read_word(const struct perf_sample_data *data, struct pin_sample *s,
 				      uint32_t source, bool filled)
@@ -282,7 +292,7 @@ __noinline int pin_read(struct bpf_perf_event_data *ctx, const struct filter_tab
 	source = *(const volatile uint8_t *)&step->source % SOURCE_SLOTS;
 	bits = recorded_by[source];
 	if (!(kctx->event->attr.sample_type & bits))
-		return false;
+		return source == FILTER_SRC_PERIOD && read_fixed_period(&kctx->event->attr, s);
 
 	switch (source) {
 	case FILTER_SRC_IP:
