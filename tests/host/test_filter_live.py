@@ -58,6 +58,19 @@ def test_symbols_are_found_behind_exec(work, how):
     assert regions(work / "perf.data")["f0"] == "program library"
 
 
+def test_a_library_that_only_the_loaders_cache_knows(work):
+    program = cbuild.workload("touch-pages", "-Wl,--no-as-needed", "-lm", name="with-libm")
+    done = record(work, "-v", *FAULTS, "--filter", "sym == fesetround", command=[program, "1"])
+    assert re.search("looking for symbols in .*/libm.so.6", done.stderr)
+
+
+def test_the_search_for_symbols_opens_no_stream(work):
+    """Files such as trace_pipe block a reader, and give their data only once."""
+    done = record(work, *FAULTS, "--filter", "sym == libc.so.6:malloc",
+                  command=["true", "/proc/loadavg"], before=["strace", "-e", "trace=openat"])
+    assert "/libc.so.6" in done.stderr and "/proc/loadavg" not in done.stderr
+
+
 def test_a_file_by_its_path(work):
     plugin = os.path.relpath(live_filter.workload().parent / "libfault-plugin.so", work)
     record(work, "-d", *FAULTS, "--filter", f"dso == '{plugin}'")

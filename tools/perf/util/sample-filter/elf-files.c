@@ -121,7 +121,7 @@ struct elf_file *elf_files__get(struct elf_files *files, const char *root, const
 	u64 id;
 
 	if (snprintf(full, sizeof(full), "%s%s", root, path) >= PATH_MAX || stat(full, &st) ||
-	    !S_ISREG(st.st_mode))
+	    !S_ISREG(st.st_mode) || !st.st_size)
 		return NULL;
 
 	id = filter_file_id(st.st_ino, st.st_size);

@@ -13,7 +13,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <api/fs/fs.h>
 #include <linux/ctype.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
@@ -29,6 +28,37 @@
 #define MAX_SCAN		(4 << 20)
 
 static void scan_file(struct name_scope *scope, const char *path, int depth);
+
+/*
+ * Returns the start of a file, with a NUL after it, or NULL; the caller frees it.
+ * A file without a size may be a stream like trace_pipe, whose data is the
+ * workload's. filename__read_str() is for text, and stops at a byte above 127.
+ */
+static char *read_start(const char *path, size_t *size)
+{
+	ssize_t len = -1;
+	struct stat st;
+	char *text;
+	int fd;
+
+	if (stat(path, &st) || !S_ISREG(st.st_mode) || !st.st_size)
+		return NULL;
+
+	text = malloc(MAX_SCAN + 1);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (text && fd >= 0)
+		len = read(fd, text, MAX_SCAN);
+	if (fd >= 0)
+		close(fd);
+	if (len < 0) {
+		free(text);
+		return NULL;
+	}
+
+	text[len] = '\0';
+	*size = len;
+	return text;
+}
 
 static struct elf_file *try_path(struct name_scope *scope, const char *path, int depth)
 {
@@ -68,9 +98,9 @@ static bool try_loader_cache(struct name_scope *scope, const char *name)
 {
 	bool found = false;
 	size_t size;
-	char *cache;
+	char *cache = read_start("/etc/ld.so.cache", &size);
 
-	if (filename__read_str("/etc/ld.so.cache", &cache, &size))
+	if (!cache)
 		return false;
 
 	for (const char *path = cache; path < cache + size; path += strlen(path) + 1) {
@@ -142,21 +172,11 @@ static void scan_text(struct name_scope *scope, const char *text, size_t size, c
 
 static void scan_file(struct name_scope *scope, const char *path, int depth)
 {
-	ssize_t size = -1;
-	struct stat st;
-	char *text;
-	int fd;
+	size_t size;
+	char *text = read_start(path, &size);
 
-	if (stat(path, &st) || !S_ISREG(st.st_mode))
+	if (!text)
 		return;
-
-	text = malloc(MAX_SCAN);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (text && fd >= 0)
-		size = read(fd, text, MAX_SCAN);
-	if (fd >= 0)
-		close(fd);
-
 	if (size > 4 && !memcmp(text, "\177ELF", 4))
 		scan_text(scope, text, size, path, depth);
 	else if (size > 2 && !memcmp(text, "#!", 2))
