@@ -87,6 +87,26 @@ def test_symbols_of_a_running_process(work):
     assert counts.only(done.stderr).kept == 30
 
 
+def test_a_thread_that_exits_while_the_events_are_opened(work):
+    """strace makes it seem so, when the first event is open on both threads."""
+    script = ("import sys, threading\n"
+              "threading.Thread(target=sys.stdin.read).start()\n"
+              "print(flush=True)")
+    with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE) as task:
+        task.stdout.readline()
+
+        def traced(*options):
+            return record(work, "--filter", "addr > 1", "-e", "page-faults,minor-faults",
+                          "-p", task.pid, command=["true"],
+                          before=["strace", "-e", "trace=perf_event_open", *options]).stderr
+
+        calls = re.findall(r"perf_event_open\(.*", traced())
+        number = next(n for n, call in enumerate(calls, 1) if "PAGE_FAULTS_MIN" in call)
+        said = traced("-e", f"inject=perf_event_open:error=ESRCH:when={number}")
+    assert "Ignored open failure for pid" in said
+
+
 def test_a_kernel_symbol(work):
     record(work, "-d", *FAULTS)
     (name,) = {words[-1] for words in samples(work / "perf.data", "addr,ip,sym")

@@ -5,6 +5,7 @@
 #include <sys/ioctl.h>
 #include <bpf/bpf.h>
 #include <internal/xyarray.h>
+#include <perf/threadmap.h>
 
 #include "live-private.h"
 #include "util/debug.h"
@@ -36,7 +37,9 @@ int live_filter__attach(struct evsel *evsel, int prog_fd, bool early, u64 cookie
 {
 	struct live_filter *live = evsel->live_filter;
 	struct xyarray *fds = evsel->core.fd;
-	int nr_threads = xyarray__max_y(fds), nr = xyarray__max_x(fds) * nr_threads;
+	/* When a thread exits while events are opened, @fds keeps a stale column at its end. */
+	int nr_threads = perf_thread_map__nr(evsel->core.threads);
+	int nr = xyarray__max_x(fds) * nr_threads;
 	char reason[STRERR_BUFSIZE];
 	int err = 0;
 
