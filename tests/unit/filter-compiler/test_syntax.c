@@ -117,6 +117,15 @@ TEST(refusals)
 	}
 }
 
+TEST(a_name_with_capitals_is_guessed)
+{
+	struct filter_guess guess = { .word = "XML_ParserCraete", .len = 16 };
+
+	filter_guess__consider(&guess, "XML_ParserCreate");
+	ASSERT_NE(NULL, guess.best);
+	EXPECT_EQ(1, guess.distance);
+}
+
 TEST(the_mark_is_under_the_fault)
 {
 	EXPECT_STREQ("Error: --filter: unknown field 'mem_opp'\n"

@@ -100,6 +100,11 @@ static int least(int a, int b)
 	return a < b ? a : b;
 }
 
+static bool same(char a, char b)
+{
+	return filter_to_lower(a) == filter_to_lower(b);
+}
+
 /* The fewest insertions, removals, changes and swaps of neighbours that turn @a into @b. */
 static int edit_distance(const char *a, int a_len, const char *b, int b_len)
 {
@@ -110,10 +115,10 @@ static int edit_distance(const char *a, int a_len, const char *b, int b_len)
 			int best = i + j;
 
 			if (i && j) {
-				best = d[i - 1][j - 1] + (filter_to_lower(a[i - 1]) != b[j - 1]);
+				best = d[i - 1][j - 1] + !same(a[i - 1], b[j - 1]);
 				best = least(best, least(d[i - 1][j], d[i][j - 1]) + 1);
 			}
-			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+			if (i > 1 && j > 1 && same(a[i - 1], b[j - 2]) && same(a[i - 2], b[j - 1]))
 				best = least(best, d[i - 2][j - 2] + 1);
 			d[i][j] = best;
 		}
