@@ -263,7 +263,9 @@ int name_scope__resolve(struct name_scope *scope, struct filter *filter, struct 
 				return -EINVAL;
 		}
 	}
-	return filter->arena.failed || scope->arena.failed ? filter_error__no_memory(err) : 0;
+	if (filter->arena.failed || scope->arena.failed || scope->files.arena.failed)
+		return filter_error__no_memory(err);
+	return 0;
 }
 
 void name_scope__exit(struct name_scope *scope)
