@@ -65,6 +65,15 @@ def test_pin_status_unpin(bare, work):
     assert "needs BPF" in message and "no filter is pinned\n" in message and CURE in message
 
 
+def test_the_cure_is_a_command_of_this_perf(bare, work):
+    """Installed under another name, it may have a perf beside it that pins something else."""
+    (work / "perf-other").symlink_to(bare.tools / "perf")
+    for options in (["--setup-filter", "status"], ["--setup-filter", "pin"],
+                    [*FAULTS, "--filter", "addr > 1", "true"]):
+        done = bare.run(["./perf-other", "record", *options], cwd=work, user=USER)
+        assert "sudo perf-other record --setup-filter pin" in done.stdout + done.stderr
+
+
 @pytest.mark.parametrize("script, action, words", [
     ("true", "pinn", "use pin, unpin or status"),
     (f"mount -t tmpfs none {BPFFS}", "pin", f"sudo mount -t bpf none {BPFFS}"),

@@ -35,7 +35,7 @@ static int failed_to(const char *what, const char *path)
 static int needs_root(const char *action)
 {
 	pr_err("Error: --setup-filter: only root can %s the filter\n", action);
-	pr_err("    run 'sudo perf record --setup-filter %s'\n", action);
+	pr_err("    run 'sudo %s record --setup-filter %s'\n", filter_pin__perf_name(), action);
 	return -EPERM;
 }
 
@@ -235,7 +235,7 @@ static int show_state(void)
 	printf("status: %s\n", text);
 	if (state != FILTER_PIN_READY) {
 		if (state != FILTER_PIN_UNSUPPORTED)
-			printf("to pin: %s\n", FILTER_PIN_COMMAND);
+			printf("to pin: " FILTER_PIN_CURE "\n", filter_pin__perf_name());
 		return -ENOENT;
 	}
 

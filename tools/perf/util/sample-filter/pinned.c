@@ -40,8 +40,8 @@ static int open_programs(struct filter_pin_programs *programs)
 	if (state == FILTER_PIN_UNSUPPORTED)
 		filter_error__hint(&err, "record without it, then use 'perf report --filter'");
 	else
-		filter_error__hint(&err, "run '%s' once, for all users; or record as root",
-				   FILTER_PIN_COMMAND);
+		filter_error__hint(&err, "run '" FILTER_PIN_CURE "' once, for all users; %s",
+				   filter_pin__perf_name(), "or record as root");
 	return sample_filter__report(&err);
 }
 
