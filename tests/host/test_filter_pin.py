@@ -2,6 +2,7 @@
 """perf record --setup-filter, and filtering as an ordinary user."""
 
 import random
+import re
 import subprocess
 import time
 
@@ -72,6 +73,15 @@ def test_the_cure_is_a_command_of_this_perf(bare, work):
                     [*FAULTS, "--filter", "addr > 1", "true"]):
         done = bare.run(["./perf-other", "record", *options], cwd=work, user=USER)
         assert "sudo perf-other record --setup-filter pin" in done.stdout + done.stderr
+
+
+def test_the_commands_of_the_systemd_unit(bare):
+    """A service starts in / with no HOME."""
+    unit = (TREE / "tools/perf/util/filter-pin/perf-filter-pin.service.in").read_text()
+    commands = dict(re.findall(r"^Exec(\w+)=@PERF@ (.*)", unit, re.M))
+    for step, pinned in (("Start", True), ("Stop", False)):
+        bare.run(f"env -i setpriv --no-new-privs {bare.tools}/perf {commands[step]}", check=True)
+        assert (setup_filter(bare, "status", user=USER).returncode == 0) == pinned
 
 
 @pytest.mark.parametrize("script, action, words", [
