@@ -18,6 +18,8 @@ struct target;
 struct live_filter {
 	struct live_option **options;	/* the --filter options that apply, ANDed */
 	int nr_options;
+	const struct filter_node **parts;	/* the terms of them all, also ANDed */
+	int nr_parts;
 
 	struct filter_plan plan;	/* what the PMU leaves to BPF */
 	struct filter_kernel kernel;

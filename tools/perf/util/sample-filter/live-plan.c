@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Shares an event's filter out among the event's own attributes, the PMU and a back end. */
-#include <stdlib.h>
-
 #include "../bpf-prologue/regs.h"
 #include "live-private.h"
 #include "option.h"
@@ -13,28 +11,6 @@
 
 #define MODE(name)	(1U << FILTER_MODE_##name)
 #define SOURCE(name)	FILTER_SRC_BIT(FILTER_SRC_##name)
-
-/* The parts of a filter, which are ANDed. */
-struct parts {
-	const struct filter_node **at;
-	int nr;
-};
-
-static int get_parts(const struct live_filter *live, struct parts *parts)
-{
-	const struct filter_node *node;
-
-	parts->nr = 0;
-	parts->at = calloc(FILTER_MAX_TESTS, sizeof(*parts->at));
-	if (!parts->at)
-		return -ENOMEM;
-
-	for (int i = 0; i < live->nr_options; i++) {
-		filter_node__for_each_child(&live->options[i]->filter.root, node)
-			parts->at[parts->nr++] = node;
-	}
-	return 0;
-}
 
 void evsel__describe_for_filter(struct evsel *evsel, struct filter_event *event)
 {
@@ -90,10 +66,11 @@ static void get_facts(struct evsel *evsel, struct filter_facts *facts)
 		facts->modes = MODE(USER) | guest;
 }
 
-static void push_down(struct evsel *evsel, const struct parts *parts, struct filter_facts *facts)
+static void push_down(struct evsel *evsel, struct filter_facts *facts)
 {
+	const struct live_filter *live = evsel->live_filter;
 	__u64 *config2 = &evsel->core.attr.config2;
-	unsigned int ops = filter_ops__needed(parts->at, parts->nr, facts);
+	unsigned int ops = filter_ops__needed(live->parts, live->nr_parts, facts);
 
 	if (ops == facts->ops)
 		return;
@@ -106,15 +83,14 @@ static void push_down(struct evsel *evsel, const struct parts *parts, struct fil
 		*config2 |= IBS_CONFIG2_STOP;
 }
 
-static int make_plan(struct evsel *evsel, const struct parts *parts,
-		     const struct filter_facts *facts)
+static int make_plan(struct evsel *evsel, const struct filter_facts *facts)
 {
 	struct live_filter *live = evsel->live_filter;
 	struct filter_error err;
 
 	live->backend = NULL;
 	filter_plan__release(&live->plan);
-	if (filter_plan__lower(&live->plan, parts->at, parts->nr, facts, &err))
+	if (filter_plan__lower(&live->plan, live->parts, live->nr_parts, facts, &err))
 		return sample_filter__report(&err);
 	if (live->plan.start == FILTER_KEEP)
 		return 0;
@@ -136,20 +112,15 @@ int evsel__foresee_filter(struct evsel *evsel, bool user_only)
 {
 	const struct live_filter *live = evsel->live_filter;
 	struct filter_facts facts;
-	struct parts parts;
-	int err = get_parts(live, &parts);
-
-	if (err)
-		return err;
+	int err;
 
 	get_facts(evsel, &facts);
 	facts.event.sample_type = ~(u64)PERF_SAMPLE_WEIGHT;
 	if (user_only)
 		facts.modes = MODE(USER) | (facts.modes & MODE(GUEST));
 
-	push_down(evsel, &parts, &facts);
-	err = make_plan(evsel, &parts, &facts);
-	free(parts.at);
+	push_down(evsel, &facts);
+	err = make_plan(evsel, &facts);
 	return err ?: live->backend ? live->backend->check(evsel) : 0;
 }
 
@@ -157,15 +128,10 @@ int evsel__plan_filter(struct evsel *evsel)
 {
 	const struct live_filter *live = evsel->live_filter;
 	struct filter_facts facts;
-	struct parts parts;
-	int err = get_parts(live, &parts);
-
-	if (err)
-		return err;
+	int err;
 
 	get_facts(evsel, &facts);
-	err = make_plan(evsel, &parts, &facts);
-	free(parts.at);
+	err = make_plan(evsel, &facts);
 	if (err)
 		return err;
 
@@ -212,17 +178,12 @@ static void explain_part(struct evsel *evsel, const struct filter_node *part, FI
 void evsel__explain_filter(struct evsel *evsel)
 {
 	const struct live_filter *live = evsel->live_filter;
-	struct parts parts;
-
-	if (get_parts(live, &parts))
-		return;
 
 	for (int i = 0; i < live->nr_options; i++) {
 		fprintf(stderr, "filter on %s: ", evsel__name(evsel));
 		filter_node__print(&live->options[i]->filter.root, stderr);
 		fputc('\n', stderr);
 	}
-	for (int i = 0; i < parts.nr; i++)
-		explain_part(evsel, parts.at[i], stderr);
-	free(parts.at);
+	for (int i = 0; i < live->nr_parts; i++)
+		explain_part(evsel, live->parts[i], stderr);
 }

@@ -29,6 +29,21 @@ static bool evsel__has_option(const struct evsel *evsel, const struct live_optio
 	return false;
 }
 
+static int add_parts(struct live_filter *live, const struct filter *filter)
+{
+	const struct filter_node *part, **parts;
+
+	/* Each part has a test at least. */
+	parts = realloc(live->parts, (live->nr_parts + filter->nr_tests) * sizeof(*parts));
+	if (!parts)
+		return -ENOMEM;
+	live->parts = parts;
+
+	filter_node__for_each_child(&filter->root, part)
+		live->parts[live->nr_parts++] = part;
+	return 0;
+}
+
 static int evsel__add_option(struct evsel *evsel, struct live_option *option)
 {
 	struct live_filter *live = evsel->live_filter ?: zalloc(sizeof(*live));
@@ -43,7 +58,7 @@ static int evsel__add_option(struct evsel *evsel, struct live_option *option)
 		return -ENOMEM;
 	live->options = options;
 	live->options[live->nr_options++] = option;
-	return 0;
+	return add_parts(live, &option->filter);
 }
 
 int evlist__add_sample_filter(struct evlist *evlist, struct evsel *evsel, const char *text)
@@ -309,6 +324,7 @@ void evsel__exit_sample_filter(struct evsel *evsel)
 		live->backend->destroy(evsel);
 	filter_plan__release(&live->plan);
 	free(live->links);
+	free(live->parts);
 	free(live->options);
 	zfree(&evsel->live_filter);
 }
