@@ -4,9 +4,6 @@
 
 #include "fetch-parts.h"
 
-/* The size word comes first in a sample, so a record of any size is padded to 4 + 8n. */
-#define EMPTY_SIZE	4
-
 static int bytes_held(const struct filter_fetch *f)
 {
 	int bytes = f->raw_bytes < FILTER_RAW_HELD ? f->raw_bytes : FILTER_RAW_HELD;
@@ -84,7 +81,7 @@ void filter_raw__fetch(struct filter_fetch *f)
 	int done = bpf_emit__label(f->e);
 
 	filter_fetch__clear(f, f->slots[FILTER_SRC_RAW] - 4, 4 + bytes_held(f));
-	bpf_emit__st_imm(f->e, 8, BPF_REG_10, f->slots[FILTER_SRC_RAW_SIZE], EMPTY_SIZE);
+	bpf_emit__st_imm(f->e, 8, BPF_REG_10, f->slots[FILTER_SRC_RAW_SIZE], FILTER_EMPTY_RAW_SIZE);
 
 	if (f->kernel->raw_helper) {
 		fetch_by_helper(f, done);

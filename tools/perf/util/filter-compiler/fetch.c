@@ -9,10 +9,6 @@
 
 #define SRC(name)	FILTER_SRC_BIT(FILTER_SRC_##name)
 
-/* What perf_prepare_sample() puts in data_src when the driver has not. */
-#define NO_DATA_SRC	(PERF_MEM_S(OP, NA) | PERF_MEM_S(LVL, NA) | PERF_MEM_S(SNOOP, NA) | \
-			 PERF_MEM_S(LOCK, NA) | PERF_MEM_S(TLB, NA) | PERF_MEM_S(LVLNUM, NA))
-
 /* Words of struct perf_sample_data. Those with a flag are there only if a driver has set it. */
 static const struct {
 	const char *member;
@@ -24,7 +20,7 @@ static const struct {
 	[FILTER_SRC_TIME]	= { .member = "time" },
 	[FILTER_SRC_TXN]	= { "txn", PERF_SAMPLE_TRANSACTION, 0 },
 	[FILTER_SRC_WEIGHT]	= { "weight.full", PERF_SAMPLE_WEIGHT_TYPE, 0 },
-	[FILTER_SRC_DATA_SRC]	= { "data_src.val", PERF_SAMPLE_DATA_SRC, NO_DATA_SRC },
+	[FILTER_SRC_DATA_SRC]	= { "data_src.val", PERF_SAMPLE_DATA_SRC, FILTER_NO_DATA_SRC },
 	[FILTER_SRC_PHYS_ADDR]	= { .member = "phys_addr" },
 	[FILTER_SRC_CODE_PGSZ]	= { .member = "code_page_size" },
 	[FILTER_SRC_DATA_PGSZ]	= { .member = "data_page_size" },

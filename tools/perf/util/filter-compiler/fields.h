@@ -48,6 +48,31 @@ enum filter_source {
 
 #define FILTER_SRC_BIT(source)	(1U << (source))
 
+/* The kernel keeps this much of a thread's name, with the NUL. */
+#define FILTER_COMM_SIZE	16
+/* So much of a file's name is fetched. */
+#define FILTER_NAME_SIZE	128
+
+/* The size word comes first in a sample, so a raw record is padded to 4 + 8n, even an empty one. */
+#define FILTER_EMPTY_RAW_SIZE	4
+
+/* What perf_prepare_sample() puts in data_src when the driver has not: PERF_MEM_NA. */
+#define FILTER_NO_DATA_SRC						\
+	(PERF_MEM_S(OP, NA) | PERF_MEM_S(LVL, NA) | PERF_MEM_S(SNOOP, NA) |	\
+	 PERF_MEM_S(LOCK, NA) | PERF_MEM_S(TLB, NA) | PERF_MEM_S(LVLNUM, NA))
+
+/*
+ * The value of the FILTER_SRC_*_FILE. The device is left out, because on btrfs and
+ * overlayfs stat(2) does not give the one that the mapping has. The size takes its place.
+ */
+static inline uint64_t filter_file_id(uint64_t inode, uint64_t size)
+{
+	return size << 32 | (uint32_t)inode;
+}
+
+/* The id of a mapping that the kernel provides, such as the vDSO. */
+#define FILTER_FILE_SPECIAL	1
+
 /* The same numbers as PERF_RECORD_MISC_*, but both guest modes are one. */
 enum filter_mode {
 	FILTER_MODE_UNKNOWN,

@@ -23,9 +23,6 @@
 #define FILTER_MAX_DEPTH	64
 #define FILTER_MAX_TEXT		(64 * 1024)
 
-/* The kernel keeps this much of a thread's name, with the NUL. */
-#define FILTER_COMM_SIZE	16
-
 struct filter_place;
 struct pt_reg;
 

@@ -11,9 +11,8 @@
 #include "filter.h"
 #include "ranges.h"
 
-/* So many bytes of the raw record, and of a file's name, are fetched in one piece. */
+/* So many bytes of the raw record are fetched in one piece. */
 #define FILTER_RAW_HELD		84
-#define FILTER_NAME_SIZE	128
 /* The characters, stars aside, in a glob that the kernel runs. */
 #define FILTER_MAX_GLOB		63
 
@@ -32,18 +31,6 @@ struct filter_place {
 	bool in_bss;		/* some of it lies in anonymous memory that follows the file's */
 	uint64_t bss_start;	/* then: where that begins, in the terms of the range */
 };
-
-/*
- * The device is left out, because on btrfs and overlayfs stat(2) does not
- * give the one that the mapping has. The size takes its place.
- */
-static inline uint64_t filter_file_id(uint64_t inode, uint64_t size)
-{
-	return size << 32 | (uint32_t)inode;
-}
-
-/* The id of a mapping that the kernel provides, such as the vDSO. */
-#define FILTER_FILE_SPECIAL	1
 
 /* The @size bytes at @offset in a source, in the machine's byte order, ANDed with @mask. */
 struct filter_operand {

@@ -4,10 +4,6 @@
 #include "plan.h"
 #include "table.h"
 
-_Static_assert(FILTER_TABLE_COMM_SIZE == FILTER_COMM_SIZE, "as in the plan");
-_Static_assert(FILTER_TABLE_NAME_SIZE == FILTER_NAME_SIZE, "as in the plan");
-_Static_assert(FILTER_TABLE_FILE_SPECIAL == FILTER_FILE_SPECIAL, "as in the plan");
-
 static int first_equal(const struct filter_plan * const *plans, int index)
 {
 	int first = 0;

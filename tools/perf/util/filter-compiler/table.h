@@ -18,11 +18,6 @@
 #define FILTER_TABLE_RANGES	1000
 #define FILTER_TABLE_GLOBS	16
 
-/* As in filter.h and plan.h */
-#define FILTER_TABLE_COMM_SIZE		16
-#define FILTER_TABLE_NAME_SIZE		128
-#define FILTER_TABLE_FILE_SPECIAL	1
-
 /* Where a step can go, besides to a later step. */
 #define FILTER_TABLE_KEEP	0xffff
 #define FILTER_TABLE_DROP	0xfffe

@@ -6,8 +6,8 @@
 #include "../../filter-compiler/table.h"
 
 /*
- * The pinned files have this in their names. Raise it with any change to this
- * file, to table.h, or to the numbers or the meaning of enum filter_source.
+ * The pinned files have this in their names. Raise it with any change to a layout
+ * here or in table.h, or to the numbers or the values of the sources in fields.h.
  */
 #define FILTER_PIN_VERSION	1
 

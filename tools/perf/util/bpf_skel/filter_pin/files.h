@@ -4,7 +4,7 @@
 #define __PERF_FILTER_PIN_FILES_H
 
 struct pin_name {
-	char s[FILTER_TABLE_NAME_SIZE];
+	char s[FILTER_NAME_SIZE];
 } __attribute__((aligned(8)));
 
 /* A lookup is made once for a sample: with interrupts off, a second bpf_find_vma() fails. */
@@ -22,12 +22,11 @@ struct pin_lookup {
 	struct pin_name *name;	/* NULL for a data address */
 };
 
-/* As filter_file_id() */
 static __always_inline uint64_t file_id(const struct file *file)
 {
 	const struct inode *inode = file->f_inode;
 
-	return (uint64_t)inode->i_size << 32 | (uint32_t)inode->i_ino;
+	return filter_file_id(inode->i_ino, inode->i_size);
 }
 
 static long visit_mapping(struct task_struct *task, struct vm_area_struct *vma,
@@ -49,7 +48,7 @@ static long visit_mapping(struct task_struct *task, struct vm_area_struct *vma,
 	if (file) {
 		name = file->f_path.dentry->d_name.name;
 	} else if (vma->vm_private_data) {
-		place->file = FILTER_TABLE_FILE_SPECIAL;
+		place->file = FILTER_FILE_SPECIAL;
 		name = bpf_core_cast(vma->vm_private_data, struct vm_special_mapping)->name;
 	} else {
 		return 0;

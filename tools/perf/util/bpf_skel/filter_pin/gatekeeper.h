@@ -28,9 +28,9 @@ static __always_inline bool is_operand(const struct filter_table_step *step)
 		return true;
 
 	if (step->source == FILTER_SRC_COMM)
-		room = FILTER_TABLE_COMM_SIZE;
+		room = FILTER_COMM_SIZE;
 	if (step->source == FILTER_SRC_CODE_NAME)
-		room = FILTER_TABLE_NAME_SIZE;
+		room = FILTER_NAME_SIZE;
 	return step->offset < room && step->offset % sizeof(uint64_t) == 0;
 }
 

@@ -18,7 +18,7 @@ struct pin_sample {
 	struct filter_table_reach bss;
 	struct pin_place code, data;
 	struct pin_name name;
-	char comm[FILTER_TABLE_COMM_SIZE];
+	char comm[FILTER_COMM_SIZE];
 };
 
 #define SOURCE_SLOTS	32
@@ -55,13 +55,6 @@ static const uint64_t recorded_by[SOURCE_SLOTS] = {
 	[FILTER_SRC_DATA_FILE]	= PERF_SAMPLE_ADDR,
 	[FILTER_SRC_DATA_OFFSET] = PERF_SAMPLE_ADDR,
 };
-
-/* The kernel's PERF_MEM_NA */
-#define NO_DATA_SRC	(PERF_MEM_S(OP, NA) | PERF_MEM_S(LVL, NA) | PERF_MEM_S(SNOOP, NA) | \
-			 PERF_MEM_S(LOCK, NA) | PERF_MEM_S(TLB, NA) | PERF_MEM_S(LVLNUM, NA))
-
-/* A raw record without data is still padded. */
-#define EMPTY_RAW_SIZE	4
 
 /* The first @size bytes as a number. Only @available of them are read, and the rest are 0. */
 static __always_inline bool load(struct pin_sample *s, const void *from, uint64_t size,
@@ -156,7 +149,7 @@ static __always_inline bool read_raw(const struct perf_sample_data *data, struct
 	uint64_t offset = *(const volatile uint32_t *)&step->offset;
 
 	if (size_only) {
-		s->value = raw ? raw->size : EMPTY_RAW_SIZE;
+		s->value = raw ? raw->size : FILTER_EMPTY_RAW_SIZE;
 		return true;
 	}
 
@@ -260,7 +253,7 @@ static __always_inline bool read_word(const struct perf_sample_data *data, struc
 		s->value = filled ? data->weight.full : 0;
 		return true;
 	case FILTER_SRC_DATA_SRC:
-		s->value = filled ? data->data_src.val : NO_DATA_SRC;
+		s->value = filled ? data->data_src.val : FILTER_NO_DATA_SRC;
 		return true;
 	case FILTER_SRC_CGROUP:
 		s->value = filled ? data->cgroup : bpf_get_current_cgroup_id();

@@ -46,8 +46,8 @@ __noinline int pin_match(const struct filter_glob *glob, const struct pin_sample
 		return false;
 
 #pragma clang loop unroll(disable)
-	for (int i = 0; i < FILTER_TABLE_NAME_SIZE; i++) {
-		uint8_t c = comm ? s->comm[i % FILTER_TABLE_COMM_SIZE] : s->name.s[i];
+	for (int i = 0; i < FILTER_NAME_SIZE; i++) {
+		uint8_t c = comm ? s->comm[i % FILTER_COMM_SIZE] : s->name.s[i];
 
 		if (!c)
 			break;
