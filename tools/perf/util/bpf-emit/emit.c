@@ -175,11 +175,6 @@ void bpf_emit__st_imm(struct bpf_emit *e, int bytes, int base, long off, int64_t
 	bpf_emit__insn(e, BPF_ST | BPF_MEM | size_code(e, bytes), base, 0, off, imm);
 }
 
-void bpf_emit__atomic_add(struct bpf_emit *e, int bytes, int base, long off, int src)
-{
-	bpf_emit__insn(e, BPF_STX | BPF_ATOMIC | size_code(e, bytes), base, src, off, BPF_ADD);
-}
-
 void bpf_emit__map(struct bpf_emit *e, int dst, int map_fd)
 {
 	load_wide(e, dst, BPF_PSEUDO_MAP_FD, map_fd, 0);

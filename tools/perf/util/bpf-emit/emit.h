@@ -85,7 +85,6 @@ void bpf_emit__mov_imm(struct bpf_emit *e, int dst, uint64_t value);
 void bpf_emit__ldx(struct bpf_emit *e, int bytes, int dst, int base, long off);
 void bpf_emit__stx(struct bpf_emit *e, int bytes, int base, long off, int src);
 void bpf_emit__st_imm(struct bpf_emit *e, int bytes, int base, long off, int64_t imm);
-void bpf_emit__atomic_add(struct bpf_emit *e, int bytes, int base, long off, int src);
 
 /* Load a map, an address in the value of a one-element array map, or a callback. */
 void bpf_emit__map(struct bpf_emit *e, int dst, int map_fd);

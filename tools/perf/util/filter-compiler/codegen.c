@@ -90,8 +90,7 @@ static void analyse(struct generator *g)
 
 		/* Registers are read where they are. */
 		if (step->operand.source != FILTER_SRC_REGS)
-			info->needs = filter_fetch__closure(g->fetch.kernel,
-							    FILTER_SRC_BIT(step->operand.source));
+			info->needs = filter_fetch__closure(FILTER_SRC_BIT(step->operand.source));
 		info->live = info->needs | live_at(g, step->if_true) | live_at(g, step->if_false);
 		measure_raw(&g->fetch, step);
 	}
@@ -317,7 +316,7 @@ int filter_program__generate(struct filter_program *program, const struct filter
 		.plan = plan,
 		.fetch = {
 			.e = &program->code, .kernel = kernel, .sources = plan->sources,
-			.bss = plan->bss, .bss_reach = &plan->bss_reach,
+			.bss_reach = plan->bss ? &plan->bss_reach : NULL,
 		},
 	};
 	int ret;

@@ -128,7 +128,7 @@ static void fetch_mapping(struct filter_fetch *f, enum filter_source source)
 		      f->slots[code ? FILTER_SRC_IP : FILTER_SRC_ADDR]);
 	bpf_emit__stx(f->e, 8, BPF_REG_10, slot + AT_ADDRESS, BPF_REG_0);
 	find_vma(f, code ? FILTER_FUNC_CODE_VMA : FILTER_FUNC_DATA_VMA, slot, AT_ADDRESS, 0);
-	if (code || !f->bss)
+	if (code || !f->bss_reach)
 		return;
 
 	/* Anonymous memory may be the bss of the file that is mapped just below it. */
@@ -137,12 +137,10 @@ static void fetch_mapping(struct filter_fetch *f, enum filter_source source)
 	bpf_emit__jmp_imm(f->e, BPF_JNE, BPF_REG_0, 0, done);
 	bpf_emit__ldx(f->e, 8, BPF_REG_0, BPF_REG_10, slot + AT_START);
 	bpf_emit__jmp_imm(f->e, BPF_JEQ, BPF_REG_0, 0, done);
-	if (f->bss_reach) {
-		bpf_emit__ldx(f->e, 8, BPF_REG_1, BPF_REG_10, slot + AT_ADDRESS);
-		bpf_emit__alu_reg(f->e, BPF_SUB, BPF_REG_1, BPF_REG_0);
-		bpf_emit__jmp_u64(f->e, BPF_JLT, BPF_REG_1, f->bss_reach->low, BPF_REG_0, done);
-		bpf_emit__jmp_u64(f->e, BPF_JGT, BPF_REG_1, f->bss_reach->high, BPF_REG_0, done);
-	}
+	bpf_emit__ldx(f->e, 8, BPF_REG_1, BPF_REG_10, slot + AT_ADDRESS);
+	bpf_emit__alu_reg(f->e, BPF_SUB, BPF_REG_1, BPF_REG_0);
+	bpf_emit__jmp_u64(f->e, BPF_JLT, BPF_REG_1, f->bss_reach->low, BPF_REG_0, done);
+	bpf_emit__jmp_u64(f->e, BPF_JGT, BPF_REG_1, f->bss_reach->high, BPF_REG_0, done);
 	find_vma(f, FILTER_FUNC_DATA_VMA, slot, AT_START, -1);
 	bpf_emit__bind(f->e, done);
 }

@@ -10,6 +10,9 @@ int filter_fetch__reserve(struct filter_fetch *f, int bytes);
 void filter_fetch__clear(struct filter_fetch *f, int slot, int bytes);
 /* r@dst = r@base + @offset */
 void filter_fetch__address(struct filter_fetch *f, int dst, int base, int offset);
+/* r@dst = r@base->@path, where r@base points to a struct @type of the kernel */
+void filter_fetch__member(struct filter_fetch *f, int dst, int base, const char *type,
+			  const char *path);
 /* r@dst = a member of the kernel's struct perf_sample_data */
 void filter_fetch__data(struct filter_fetch *f, int dst, const char *path);
 

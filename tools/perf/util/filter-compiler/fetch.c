@@ -38,8 +38,7 @@ static const unsigned int made_from[FILTER_NR_SOURCES] = {
 	[FILTER_SRC_DATA_OFFSET] = SRC(DATA_FILE) | SRC(ADDR),
 };
 
-unsigned int filter_fetch__closure(const struct filter_kernel *kernel __attribute__((unused)),
-				   unsigned int sources)
+unsigned int filter_fetch__closure(unsigned int sources)
 {
 	for (int source = FILTER_NR_WORDS; source < FILTER_NR_SOURCES; source++) {
 		if (sources & FILTER_SRC_BIT(source))
@@ -55,7 +54,7 @@ static unsigned int prepared(const struct filter_kernel *kernel)
 
 bool filter_kernel__is_late(const struct filter_kernel *kernel, unsigned int sources)
 {
-	sources = filter_fetch__closure(kernel, sources);
+	sources = filter_fetch__closure(sources);
 	return filter_sources__late(sources) || (sources & prepared(kernel));
 }
 
@@ -84,7 +83,8 @@ void filter_fetch__data(struct filter_fetch *f, int dst, const char *path)
 	filter_fetch__member(f, dst, FILTER_REG_DATA, "perf_sample_data", path);
 }
 
-void filter_fetch__kernel_ctx(struct filter_fetch *f)
+/* r0 = the kernel's struct bpf_perf_event_data_kern */
+static void load_kernel_ctx(struct filter_fetch *f)
 {
 	static const char name[] = "bpf_cast_to_kern_ctx";
 	int id = f->kernel->kfunc(f->kernel->priv, name);
@@ -126,7 +126,7 @@ int filter_fetch__reserve(struct filter_fetch *f, int bytes)
 
 void filter_fetch__begin(struct filter_fetch *f)
 {
-	f->sources = filter_fetch__closure(f->kernel, f->sources);
+	f->sources = filter_fetch__closure(f->sources);
 	for (int i = 0; i < FILTER_NR_FUNCS; i++)
 		f->funcs[i] = BPF_EMIT_NO_LABEL;
 
@@ -143,7 +143,7 @@ void filter_fetch__begin(struct filter_fetch *f)
 
 	bpf_emit__mov_reg(f->e, FILTER_REG_CTX, BPF_REG_1);
 	if (needs_data(f)) {
-		filter_fetch__kernel_ctx(f);
+		load_kernel_ctx(f);
 		filter_fetch__member(f, FILTER_REG_DATA, BPF_REG_0, "bpf_perf_event_data_kern",
 				     "data");
 	}

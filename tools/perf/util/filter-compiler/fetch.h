@@ -3,7 +3,7 @@
  * BPF that brings the sources of a sample onto the program's stack.
  *
  * r6 holds the context and r7 the kernel's perf_sample_data throughout.
- * Fetching may change r0 to r5; r8 and r9 are the caller's.
+ * Fetching may change r0 to r5.
  */
 #ifndef __PERF_FILTER_FETCH_H
 #define __PERF_FILTER_FETCH_H
@@ -64,8 +64,8 @@ struct filter_fetch {
 	unsigned int sources;	/* all that the program may fetch */
 	int raw_bytes;		/* how far into the raw record it looks */
 	bool exact_raw_size;	/* else FILTER_SRC_RAW_SIZE may stop at raw_bytes */
-	bool bss;		/* follow anonymous memory back to the file before it */
-	const struct filter_range *bss_reach;	/* if set, only this far into such memory */
+	/* If set: follow anonymous memory back to the file before it, from this far into it. */
+	const struct filter_range *bss_reach;
 
 	int slots[FILTER_NR_SOURCES];	/* where each is kept, from the frame pointer */
 	int scratch;			/* eight bytes that any fetch may use */
@@ -75,7 +75,7 @@ struct filter_fetch {
 };
 
 /* @sources and all that they are made from. */
-unsigned int filter_fetch__closure(const struct filter_kernel *kernel, unsigned int sources);
+unsigned int filter_fetch__closure(unsigned int sources);
 
 /* Lay out the stack, and emit the start of the program. */
 void filter_fetch__begin(struct filter_fetch *f);
@@ -89,11 +89,5 @@ void filter_fetch__operand(struct filter_fetch *f, const struct filter_operand *
 			   int undecided);
 /* After the main function: emit the callbacks that it uses. */
 void filter_fetch__end(struct filter_fetch *f);
-
-/* r@dst = r@base->@path, where r@base points to a struct @type of the kernel. */
-void filter_fetch__member(struct filter_fetch *f, int dst, int base, const char *type,
-			  const char *path);
-/* r0 = the kernel's struct bpf_perf_event_data_kern. */
-void filter_fetch__kernel_ctx(struct filter_fetch *f);
 
 #endif /* __PERF_FILTER_FETCH_H */

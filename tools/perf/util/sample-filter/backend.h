@@ -7,12 +7,10 @@
 
 #include "../filter-compiler/fetch.h"
 
-struct evlist;
 struct evsel;
 struct filter_program;
 struct live_backend;
 struct live_option;
-struct target;
 
 /* The sample filter of one event: evsel->live_filter. */
 struct live_filter {
@@ -42,7 +40,7 @@ struct live_backend {
 	/* Could this plan be run? Asked before any output is touched; no event is open yet. */
 	int (*check)(struct evsel *evsel);
 	/* Start filtering @evsel. All events of its evlist are open, and have their plans. */
-	int (*prepare)(struct evsel *evsel, struct target *target);
+	int (*prepare)(struct evsel *evsel);
 	/* Since prepare(). Dropped samples need counting only without PERF_FORMAT_DROPPED. */
 	void (*counts)(struct evsel *evsel, struct live_counts *counts);
 	/* Also called if prepare() failed or never ran. */
@@ -65,14 +63,7 @@ void live_kernel__describe(struct filter_kernel *kernel);
 void live_kernel__forget(void);
 bool live_kernel__may_load(void);
 
-/*
- * Load finished code, giving it the BTF that @funcs need: the index of each
- * enum filter_func, or -1. Returns a descriptor or a negative errno; with -v
- * it prints the verifier's log.
- */
-int live_kernel__load(const char *name, const struct bpf_emit *code,
-		      const int funcs[FILTER_NR_FUNCS]);
-/* The same, with its relocations. */
+/* Returns a descriptor or a negative errno; with -v it prints the verifier's log. */
 int live_kernel__load_program(const char *name, const struct filter_program *program);
 
 #endif /* __PERF_SAMPLE_FILTER_BACKEND_H */

@@ -173,7 +173,7 @@ static u32 key_of(const struct compiled *compiled)
 	return compiled->shared->keyed ? compiled->number : 0;
 }
 
-static int compiled__prepare(struct evsel *evsel, struct target *target __maybe_unused)
+static int compiled__prepare(struct evsel *evsel)
 {
 	struct live_filter *live = evsel->live_filter;
 	int err = live->priv ? 0 : load_for_all(evsel);

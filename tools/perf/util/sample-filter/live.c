@@ -256,8 +256,7 @@ int evlist__check_sample_filters(struct evlist *evlist, struct record_opts *opts
 	return options->err;
 }
 
-int evlist__start_sample_filters(struct evlist *evlist, struct evsel **err_evsel,
-				 struct target *target)
+int evlist__start_sample_filters(struct evlist *evlist, struct evsel **err_evsel)
 {
 	struct evsel *evsel;
 	int err;
@@ -282,7 +281,7 @@ int evlist__start_sample_filters(struct evlist *evlist, struct evsel **err_evsel
 			break;
 		*err_evsel = evsel;
 		if (evsel->live_filter->backend)
-			err = evsel->live_filter->backend->prepare(evsel, target);
+			err = evsel->live_filter->backend->prepare(evsel);
 		if (!err && verbose > 0)
 			evsel__explain_filter(evsel);
 	}

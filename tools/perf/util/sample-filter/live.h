@@ -19,7 +19,6 @@
 struct evlist;
 struct evsel;
 struct record_opts;
-struct target;
 
 #ifdef HAVE_LIBBPF_SUPPORT
 
@@ -32,8 +31,7 @@ void sample_filters__apply_to_all_events(void);
 int evlist__check_sample_filters(struct evlist *evlist, struct record_opts *opts,
 				 const char **workload);
 void evlist__config_sample_filters(struct evlist *evlist, struct record_opts *opts);
-int evlist__start_sample_filters(struct evlist *evlist, struct evsel **err_evsel,
-				 struct target *target);
+int evlist__start_sample_filters(struct evlist *evlist, struct evsel **err_evsel);
 /* For commands that only count: fails if there is a sample filter. */
 int evlist__refuse_sample_filters(struct evlist *evlist);
 
@@ -70,8 +68,7 @@ static inline void evlist__config_sample_filters(struct evlist *evlist __maybe_u
 						 struct record_opts *opts __maybe_unused) {}
 
 static inline int evlist__start_sample_filters(struct evlist *evlist __maybe_unused,
-					       struct evsel **err_evsel __maybe_unused,
-					       struct target *target __maybe_unused)
+					       struct evsel **err_evsel __maybe_unused)
 {
 	return 0;
 }

@@ -164,12 +164,3 @@ int live_kernel__load_program(const char *name, const struct filter_program *pro
 	btf__free(btf);
 	return ret;
 }
-
-int live_kernel__load(const char *name, const struct bpf_emit *code,
-		      const int funcs[FILTER_NR_FUNCS])
-{
-	struct filter_program program = { .code = *code };
-
-	memcpy(program.funcs, funcs, sizeof(program.funcs));
-	return live_kernel__load_program(name, &program);
-}

@@ -134,7 +134,7 @@ static u32 filter_number(const struct evsel *evsel)
 	return (struct filter_pin_counts *)evsel->live_filter->priv - stored.counts;
 }
 
-static int pinned__prepare(struct evsel *evsel, struct target *target __maybe_unused)
+static int pinned__prepare(struct evsel *evsel)
 {
 	struct live_filter *live = evsel->live_filter;
 	int err = live->priv ? 0 : store_for_all(evsel->evlist);
