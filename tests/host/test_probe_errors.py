@@ -34,6 +34,7 @@ def refused(work, message, *options, **run_options):
     ("narrow%return i", "no local variables"),
     ("real x", "floating-point or vector register"),
     ("real per_thread", "thread-local"),
+    ("real @per_thread", "thread-local"),
     # One of the two sites has it, and a global has the same name.
     ("hides shadowed", r"'shadowed' at fourth_caller\+\d+ \(hides, inlined at probe-args.c:\d+\)"),
     ("hides $params", "cannot get 'shadowed'"),

@@ -93,6 +93,15 @@ def test_tracepoint(work):
     assert re.findall(r"count(?:: 0x0*|=)(\w+)", text) == ["4"]
 
 
+def test_a_pattern_leaves_another_program_its_tracepoint(work):
+    probes.write(work / "p.c", """
+        SEC("syscalls:sys_enter_writ?") int f(long *fields) { return fields[4] != 2; }
+        SEC("syscalls:sys_enter_write") int g(long *fields) { return fields[4] != 3; }""")
+    probes.record(work, "-e", "p.c", workload=["sh", "-c", "echo a; echo ab; echo abc"], check=True)
+    text = run(PERF, "script", "-i", work / "perf.data", check=True).stdout
+    assert re.findall(r"count(?:: 0x0*|=)(\w+)", text) == ["4", "4"]
+
+
 @pytest.mark.parametrize("kind, terms, slots", [
     ("long", "map:m.value[1]=42,map:m.value[2...3]=7", [0, 42, 7, 7, 0]),
     ("int", "map:m.value=0x10,map:m.value[0,4]=-1", [-1, 16, 16, 16, -1]),
@@ -141,19 +150,53 @@ def test_llvm_settings(work):
     assert kept(work, "--clang-opt=-DCHOICE=-5", "-e", "p.c", env=env) == {"f": ["i=-5"]}
 
 
+def kernel_build(folder, options):
+    """As much of a kernel's build folder as gives five/wanted.h and these include options."""
+    (folder / "five").mkdir(parents=True)
+    (folder / "five/wanted.h").write_text("#define WANTED 5\n")
+    (folder / "Makefile").write_text(
+        f"LINUXINCLUDE = {options}\nobj = $(M)\ninclude $(M)/Makefile\n%.o: $(M)/%.o ;\nFORCE:\n")
+
+
 def test_llvm_template_and_kernel_headers(work):
     probes.uprobe(work / "a $b.c", "narrow i", "a == WANTED", extra="#include <wanted.h>\n")
-    (work / "kernel/five").mkdir(parents=True)
-    (work / "kernel/five/wanted.h").write_text("#define WANTED 5\n")
-    (work / "kernel/Makefile").write_text(
-        "LINUXINCLUDE = -I./$(WHERE)\nobj = $(M)\ninclude $(M)/Makefile\n"
-        "%.o: $(M)/%.o ;\nFORCE:\n")
+    kernel_build(work / "kernel", "-I./$(WHERE)")
     kbuild = f"kbuild-dir = {work}/kernel\nkbuild-opts = WHERE=five\n"
     template = 'clang-bpf-cmd-template = "touch used; $CLANG_EXEC $KERNEL_INC_OPTIONS ' \
                '-target bpf -O2 -c \\"$CLANG_SOURCE\\" -o -"\n'
     for settings in (kbuild, kbuild + template):
         assert kept(work, "-e", "a $b.c", env=with_config(work, settings)) == FIVE
     assert (work / "used").exists()
+
+
+def test_the_running_kernels_headers_are_a_second_attempt(work):
+    build = work / "modules" / os.uname().release / "build"
+    kernel_build(build, "-include ./five/wanted.h")
+    command = [*probes.with_lib_modules(work), PERF, "record", "-No", "perf.data", "-e", "p.c",
+               probes.arguments_workload()]
+    probes.mount_tracefs()
+
+    probes.uprobe(work / "p.c", "narrow i", "a == WANTED")
+    assert "WANTED" not in run(*command, cwd=work, check=True).stderr
+    assert probes.samples(work / "perf.data") == FIVE
+    forbidden = run(*command, cwd=work, env=with_config(work, 'kbuild-dir = ""\n'))
+    assert forbidden.returncode and "undeclared identifier 'WANTED'" in forbidden.stderr
+
+    probes.uprobe(work / "p.c", "narrow i", "a == WANTED + typo")
+    assert re.search("Without the kernel's headers:.*'WANTED'.*With those of /lib/.*'typo'",
+                     run(*command, cwd=work).stderr, re.S)
+
+    (build / "Makefile").unlink()
+    broken = run(*command, cwd=work).stderr
+    assert "Cannot find the kernel's headers" in broken and "With those" not in broken
+    assert broken.count("identifier 'typo'") == 1
+
+
+def test_llc_is_blamed_for_its_own_failure(work):
+    probes.uprobe(work / "p.c", "tick")
+    done = probes.record(work, "-e", "p.c", env=with_config(work, "opts = --nonsense\n"))
+    assert done.returncode and "--nonsense" in done.stderr
+    assert "llc failed" in done.stderr and "clang failed" not in done.stderr
 
 
 def test_stat(work):

@@ -118,6 +118,19 @@ def copy_vmlinux(vmlinux, to, sources):
             file.write((end - offset - 4).to_bytes(4, "little"))
 
 
+def with_lib_modules(folder):
+    """The start of a command that sees `folder`/modules as /lib/modules, and changes no mount."""
+    real, ours = folder / "real-lib", folder / "lib"
+    real.mkdir()
+    ours.mkdir()
+    for entry in Path("/lib").iterdir():
+        if entry.name != "modules":
+            (ours / entry.name).symlink_to(real / entry.name)
+    (ours / "modules").symlink_to(folder / "modules")
+    return ["unshare", "-m", "sh", "-c",
+            'mount --rbind /lib/ "$0" && mount --bind "$1" /lib/ && shift && exec "$@"', real, ours]
+
+
 def arguments_workload(*flags, arch=""):
     return cbuild.workload("probe-args", "-O2", *flags, arch=arch,
                            name="".join(("probe-args", *flags)))

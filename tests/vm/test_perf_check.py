@@ -10,12 +10,18 @@ from support import USER
 FEATURES = ("swfilt", "ldop, stop", "drop counts", "raw record helper", "early discard")
 
 
+def check(guest, user, *wrapper):
+    """The status and the explanation in each row."""
+    text = guest.run([*wrapper, "perf", "check"], user=user, check=True).stdout
+    return {name: rest for name, *rest in re.findall(r"^ *(.*): \[ (\S+) *\]  # (.*)", text, re.M)}
+
+
 @pytest.mark.parametrize("user", [0, USER])
 @pytest.mark.parametrize("kernel, status", [("guest", "on"), ("stock_guest", "OFF")])
 def test_check(request, kernel, status, user):
-    text = request.getfixturevalue(kernel).run(["perf", "check"], user=user, check=True).stdout
-    rows = {name: rest for name, *rest in re.findall(r"^ *(.*): \[ (\S+) *\]  # (.*)", text, re.M)}
+    rows = check(request.getfixturevalue(kernel), user)
     assert rows["perf_event_paranoid"][0] == "2"
+    assert ("in user space" if user else "lift its limits") in rows["perf_event_paranoid"][1]
     assert rows["loading BPF"][0] == ("OFF" if user else "on")
     assert ("--setup-filter pin" in rows["pinned filter"][1]) == bool(user)
     for feature in FEATURES:
@@ -23,6 +29,24 @@ def test_check(request, kernel, status, user):
         assert bool(re.search("falls? back", rows[feature][1])) == (status == "OFF")
 
 
-def test_root_of_a_user_namespace_may_not_load(guest):
-    text = guest.run(["unshare", "-Ur", "perf", "check"], user=USER, check=True).stdout
-    assert "loading BPF: [ OFF ]" in text
+def test_root_of_a_user_namespace_has_no_privilege(guest):
+    rows = check(guest, USER, "unshare", "-Ur")
+    assert rows["loading BPF"][0] == "OFF"
+    assert "in user space" in rows["perf_event_paranoid"][1]
+
+
+def test_a_user_who_is_shut_out_learns_what_the_kernel_has(guest):
+    setting = "/proc/sys/kernel/perf_event_paranoid"
+    guest.run(f"echo 3 >{setting}", check=True)
+    try:
+        rows = check(guest, USER)
+        # Only Debian's tree gives 3 a meaning of its own.
+        shut_out = guest.run("perf stat -e dummy:u true", user=USER).returncode != 0
+    finally:
+        guest.run(f"echo 2 >{setting}", check=True)
+    assert ("only root" in rows["perf_event_paranoid"][1]) == shut_out
+    assert {feature: rows[feature][0] for feature in FEATURES} == dict.fromkeys(FEATURES, "on")
+
+
+def test_quiet(guest):
+    assert guest.run("perf check -q", check=True).stdout == ""
