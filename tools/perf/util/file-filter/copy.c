@@ -66,17 +66,24 @@ static int make_draft(struct perf_data *output)
 	return atexit(remove_draft);
 }
 
-static bool names_a_file(const char *path)
+static bool may_be_replaced(const char *path)
 {
 	struct stat st;
 
-	return strcmp(path, "-") && (stat(path, &st) || S_ISREG(st.st_mode) || S_ISDIR(st.st_mode));
+	if (!strcmp(path, "-"))
+		return false;
+	if (lstat(path, &st))
+		return true;
+	/* perf writes through a link, such as /dev/stdout, unless it leads to earlier data. */
+	if (S_ISLNK(st.st_mode) && (stat(path, &st) || !st.st_size))
+		return false;
+	return S_ISREG(st.st_mode) || S_ISDIR(st.st_mode);
 }
 
 int filtered_copy__open(struct perf_data *output)
 {
 	copy.output = output;
-	if (file_filter__given() && names_a_file(output->path) && make_draft(output))
+	if (file_filter__given() && may_be_replaced(output->path) && make_draft(output))
 		return -1;
 	return perf_data__open(output);
 }

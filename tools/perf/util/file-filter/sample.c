@@ -14,13 +14,13 @@
 #include "util/machine.h"
 #include "util/map.h"
 #include "util/maps.h"
+#include "util/s390-cpumcf-kernel.h"
 #include "util/sample.h"
 #include "util/symbol.h"
 #include "util/thread.h"
 
-/* The event whose samples are decoded from an s390 trace, and what they have unasked. */
-#define S390_DIAGNOSTIC_SAMPLING	0xbd000
-#define S390_DECODED_FIELDS		(PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)
+/* What the samples that are decoded from an s390 trace have unasked. */
+#define S390_DECODED_FIELDS	(PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)
 
 /* Where a sample's names are looked up. */
 struct origin {
@@ -82,7 +82,7 @@ void recorded_event__describe(struct evsel *evsel, struct filter_event *event)
 	if (!event->pmu && recorded_machine(env) == EM_S390) {
 		/* perf inject converts a file's byte order, but not that of its raw records. */
 		event->big_endian = true;
-		if (attr->config == S390_DIAGNOSTIC_SAMPLING)
+		if (attr->config == PERF_EVENT_CPUM_SF_DIAG)
 			event->sample_type |= S390_DECODED_FIELDS;
 	}
 }
