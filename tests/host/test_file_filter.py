@@ -9,7 +9,7 @@ import pytest
 from support import PERF, PERF_UPSTREAM, TREE, counts, run, s390, s390_perf
 from support.file_filter import ips, listed_fields, rows, script
 from support.filter_law import fault_workload
-from support.perf_data import Event, Recording
+from support.perf_data import FEATURE, Event, Recording
 from support.s390_perf import perf
 
 VALUES = ("addr", "period", "raw", "weights", "data_src", "txn", "regs", "phys_addr", "cgroup",
@@ -160,6 +160,32 @@ def test_stock_perf_reads_what_inject_keeps(form, tmp_path, text, pipe_out):
     assert list(counts.in_file(out, PERF_UPSTREAM).values()) == [(kept, COUNT - kept, 0)]
     assert out.stat().st_size < path.stat().st_size
     assert sorted(file.name for file in tmp_path.iterdir()) == ["in.data", "out.data"]
+
+
+def test_inject_writes_through_a_link(plain, tmp_path):
+    (path, samples), text = plain, "cpu in {1, 3}"
+    link, target = tmp_path / "link", tmp_path / "target"
+    target.touch()
+    link.symlink_to(target)
+    perf("inject", "--filter", text, "-o", link, path=path)
+    assert link.is_symlink() and ips(target) == wanted(samples, text)
+
+    assert perf("inject", "--filter", "uid == 0", "-o", link, path=path, check=False).returncode
+    assert link.is_symlink() and ips(target) == wanted(samples, text)
+
+
+@pytest.mark.parametrize("ends", [[32, 33], []], ids=["newer", "older"])
+def test_c2c_on_the_pipe_of_another_perf(tmp_path, ends):
+    recording, _ = example()
+    path = recording.write(tmp_path / "in.data", pipe=True)
+    ours, theirs = (b"".join(recording.record(FEATURE, recording.pack("Q", end)) for end in numbers)
+                    for numbers in ([32], ends))
+    path.write_bytes(path.read_bytes().replace(ours, theirs))
+    done = perf("c2c", "report", "--stdio", path=path, pipe=True, check=bool(ends))
+    if ends:
+        assert re.search(rf"Total records +: +{COUNT}\n", done.stdout)
+    else:
+        assert done.returncode and "does not describe the machine" in done.stderr
 
 
 def test_drop_counts_add_up_by_event(tmp_path):

@@ -22,15 +22,16 @@ LABELS = {
 }
 
 
-def write(path, records, pipe=False, caps=ibs.CAPS, size=None):
-    """The samples have the records' numbers as ip, and a weight that follows the raw record."""
+def write(path, records, pipe=False, caps=ibs.CAPS, size=None, ip=None):
+    """The samples have `ip` or else their numbers, and a weight that follows the raw record."""
     recording = Recording([Event(f"ibs_{unit}//", ("raw", "weight"), PMUS[f"ibs_{unit}"])
                            for unit in UNITS])
     for number, record in enumerate(records):
         registers = [record.registers.get(name, 0) | ENABLED[record.unit].get(name, 0)
                      for name in ibs.REGISTERS[record.unit]]
         raw = struct.pack(f"<I{len(registers)}Q", caps, *registers)[:size]
-        recording.sample(UNITS.index(record.unit), ip=number, time=1 + number, raw=raw, weight=777)
+        recording.sample(UNITS.index(record.unit), ip=ip or number, time=1 + number, raw=raw,
+                         weight=777)
     return recording.write(path, pipe)
 
 
@@ -87,6 +88,15 @@ def test_report_groups_by_a_field(tmp_path, pipe):
     if not pipe:
         assert report("--hierarchy", "-s", "ibs.ld_op,ibs.dc_miss_lat")[:5] == [
             ["75.00%", "1"], ["50.00%", "300"], ["25.00%", "60"], ["25.00%", "0"], ["25.00%", "0"]]
+
+
+def test_a_field_tells_samples_of_one_instruction_apart(tmp_path):
+    latencies = [300, 60, 60, 300, 60]
+    path = write(tmp_path / "in.data", [ibs.op(0x401000, load=True, level="ram", latency=latency)
+                                        for latency in latencies], ip=0x401000)
+    for keys in "ibs.dc_miss_lat", "comm,dso,sym,ibs.dc_miss_lat":
+        report = rows(perf("report", "--stdio", "-n", "-s", keys, path=path).stdout)
+        assert [(row[1], row[-1]) for row in report] == [("3", "60"), ("2", "300")]
 
 
 def test_precise_cycles_are_ibs_ops(tmp_path):

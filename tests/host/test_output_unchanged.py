@@ -1,12 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 """The shortcuts in perf report and perf script leave their output as upstream's is."""
 
+import random
 import re
 
 import pytest
 
 from support import DATA, PERF, PERF_UPSTREAM, run, s390
+from support.perf_data import Event, Recording
 
+MADE = ["generated", "recorded", "noise"]
 REAL = ["callgraph-3.8", "i686-3.4", "piped.target-3.4", "raw-3.4", "weight_struct"]
 RANDOM = re.compile(r"# \(Tip: .*|perf-vdso.so-\w+")
 COMMANDS = [
@@ -22,20 +25,25 @@ COMMANDS = [
 def ordinary_recordings(tmp_path_factory):
     folder = tmp_path_factory.mktemp("recordings")
     paths = {name: DATA / f"recordings/perf.data.{name}" for name in REAL}
-    paths |= {name: folder / name for name in ("generated", "recorded")}
+    paths |= {name: folder / name for name in MADE}
 
     recording = s390.example(s390.Recording(cpus=3), rounds=20)
     run(PERF, "inject", "--itrace", "-i", recording.write(folder / "s390"), "-o",
         paths["generated"], check=True)
-    # Beyond the first frame these programs' chains are noise from all over the address space,
-    # for which upstream's comparison, a subtraction, defines no order.
-    run(PERF_UPSTREAM, "record", "-N", "-e", "cpu-clock/max-stack=1/u", "-c", "200000", "-g",
-        "--sample-cpu", "-o", paths["recorded"],
-        "sh", "-c", "ls -lR /usr/include/linux | sort | gzip | wc", check=True)
+    run(PERF_UPSTREAM, "record", "-N", "-e", "cpu-clock:u", "-c", "200000", "-g", "--sample-cpu",
+        "-o", paths["recorded"], "sh", "-c", "ls -lR /usr/include/linux | sort | gzip | wc",
+        check=True)
+
+    # Upstream compares addresses by subtracting them, which defines no order for these.
+    rng, noise = random.Random(1), Recording([Event("cycles", ("period",))])
+    noise.comm(1, 1, "noise")
+    for number, ip in enumerate(rng.choices([rng.getrandbits(64) for _ in range(200)], k=2000)):
+        noise.sample(ip=ip, time=1 + number, period=1)
+    noise.write(paths["noise"])
     return paths
 
 
-@pytest.mark.parametrize("name", ["generated", "recorded", *REAL])
+@pytest.mark.parametrize("name", MADE + REAL)
 def test_output_is_upstreams(recordings, name):
     if name in REAL and not recordings[name].exists():
         pytest.skip("the real recordings are not here")
@@ -46,3 +54,11 @@ def test_output_is_upstreams(recordings, name):
         lines = [RANDOM.sub("", done.stdout).splitlines() for done in (ours, theirs)]
         assert lines[0] == lines[1], command
         assert lines[0] or name in REAL, command
+
+
+@pytest.mark.parametrize("mode", ["L", "0"])
+def test_stdbuf_keeps_output_and_warnings_in_order(tmp_path, mode):
+    recording = s390.example(s390.Recording(clock_base=False), rounds=1)
+    done = run("sh", "-c", '"$@" 2>&1', "sh", "stdbuf", f"-o{mode}", PERF, "script", "-i",
+               recording.write(tmp_path / "perf.data"), check=True)
+    assert "times are estimated" in done.stdout.splitlines()[len(recording.samples())]

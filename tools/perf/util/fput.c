@@ -3,6 +3,7 @@
 
 #include <linux/kernel.h>
 #include <linux/time64.h>
+#include <stdio_ext.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -13,7 +14,9 @@ void fput_enlarge_stdout(void)
 {
 	static char buffer[64 * 1024];
 
-	if (!isatty(STDOUT_FILENO) && !fflush(stdout))
+	if (isatty(STDOUT_FILENO) || __flbf(stdout) || __fbufsize(stdout) == 1)
+		return;
+	if (!fflush(stdout))
 		setvbuf(stdout, buffer, _IOFBF, sizeof(buffer));
 }
 

@@ -1,13 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Makes the header of a recording that was cut short describe what is left. */
+/* Finds the cut in a truncated recording, and makes its header describe what is left. */
+#include "header-truncated.h"
+
 #include <byteswap.h>
 #include <internal/lib.h>
 #include <linux/bitmap.h>
 #include <linux/bitops.h>
 #include <sys/stat.h>
 
+#include "data.h"
 #include "debug.h"
+#include "event.h"
 #include "header.h"
+#include "session.h"
 
 void perf_header__set_truncated(struct perf_header *header)
 {
@@ -58,4 +63,29 @@ void perf_header__fit_to_file(struct perf_header *header, int fd)
 
 	if (lost)
 		perf_header__set_truncated(header);
+}
+
+bool perf_header__record_is_cut(const struct perf_header *header, int fd, u64 pos, u64 end)
+{
+	struct perf_event_header record;
+
+	if (!header->truncated || end - pos >= PERF_SAMPLE_MAX_SIZE)
+		return false;
+	if (preadn(fd, &record, sizeof(record), pos) != sizeof(record))
+		return true;
+	return (header->needs_swap ? bswap_16(record.size) : record.size) > end - pos;
+}
+
+ssize_t perf_session__read_record_header(struct perf_session *session,
+					 struct perf_event_header *record)
+{
+	u8 *first = (u8 *)record;
+	ssize_t ret;
+
+	/* A read that meets the end returns 0, whatever it got. No type starts with this byte. */
+	*first = 0xff;
+	ret = perf_data__read(session->data, record, sizeof(*record));
+	if (!ret && *first != 0xff)
+		perf_header__set_truncated(&session->header);
+	return ret;
 }

@@ -4,6 +4,10 @@
  * sort key's comparison. Samples with the same command, object and symbol
  * mostly belong to the same entry, so a hash of those suggests one. It is
  * taken only if it compares equal: no sort key needs to know of the cache.
+ *
+ * That is the entry that the tree would give, as long as the comparisons put
+ * the entries in one order. From the first key for which they may not, the
+ * tree decides alone.
  */
 #include "hist-cache.h"
 
@@ -25,6 +29,9 @@
 struct hist_cache {
 	unsigned int bits;
 	bool plain_keys;
+	bool seen_symbol;
+	bool seen_address;	/* a key without a symbol */
+	bool out_of_order;
 	struct hist_cache_slot {
 		u64 hash;
 		struct hist_entry *he;
@@ -72,10 +79,33 @@ static struct hist_cache_slot *find_set(struct hist_cache *cache, u64 hash)
 	return &cache->slots[hash >> (64 - cache->bits) & ~(u64)(WAYS - 1)];
 }
 
-/* An inlined symbol can equal several entries, and it is for the tree to choose. */
-static bool is_inlined(const struct hist_entry *he)
+/* Whether the entries still have one order, with @key among them. */
+static bool keeps_order(struct hist_cache *cache, const struct hist_entry *key)
 {
-	return he->ms.sym && he->ms.sym->inlined;
+	const struct symbol *sym = key->ms.sym;
+
+	cache->seen_symbol |= !!sym;
+	cache->seen_address |= !sym;
+
+	/* These bring addresses and symbols of their own. */
+	if (key->branch_info || key->mem_info || key->block_info)
+		cache->out_of_order = true;
+	/* An inlined symbol is compared by its name, and the others by their place. */
+	if (sym && sym->inlined)
+		cache->out_of_order = true;
+	/* Addresses are subtracted, which the noise in a call chain can make overflow. */
+	if ((key->ip + (1ULL << 62)) >> 63)
+		cache->out_of_order = true;
+	/* Without a key for the object, symbols are compared by it and bare addresses are not. */
+	if (cache->seen_symbol && cache->seen_address && !hists__has(key->hists, dso))
+		cache->out_of_order = true;
+
+	return !cache->out_of_order;
+}
+
+bool hist_cache__in_order(const struct hists *hists)
+{
+	return hists->cache && !hists->cache->out_of_order;
 }
 
 /* Whether the command, thread, object and symbol alone decide on the entry. */
@@ -84,11 +114,11 @@ static bool has_plain_keys(struct hists *hists)
 	struct perf_hpp_fmt *fmt;
 
 	hists__for_each_sort_list(hists, fmt) {
-		if (perf_hpp__is_dynamic_entry(fmt))
-			return false;
-		if (perf_hpp__is_sort_entry(fmt) && !perf_hpp__is_comm_entry(fmt) &&
-		    !perf_hpp__is_thread_entry(fmt) && !perf_hpp__is_dso_entry(fmt) &&
-		    !perf_hpp__is_sym_entry(fmt))
+		/* The columns of sums, such as the overhead, tell no entries apart. */
+		bool is_sum = fmt->cmp == perf_hpp__format[PERF_HPP__OVERHEAD].cmp;
+
+		if (!is_sum && !perf_hpp__is_comm_entry(fmt) && !perf_hpp__is_thread_entry(fmt) &&
+		    !perf_hpp__is_dso_entry(fmt) && !perf_hpp__is_sym_entry(fmt))
 			return false;
 	}
 	return true;
@@ -116,7 +146,7 @@ struct hist_entry *hist_cache__find(struct hist_entry *key)
 	struct hist_cache_slot *set;
 	u64 hash;
 
-	if (!cache)
+	if (!cache || !keeps_order(cache, key))
 		return NULL;
 
 	hash = hash_key(key);
@@ -151,8 +181,11 @@ static void grow(struct hists *hists, unsigned int bits)
 		return;
 
 	memset(cache, 0, size);
+	if (old)
+		*cache = *old;
+	else
+		cache->plain_keys = has_plain_keys(hists);
 	cache->bits = bits;
-	cache->plain_keys = has_plain_keys(hists);
 	for (size_t i = 0; old && i < 1UL << old->bits; i++) {
 		if (old->slots[i].he)
 			insert(cache, old->slots[i]);
@@ -165,14 +198,12 @@ void hist_cache__remember(const struct hist_entry *key, struct hist_entry *he)
 {
 	struct hists *hists = key->hists;
 
-	if (!enabled || key->block_info || is_inlined(key) || is_inlined(he))
+	if (enabled && !hists->cache)
+		grow(hists, MIN_BITS);
+	if (!hists->cache || !keeps_order(hists->cache, key))
 		return;
 
-	if (!hists->cache)
-		grow(hists, MIN_BITS);
-	else if (hists->cache->bits < MAX_BITS && hists->nr_entries >> (hists->cache->bits - 1))
+	if (hists->cache->bits < MAX_BITS && hists->nr_entries >> (hists->cache->bits - 1))
 		grow(hists, hists->cache->bits + 1);
-
-	if (hists->cache)
-		insert(hists->cache, (struct hist_cache_slot){ hash_key(key), he });
+	insert(hists->cache, (struct hist_cache_slot){ hash_key(key), he });
 }

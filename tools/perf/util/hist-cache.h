@@ -2,6 +2,8 @@
 #ifndef __PERF_HIST_CACHE_H
 #define __PERF_HIST_CACHE_H
 
+#include <stdbool.h>
+
 struct hist_entry;
 struct hists;
 
@@ -11,6 +13,9 @@ void hist_cache__enable(void);
 /* The entry of @key's hists that compares equal to it, if that was remembered. */
 struct hist_entry *hist_cache__find(struct hist_entry *key);
 void hist_cache__remember(const struct hist_entry *key, struct hist_entry *he);
+
+/* Whether the sort keys are known to put all of hists->entries_in in one order. */
+bool hist_cache__in_order(const struct hists *hists);
 
 /* To be called before any entry leaves hists->entries_in. */
 void hist_cache__drop(struct hists *hists);

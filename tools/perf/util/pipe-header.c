@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "pipe-header.h"
+
+#include <errno.h>
+
+#include "debug.h"
+#include "header.h"
+#include "session.h"
+#include "tool.h"
+
+/* A newer perf has features beyond our last one. The first of them ends the header too. */
+static int process_feature(struct perf_session *session, union perf_event *event)
+{
+	if (event->feat.feat_id < HEADER_LAST_FEATURE)
+		return perf_event__process_feature(session, event);
+
+	session_done = 1;
+	return 0;
+}
+
+int perf_session__read_pipe_header(struct perf_session *session, struct perf_tool *tool)
+{
+	const struct perf_tool saved = *tool;
+	int err;
+
+	tool->sample = process_event_sample_stub;
+	tool->feature = process_feature;
+	err = perf_session__process_events(session);
+	if (!err && !session_done()) {
+		pr_err("The pipe does not describe the machine before its samples.\n");
+		err = -ENODATA;
+	}
+
+	tool->sample = saved.sample;
+	tool->feature = saved.feature;
+	ordered_events__reinit(&session->ordered_events);
+	session_done = 0;
+	return err;
+}
