@@ -53,6 +53,9 @@ stress: tree ## run the selftests and a random loop under KASAN, lockdep and UBS
 helper-mutants: tree ## break each check of bpf_read_raw_record() in turn, and see a test fail
 	@devtools/helper-mutants
 
+perf-test: base ## run `perf test` here and in the guest, and compare with upstream's perf
+	@devtools/perf-test
+
 fuzz: tree ## [FUZZ=name] [FUZZ_SECONDS=600]: run libFuzzer on the cores
 	@tests/fuzz/run
 
