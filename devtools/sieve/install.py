@@ -49,6 +49,13 @@ def _completion() -> bytes:
     return re.sub(r"\b(type|_perf_sieve) perf\b", rf"\1 {NAME}", text).encode()
 
 
+def _unit(prefix: Path) -> bytes:
+    text = (SOURCE / "util/filter-pin/perf-filter-pin.service.in").read_text()
+    # systemd's own escapes, for a prefix with spaces or a percent sign.
+    command = f'"{prefix}/bin/{NAME}"'.replace("%", "%%")
+    return text.replace("man:perf-", f"man:{NAME}-").replace("@PERF@", command).encode()
+
+
 def install(binary: Path, prefix: Path, destdir: str) -> None:
     top = Path(destdir + str(prefix))
     private = top / "lib" / NAME
@@ -56,6 +63,8 @@ def install(binary: Path, prefix: Path, destdir: str) -> None:
 
     _put(private / "bin/perf", binary.read_bytes(), 0o755)
     _link(top / "bin" / NAME, private / "bin/perf")
+    # The scripts run a bare `perf`, with their own folder first on PATH.
+    _link(private / "libexec/perf-core/perf", private / "bin/perf")
     for script in ("perf-archive", "perf-iostat"):
         _put(private / "libexec/perf-core" / script, (SOURCE / f"{script}.sh").read_bytes(), 0o755)
     for group in (SOURCE / "trace/strace/groups").iterdir():
@@ -64,8 +73,4 @@ def install(binary: Path, prefix: Path, destdir: str) -> None:
 
     _man_pages(top, private)
     _put(top / "share/bash-completion/completions" / NAME, _completion())
-    for unit in (paths.ROOT / "tools/perf").rglob("*.service*"):
-        # systemd's own escapes, for a prefix with spaces or a percent sign.
-        command = f'"{prefix}/bin/{NAME}"'.replace("%", "%%")
-        _put(top / f"lib/systemd/system/{NAME}-filter.service",
-             unit.read_text().replace("@PERF@", command).encode())
+    _put(top / f"lib/systemd/system/{NAME}-filter.service", _unit(prefix))

@@ -1,9 +1,27 @@
 # SPDX-License-Identifier: GPL-2.0
 """The package and `make install`, used from outside the checkout."""
 
+import configparser
+import shlex
+import shutil
+import tarfile
+
 import pytest
 
-from support import BUILD, ROOT, counts, run
+from support import BUILD, ROOT, counts, pin, run, s390
+from support.s390_perf import dump
+
+PROGRAM = """
+#include <linux/bpf.h>
+#include <bpf/bpf_helpers.h>
+SEC("exec=target;installed=probed n")
+int keep(void *ctx, int err, long n) { return !err && n == 7; }
+char _license[] SEC("license") = "GPL";
+"""
+TARGET = """
+__attribute__((noinline)) void probed(int n) { asm volatile("nop" : : "r"(n)); }
+int main(void) { for (int n = 0; n < 20; n++) probed(n); }
+"""
 
 
 @pytest.fixture(scope="module", name="package")
@@ -15,13 +33,15 @@ def package_fixture():
     return package
 
 
-@pytest.fixture(scope="module", name="prefix", params=["package", "make install"])
+@pytest.fixture(scope="module", name="prefix", params=["package", "clone"])
 def prefix_fixture(request, package, tmp_path_factory):
     top = tmp_path_factory.mktemp("installed")
     if request.param == "package":
         run("dpkg-deb", "-x", package, top, check=True)
         return top / "usr"
-    run("make", "install", f"PREFIX={top}/built for", cwd=ROOT, check=True)
+    run("git", "clone", "--quiet", ROOT.as_uri(), top / "clone", check=True)
+    run("make", "install", f"PREFIX={top}/built for", cwd=top / "clone", check=True, timeout=1800)
+    shutil.rmtree(top / "clone")
     return (top / "built for").rename(top / "moved to")
 
 
@@ -49,6 +69,46 @@ def test_it_records_with_a_filter(prefix, work, command):
                  "-c", "1", "--filter", "comm == true && addr & 4096", "true", cwd=work)
     assert counts.only(done.stderr).kept > 0
     assert counts.only(done.stderr).dropped > 0
+
+
+def test_it_runs_a_prologue_program(prefix, work):
+    (work / "prog.c").write_text(PROGRAM)
+    run("gcc", "-O2", "-g", "-xc", "-", "-o", work / "target", input=TARGET, check=True)
+    alone(prefix, "perf-sieve", "record", "-N", "-o", "perf.data", "-e", "prog.c", "./target",
+          cwd=work)
+    kept = alone(prefix, "perf-sieve", "script", "-i", "perf.data", "-F", "trace", cwd=work).stdout
+    assert [line.split()[-1] for line in kept.splitlines()] == ["n=7"]
+
+
+def test_it_decodes_an_s390_file(prefix, work):
+    path = s390.example().write(work / "perf.data")
+    printed = alone(prefix, "perf-sieve", "report", "-D", "-i", path, cwd=work).stdout
+    entries = [line for line in printed.splitlines() if " Basic " in line]
+    assert entries and entries == [line for line in dump(path)[0] if " Basic " in line]
+
+
+def test_its_scripts_need_no_other_perf(prefix, work):
+    (work / "other").mkdir()
+    (work / "other/perf").symlink_to("/bin/false")
+    as_user = ("env", f"HOME={work}", f"PATH={work}/other:{prefix}/bin:/usr/bin:/bin", "perf-sieve")
+    alone(prefix, *as_user, "record", "-o", "perf.data", "-e", "page-faults:u", "-c", "1", "true",
+          cwd=work)
+    alone(prefix, *as_user, "archive", cwd=work)
+    with tarfile.open(work / "perf.data.tar.bz2") as archive:
+        assert any(name.startswith(".build-id/") for name in archive.getnames())
+
+
+def test_the_unit_pins_and_unpins(tmp_path):
+    prefix = tmp_path / "100% mine"
+    run("make", "install", f"PREFIX={prefix}", cwd=ROOT, check=True)
+    unit = configparser.ConfigParser()  # which reads %% as systemd does
+    unit.read(prefix / "lib/systemd/system/perf-sieve-filter.service")
+    page = unit["Unit"]["Documentation"].removeprefix("man:").removesuffix("(1)")
+    assert (prefix / f"share/man/man1/{page}.1.gz").exists()
+    with pin.private_host(prefix / "lib/perf-sieve/bin") as host:
+        for step, status in (("ExecStart", 0), ("ExecStop", 1)):
+            host.run(shlex.split(unit["Service"][step]), check=True)
+            assert bool(pin.setup_filter(host, "status").returncode) == status
 
 
 def test_it_finds_its_own_files(prefix, work):
