@@ -24,7 +24,8 @@ def make(arch: Arch, objects: Path, *targets: str, source: Path = paths.TREE) ->
                    objects.with_name(objects.name + ".log"))
 
 
-def configure(arch: Arch, objects: Path, fragments: Sequence[str]) -> None:
+def configure(arch: Arch, objects: Path, fragments: Sequence[str],
+              source: Path = paths.TREE) -> None:
     """tinyconfig with these lines over it; an option that does not take is an error."""
     wanted = {}
     for line in "\n".join(fragments).splitlines():
@@ -32,13 +33,11 @@ def configure(arch: Arch, objects: Path, fragments: Sequence[str]) -> None:
             wanted[match[1]] = match[2] or "n"
     request = "".join(f"{option}={value}\n" for option, value in wanted.items())
     stamp, config = objects / "requested.config", objects / ".config"
-    if stamp.exists() and stamp.read_text() == request:
-        make(arch, objects, "olddefconfig")
-    else:
+    if not stamp.exists() or stamp.read_text() != request:
         objects.mkdir(parents=True, exist_ok=True)
-        make(arch, objects, "tinyconfig")
+        make(arch, objects, "tinyconfig", source=source)
         config.write_text(config.read_text() + request)
-        make(arch, objects, "olddefconfig")
+    make(arch, objects, "olddefconfig", source=source)
     have = dict(re.findall(r"^(CONFIG_\w+)=(.*)", config.read_text(), re.M))
     if wrong := [option for option, value in wanted.items() if have.get(option, "n") != value]:
         stamp.unlink(missing_ok=True)

@@ -10,6 +10,7 @@ from . import boot, command, paths, product, tree
 from .arch import Arch
 
 SELFTESTS = "tools/testing/selftests"
+UAPI_HEADER = "include/uapi/linux/perf_event.h"
 PORTABLE = ("drop_count", "read_format")
 KSELFTESTS = (*PORTABLE, "ibs_live", "ibs_filters", "ibs_leaks")
 OUR_BPF_TESTS = ("perf_raw_record", "perf_raw_record_verifier", "perf_early", "perf_trace_drop")
@@ -27,26 +28,29 @@ def folder(arch: Arch) -> Path:
     return paths.BUILD / f"selftests-{arch.name}"
 
 
+def make_kselftests(arch: Arch, source: Path, objects: Path, *targets: Path) -> None:
+    shutil.rmtree(objects, ignore_errors=True)
+    (objects / "linux").mkdir(parents=True)
+    shutil.copy(source / UAPI_HEADER, objects / "linux")
+    command.logged(["make", "-C", source / SELFTESTS / "perf_events", command.JOBS,
+                    f"OUTPUT={objects}", f"CC=ccache {arch.cross_prefix}gcc",
+                    f"KHDR_INCLUDES=-isystem {objects}", "USERCFLAGS=-O1 -Werror", *targets],
+                   objects.with_suffix(".log"))
+
+
 def build_kselftests(arch: Arch) -> None:
     command.install_packages("build", *([] if arch.native else ["cross"]))
     name = f"kselftests-{arch.name}"
-    header = "include/uapi/linux/perf_event.h"
 
     def compile_into(result: Path) -> None:
         objects = paths.BUILD / "obj" / name
         command.say(f"Building {name}")
-        shutil.rmtree(objects, ignore_errors=True)
-        (objects / "linux").mkdir(parents=True)
-        shutil.copy(paths.TREE / header, objects / "linux")
-        command.logged(["make", "-C", paths.TREE / SELFTESTS / "perf_events", command.JOBS,
-                        f"OUTPUT={objects}", f"CC=ccache {arch.cross_prefix}gcc",
-                        f"KHDR_INCLUDES=-isystem {objects}", "USERCFLAGS=-O1 -Werror",
-                        *(objects / test for test in KSELFTESTS)], objects.with_suffix(".log"))
+        make_kselftests(arch, paths.TREE, objects, *(objects / test for test in KSELFTESTS))
         for test in KSELFTESTS:
             shutil.copy(objects / test, result)
 
     product.make(name, folder(arch), lambda: [
-        tree.fingerprint(f"{SELFTESTS}/perf_events", header), *KSELFTESTS,
+        tree.fingerprint(f"{SELFTESTS}/perf_events", UAPI_HEADER), *KSELFTESTS,
         product.compiler_version(arch.cross_prefix)], compile_into)
 
 
@@ -60,9 +64,8 @@ def _link_into(target: Path, sources: Iterable[Path]) -> None:
         (target / source.name).symlink_to(source)
 
 
-def _pruned_tree(mirror: Path) -> Path:
+def _pruned_tree(real: Path, mirror: Path) -> Path:
     """Mirror the tree with links, less the BPF tests that we do not run."""
-    real = paths.TREE
     for part in Path(SELFTESTS, "bpf").parts:
         _link_into(mirror, (path for path in real.iterdir() if path.name not in (part, ".git")))
         real, mirror = real / part, mirror / part
@@ -77,10 +80,22 @@ def _pruned_tree(mirror: Path) -> Path:
     return mirror
 
 
+def make_test_progs(source: Path, objects: Path, btf: Path) -> Path:
+    """The folder that holds the result."""
+    out = objects / "out"
+    out.mkdir(parents=True, exist_ok=True)
+    command.logged(["make", "-C", _pruned_tree(source, objects / "linux"), command.JOBS, *PRUNING,
+                    f"OUTPUT={out}", f"VMLINUX_BTF={btf}", "CC=ccache gcc", "HOSTCC=ccache gcc",
+                    out / "test_progs"],
+                   # Paths that ccache makes relative would be wrong in the .d files.
+                   objects.with_suffix(".log"), env={"CCACHE_BASEDIR": ""})
+    return out
+
+
 def build_test_progs(arch: Arch, btf: Optional[Path] = None) -> None:
     """test_progs, and the libbpf that it was built with, for the test kernel or for `btf`."""
     command.install_packages("build", "test")
-    kernel = None if btf else boot.kernel_folder(arch, stock=False)
+    vmlinux = btf or boot.kernel_folder(arch, stock=False) / "vmlinux"
 
     def inputs() -> list[str]:
         # The programs are relocated when they are loaded, so the exact BTF does not matter.
@@ -89,15 +104,8 @@ def build_test_progs(arch: Arch, btf: Optional[Path] = None) -> None:
                 *OUR_BPF_TESTS, *UPSTREAM_BPF_TESTS, product.compiler_version()]
 
     def compile_into(result: Path) -> None:
-        objects = paths.BUILD / "obj/test_progs"
         command.say("Building test_progs")
-        out = objects / "out"
-        out.mkdir(parents=True, exist_ok=True)
-        command.logged(["make", "-C", _pruned_tree(objects / "linux"), command.JOBS, *PRUNING,
-                        f"OUTPUT={out}", f"VMLINUX_BTF={kernel / 'vmlinux' if kernel else btf}",
-                        "CC=ccache gcc", "HOSTCC=ccache gcc", out / "test_progs"],
-                       # Paths that ccache makes relative would be wrong in the .d files.
-                       objects.with_suffix(".log"), env={"CCACHE_BASEDIR": ""})
+        out = make_test_progs(paths.TREE, paths.BUILD / "obj/test_progs", vmlinux)
         shutil.copy(out / "test_progs", result)
         shutil.copy(out / "tools/build/libbpf/libbpf.a", result)
         shutil.copytree(out / "tools/include", result / "include")

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from sieve import lint, manual
-from support import PERF, ROOT, run
+from support import PERF, ROOT, TREE, run
 
 
 @pytest.mark.parametrize("check", lint.CHECKS)
@@ -22,6 +22,12 @@ def test_our_man_pages_build_without_a_warning(tmp_path):
             if (ROOT / "tools/perf/Documentation" / page.name).exists()]
     manual.build(ours, tmp_path, "--failure-level=WARN")
     assert sorted(page.stem for page in tmp_path.iterdir()) == sorted(page.stem for page in ours)
+
+
+@pytest.mark.parametrize("header", ["perf_event.h", "bpf.h"])
+def test_the_tools_copy_of_a_uapi_header_is_the_kernels(header):
+    kernel, tools = (TREE / top / "uapi/linux" / header for top in ("include", "tools/include"))
+    assert tools.read_text() == kernel.read_text()
 
 
 def test_help_lists_every_target():

@@ -1,0 +1,33 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The small kernels that are compiled, and never booted, to reach every line of the series."""
+
+from dataclasses import dataclass
+
+from . import kernel
+
+AMD = ("64BIT=y", "SMP=y", "CPU_SUP_AMD=y")
+MODEL_NEEDS = ("DEBUG_FS=y", "HIGH_RES_TIMERS=y")
+MODEL = (*MODEL_NEEDS, "PERF_EVENTS_AMD_IBS_MODEL=y")
+
+
+@dataclass(frozen=True)
+class Target:
+    arch: str
+    options: tuple[str, ...] = ()
+    not_built: tuple[str, ...] = ()
+
+    @property
+    def fragments(self) -> list[str]:
+        return [(kernel.CONFIGS / "cross-check.config").read_text(),
+                *(f"CONFIG_{option}" for option in self.options)]
+
+
+TARGETS = {
+    "ppc64le": Target("ppc64le", ("PPC64=y", "CPU_LITTLE_ENDIAN=y", "PPC_BOOK3S_64=y",
+                                  "PPC_PERF_CTRS=y")),
+    "s390x": Target("s390x"),
+    "arm64": Target("arm64"),
+    "x86-no-bpf": Target("x86_64", (*AMD, *MODEL, "BPF_SYSCALL=n"),
+                         ("kernel/bpf/", "kernel/trace/bpf_")),
+    "x86-no-model": Target("x86_64", AMD, ("arch/x86/events/amd/ibs-model/",)),
+}
