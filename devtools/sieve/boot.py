@@ -22,7 +22,9 @@ def unpack_package(package: Path, folder: Path) -> None:
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         root = Path(scratch)
         command.output(["dpkg-deb", "-x", package, root])
-        image = next(root.glob("boot/vmlinuz-*"))
+        image = next(root.glob("boot/vmlinuz-*"), None)
+        if not image:
+            raise Error(f"{package} is not a kernel package: it has no /boot/vmlinuz-*")
         version = image.name.removeprefix("vmlinuz-")
         shutil.copy(image, folder / "image")
         if not (root / "lib").exists():

@@ -111,6 +111,11 @@ def test_the_unit_pins_and_unpins(tmp_path):
             assert bool(pin.setup_filter(host, "status").returncode) == status
 
 
+def test_it_is_not_booted_as_a_kernel(package):
+    done = run(ROOT / "devtools/vm", "--package", package, "--", "true")
+    assert done.returncode and "is not a kernel package" in done.stderr
+
+
 def test_it_finds_its_own_files(prefix, work):
     exec_path = alone(prefix, "perf-sieve", "--exec-path", cwd=work).stdout
     assert exec_path == f"{prefix}/lib/perf-sieve/libexec/perf-core\n"
