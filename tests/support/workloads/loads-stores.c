@@ -4,18 +4,20 @@
  * functions: one only loads, one only stores, and one leaves memory alone.
  *
  * QEMU takes interrupts only at the start of a block of instructions, so a jump
- * comes before each access, or no sample of the IBS model would fall on one.
+ * comes before each access, or no sample of the IBS model would fall on one. On
+ * some hosts nearly all fall on the block after an access, so each is repeated.
  */
 #include <stdlib.h>
 #include <time.h>
 
 #define WORDS	(1 << 17)
 #define STRIDE	73
-#define STEPS	20000
+#define STEPS	5000
 
 #ifdef __x86_64__
-#define LOAD(word, value)	asm volatile("jmp 1f; 1: mov %1, %0" : "=r"(value) : "m"(word))
-#define STORE(word, value)	asm volatile("jmp 1f; 1: mov %1, %0" : "=m"(word) : "r"(value))
+#define MOVES			".rept 4; jmp 1f; 1: mov %1, %0; .endr"
+#define LOAD(word, value)	asm volatile(MOVES : "=&r"(value) : "m"(word))
+#define STORE(word, value)	asm volatile(MOVES : "=m"(word) : "r"(value))
 #else
 #define LOAD(word, value)	((value) = *(volatile long *)&(word))
 #define STORE(word, value)	(*(volatile long *)&(word) = (value))
@@ -42,7 +44,7 @@ __attribute__((noinline)) void only_stores(long value)
 
 __attribute__((noinline)) long no_memory(long value)
 {
-	for (unsigned long i = 0; i < 4 * STEPS; i++)
+	for (unsigned long i = 0; i < 16 * STEPS; i++)
 		asm volatile("" : "+r"(value));
 	return value;
 }
