@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from support import USER
+from support import TREE, USER
 
 FEATURES = ("swfilt", "ldop, stop", "drop counts", "raw record helper", "early discard")
 
@@ -50,3 +50,9 @@ def test_a_user_who_is_shut_out_learns_what_the_kernel_has(guest):
 
 def test_quiet(guest):
     assert guest.run("perf check -q", check=True).stdout == ""
+
+
+@pytest.mark.parametrize("kernel", ["guest", "stock_guest"])
+def test_the_case_in_perf_test(request, kernel):
+    request.getfixturevalue(kernel).run([TREE / "tools/perf/tests/shell/check_kernel.sh"],
+                                        check=True)

@@ -7,7 +7,7 @@ import shlex
 
 import pytest
 
-from support import PERF, PERF_UPSTREAM, USER, cbuild, counts, run
+from support import PERF, PERF_UPSTREAM, TREE, USER, cbuild, counts, run
 
 
 @pytest.fixture(name="app")
@@ -102,6 +102,12 @@ def test_upstream_reads_the_pipe(guest, work, app):
     read = run(PERF_UPSTREAM, "script", "-F", "tid", "-i", "-", input=(work / "pipe").read_bytes(),
                text=False, check=True)
     assert len(read.stdout.split()) == counts.only(done.stderr).kept > 0
+
+
+def test_the_case_in_perf_test(guest, stock_guest):
+    script = TREE / "tools/perf/tests/shell/record_ibs_filters.sh"
+    guest.run([script], user=USER, check=True)
+    assert stock_guest.run([script]).returncode == 2
 
 
 def test_perf_records_on_an_unpatched_kernel(stock_guest, work):
