@@ -3,15 +3,9 @@
  * Where a global is at run time. In a process, that is a fixed distance from
  * the probe; in the kernel or a module, it is a constant once they are loaded.
  */
-#include <stdio.h>
 #include <string.h>
-#include <api/fs/fs.h>
-#include <linux/string.h>
 
-#include "util/event.h"
 #include "scope.h"
-
-#define NO_KERNEL_ADDRESSES "the kernel hides its addresses: run as root, with kernel.kptr_restrict below 2"
 
 static uint64_t translate(Elf *elf, uint64_t from, bool to_offset)
 {
@@ -56,45 +50,34 @@ static bool debug_symbol(struct scope *scope, const char *name, Dwarf_Addr *addr
 	return false;
 }
 
-static bool running_symbol(struct scope *scope, const char *name, u64 *address)
-{
-	if (kallsyms__get_symbol_start("/proc/kallsyms", name, address))
-		return scope__fail(scope, "the kernel has no symbol '%s'", name);
-	return *address || scope__fail(scope, NO_KERNEL_ADDRESSES);
-}
-
 static bool kernel_address(struct scope *scope, Dwarf_Addr address, u64 *result)
 {
 	Dwarf_Addr start, end;
 
 	if (debug_symbol(scope, "__per_cpu_start", &start) &&
 	    debug_symbol(scope, "__per_cpu_end", &end) && start <= address && address < end)
-		return scope__fail(scope, "perf cannot find a per-CPU variable");
+		return scope__fail(scope, PER_CPU);
 	if (!debug_symbol(scope, "_stext", &start))
 		return scope__fail(scope, "vmlinux has no symbol table");
-	if (!running_symbol(scope, "_stext", result))
+	if (!scope__loaded_symbol(scope, "_stext", result))
 		return false;
 	*result += address - start;
 	return true;
 }
 
-/* The sections of a module are loaded apart, and sysfs says where. */
+/* The sections of a module are loaded apart. */
 static bool module_address(struct scope *scope, Dwarf_Addr address, u64 *result)
 {
 	Dwfl_Module *module = scope->finder->dbg->mod;
 	int index = dwfl_module_relocate_address(module, &address);
 	const char *section = index < 0 ? NULL : dwfl_module_relocation_info(module, index, NULL);
-	char name[NAME_MAX], path[PATH_MAX];
-	unsigned long long base;
 
-	strlcpy(name, basename(scope->module), sizeof(name));
-	*strchrnul(name, '.') = '\0';
-	snprintf(path, sizeof(path), "module/%s/sections/%s", strreplace(name, '-', '_'),
-		 section ?: "");
-	if (!section || sysfs__read_xll(path, &base))
-		return scope__fail(scope, "the module is not loaded, or the variable is per-CPU");
-	*result = base + address;
-	return base || scope__fail(scope, NO_KERNEL_ADDRESSES);
+	if (!section)
+		return scope__fail(scope, OPTIMISED_OUT);
+	if (!scope__loaded_section(scope, section, result))
+		return false;
+	*result += address;
+	return true;
 }
 
 bool scope__address(struct scope *scope, Dwarf_Addr address, struct prologue_expr *result)
@@ -212,7 +195,7 @@ bool scope__symbol(struct scope *scope, const char *name, struct prologue_expr *
 	if (scope->elf)
 		return scope__fail(scope, "'%s' is thread-local, or not defined in this file",
 				   name);
-	if (!running_symbol(scope, name, &running))
+	if (!scope__loaded_symbol(scope, name, &running))
 		return false;
 	prologue_expr__const(result, running);
 	return true;

@@ -13,6 +13,7 @@
  *	location.c	DWARF expressions
  *	frame.c		registers and the stack frame
  *	address.c	link-time addresses to run-time ones
+ *	loaded.c	where the kernel and its modules are
  *
  * A function that returns false has left the reason in scope->error.
  */
@@ -62,6 +63,7 @@ struct location {
 	for (int __end = dwarf_child(parent, child); !__end; __end = dwarf_siblingof(child, child))
 
 #define OPTIMISED_OUT "it is optimised out there. Probe another line ('perf probe -V' lists what each has), or build with less optimisation"
+#define PER_CPU "perf cannot find a per-CPU variable"
 
 /* values.c */
 bool __printf(2, 3) scope__fail(struct scope *scope, const char *fmt, ...);
@@ -108,5 +110,10 @@ bool scope__dynamic_symbol(struct scope *scope, const char *name, struct prologu
 /* Convert between the two ways to name a place in a uprobe's file. */
 uint64_t elf__file_offset(Elf *elf, uint64_t address);
 uint64_t elf__address(Elf *elf, uint64_t file_offset);
+
+/* loaded.c */
+bool scope__loaded_symbol(struct scope *scope, const char *name, u64 *address);
+/* A section of scope->module. */
+bool scope__loaded_section(struct scope *scope, const char *section, u64 *address);
 
 #endif /* __PERF_BPF_PROBE_SCOPE_H */

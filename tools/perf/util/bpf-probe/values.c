@@ -87,7 +87,11 @@ static bool evaluate(struct resolver *r, const struct perf_probe_arg *arg,
 	const char *error = arg->type ? fetch_type__parse(&type, arg->type) : NULL;
 
 	if (!error && !is_c_varname(arg->var)) {
+		*r->scope->error = '\0';
 		error = fetch_arg__parse(expr, arg->var, &type, arg->user_access, &r->fetch);
+		/* The parser does not know why a symbol was not found. */
+		if (error && *r->scope->error)
+			return false;
 		*style = type.style;
 	} else if (!error) {
 		if (!scope__access(r->scope, arg, arg->type ? &type : NULL, expr, style))
