@@ -37,6 +37,7 @@ struct compiler {
 	const char *clang, *clang_opt, *template, *llc_opts, *kbuild_dir, *kbuild_opts;
 	bool dump_obj;
 	struct utsname uts;
+	struct command includes;	/* the options that find the kernel's headers */
 	struct strbuf errors;
 };
 
@@ -83,8 +84,7 @@ static const char *source_prefix(const struct compiler *c)
 	return strchr("-@", *c->object->path) ? "./" : "";
 }
 
-static void direct_command(const struct compiler *c, const struct command *includes,
-			   struct command *command)
+static void direct_command(const struct compiler *c, struct command *command)
 {
 	command__add(command, "%s", c->clang);
 	command__add_words(command, "-target bpf -O2 -g -Wno-unused-value -Wno-pointer-sign");
@@ -92,20 +92,19 @@ static void direct_command(const struct compiler *c, const struct command *inclu
 	command__add(command, "-D__NR_CPUS__=%d", cpu__max_cpu().cpu);
 	command__add(command, "-DLINUX_VERSION_CODE=%#x", version_code(c));
 	command__add_words(command, c->clang_opt);
-	for (int i = 0; i < includes->argc; i++)
-		command__add(command, "%s", includes->argv[i]);
+	for (int i = 0; i < c->includes.argc; i++)
+		command__add(command, "%s", c->includes.argv[i]);
 	command__add_words(command, is_set(c->llc_opts) ? "-emit-llvm -o - -c" : "-o - -c");
 	command__add(command, "%s%s", source_prefix(c), c->object->path);
 }
 
 /* The template is a shell command of the user's. What goes into it travels in the environment. */
-static void template_command(const struct compiler *c, const struct command *includes,
-			     struct command *command)
+static void template_command(const struct compiler *c, struct command *command)
 {
 	struct strbuf joined = STRBUF_INIT;
 
-	for (int i = 0; i < includes->argc; i++)
-		command->err = command->err ?: strbuf_addf(&joined, "%s ", includes->argv[i]);
+	for (int i = 0; i < c->includes.argc; i++)
+		command->err = command->err ?: strbuf_addf(&joined, "%s ", c->includes.argv[i]);
 	command__add_words(command, "env WORKING_DIR=. LLVM_OPTIONS_PIPE=");
 	command__add(command, "CLANG_EXEC=%s", c->clang);
 	command__add(command, "CLANG_OPTIONS=%s", c->clang_opt ?: "");
@@ -129,31 +128,29 @@ static int run_llc(struct compiler *c, struct strbuf *elf)
 	strbuf_init(elf, 0);
 	command__add_words(&llc, "llc -march=bpf -filetype=obj -o -");
 	command__add_words(&llc, c->llc_opts);
+	strbuf_release(&c->errors);
 	err = command__run(&llc, &bitcode, elf, &c->errors);
+	pr_warning("%s", c->errors.buf);
 	if (err < 0)
 		probe_object__error(c->object, "cannot run llc, which llvm.opts asks for: %s",
 				    strerror(-err));
+	else if (err)
+		err = probe_object__error(c->object, "llc failed, with the options in llvm.opts");
 	command__release(&llc);
 	strbuf_release(&bitcode);
 	return err;
 }
 
 /* Returns as command__run() does, having explained a negative result. */
-static int compile(struct compiler *c, const char *kbuild_dir, struct strbuf *elf)
+static int run_clang(struct compiler *c, struct strbuf *elf)
 {
-	struct command includes = {}, command = {};
+	struct command command = {};
 	int err;
 
-	if (kbuild_dir &&
-	    command__add_kernel_includes(&includes, kbuild_dir, c->kbuild_opts, &c->errors)) {
-		pr_warning("Cannot find the kernel's headers from '%s'; set llvm.kbuild-dir.\n",
-			   kbuild_dir);
-		command__release(&includes);
-	}
 	if (is_set(c->template))
-		template_command(c, &includes, &command);
+		template_command(c, &command);
 	else
-		direct_command(c, &includes, &command);
+		direct_command(c, &command);
 
 	strbuf_release(elf);
 	err = command__run(&command, NULL, elf, &c->errors);
@@ -161,25 +158,32 @@ static int compile(struct compiler *c, const char *kbuild_dir, struct strbuf *el
 		probe_object__error(c->object,
 				    "cannot run %s: %s. Install clang, name it with --clang-path or llvm.clang-path, or give perf a compiled .o file",
 				    c->clang, strerror(-err));
-	if (!err && is_set(c->llc_opts))
-		err = run_llc(c, elf);
 	command__release(&command);
-	command__release(&includes);
 	return err;
+}
+
+static bool use_kernel_headers(struct compiler *c, const char *dir)
+{
+	if (!command__add_kernel_includes(&c->includes, dir, c->kbuild_opts, &c->errors))
+		return true;
+	pr_warning("Cannot find the kernel's headers from '%s'; set llvm.kbuild-dir.\n", dir);
+	command__release(&c->includes);
+	return false;
 }
 
 /* Most programs need no kernel headers, and build without them; so they are a second attempt. */
 static int retry_with_kernel_headers(struct compiler *c, struct strbuf *elf, int err)
 {
-	struct strbuf first = c->errors;
 	char dir[PATH_MAX];
+	struct strbuf first;
 
 	snprintf(dir, sizeof(dir), "/lib/modules/%s/build", c->uts.release);
-	if (access(dir, X_OK))
+	if (access(dir, X_OK) || !use_kernel_headers(c, dir))
 		return err;
 
+	first = c->errors;
 	strbuf_init(&c->errors, 0);
-	err = compile(c, dir, elf);
+	err = run_clang(c, elf);
 	if (err > 0)
 		pr_err("Without the kernel's headers:\n%s\nWith those of %s:\n", first.buf, dir);
 	strbuf_release(&first);
@@ -214,14 +218,19 @@ int probe_object__compile(const struct probe_object *object, struct strbuf *elf)
 	if (!is_set(c.clang))
 		c.clang = "clang";
 
-	err = compile(&c, is_set(c.kbuild_dir) ? c.kbuild_dir : NULL, elf);
+	if (is_set(c.kbuild_dir))
+		use_kernel_headers(&c, c.kbuild_dir);
+	err = run_clang(&c, elf);
 	if (err > 0 && !c.kbuild_dir)
 		err = retry_with_kernel_headers(&c, elf, err);
 	pr_warning("%s", c.errors.buf);
 	if (err > 0)
 		err = probe_object__error(object, "%s failed to compile it", c.clang);
+	if (!err && is_set(c.llc_opts))
+		err = run_llc(&c, elf);
 	if (!err && c.dump_obj)
 		dump_object(object->path, elf);
+	command__release(&c.includes);
 	strbuf_release(&c.errors);
 	return err;
 }
