@@ -176,19 +176,32 @@ static int expand(struct expansion *x, const char *str)
 	return err;
 }
 
-/* Give each new evsel its program, which evsel__open() attaches. */
+static bool is_attached(struct evlist *evlist, int prog_fd, u64 tracepoint)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		if (evsel->bpf_fd == prog_fd && evsel->core.attr.config == tracepoint)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Give each new evsel its program, which evsel__open() attaches. A program takes
+ * one evsel of a tracepoint, as another program may have added the next.
+ */
 static void attach(struct expansion *x, struct evsel *first)
 {
 	for (int i = 0; i < x->nr_attachments; i++) {
 		const char *event = x->attachments[i].event;
+		int prog_fd = x->attachments[i].prog_fd;
 		struct evsel *evsel = first;
 
 		evlist__for_each_entry_from(x->evlist, evsel) {
-			if (evsel->bpf_fd >= 0 || !strglobmatch(evsel__name(evsel), event))
-				continue;
-			evsel->bpf_fd = x->attachments[i].prog_fd;
-			if (!strisglob(event))
-				break;
+			if (evsel->bpf_fd < 0 && strglobmatch(evsel__name(evsel), event) &&
+			    !is_attached(x->evlist, prog_fd, evsel->core.attr.config))
+				evsel->bpf_fd = prog_fd;
 		}
 	}
 }
