@@ -36,18 +36,11 @@ static void row(FILE *fp, const char *name, const char *status, const char *mean
 	fprintf(fp, "%20s: [ %-3s ]  # %s\n", name, status, meaning);
 }
 
-static bool capable(int capability)
-{
-	bool used_root;
-
-	return perf_cap__capable(capability, &used_root);
-}
-
 static const char *paranoid_allows(int level)
 {
 	if (level == INT_MAX)
 		return "this kernel has no perf events";
-	if (capable(CAP_SYS_ADMIN) || (level <= 2 && capable(CAP_PERFMON)))
+	if (kernel_grants(CAP_SYS_ADMIN) || (level <= 2 && kernel_grants(CAP_PERFMON)))
 		return "your privileges lift its limits";
 	if (level > 2)
 		return "only root may use perf: sudo sysctl kernel.perf_event_paranoid=2";

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <linux/kernel.h>
 #include <linux/perf_event.h>
@@ -13,9 +14,35 @@
 #include <bpf/libbpf.h>
 #endif
 
+#include "cap.h"
 #include "kernel-features.h"
 #include "perf-sys.h"
 #include "pmu.h"
+
+/* The kernel gives its first namespaces fixed inode numbers. */
+#define INITIAL_USER_NS	0xeffffffd
+#define INITIAL_PID_NS	0xeffffffc
+
+/* A kernel without that kind of namespace has only the first. */
+static bool in_namespace(const char *path, ino_t initial)
+{
+	struct stat st;
+
+	return !stat(path, &st) && st.st_ino != initial;
+}
+
+bool kernel_grants(int capability)
+{
+	bool by_uid;
+
+	return !in_namespace("/proc/self/ns/user", INITIAL_USER_NS) &&
+	       perf_cap__capable(capability, &by_uid);
+}
+
+bool kernel_renumbers_pids(void)
+{
+	return in_namespace("/proc/self/ns/pid", INITIAL_PID_NS);
+}
 
 bool kernel_has_pmu(const char *pmu, const char *file)
 {
@@ -40,24 +67,29 @@ static int open_idle_event(u64 read_format)
 	return sys_perf_event_open(&attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
+/* For those who may not try a feature: anyone can read the kernel's BTF. */
+static bool btf_has_name(const char *name __maybe_unused)
+{
+	bool found = false;
+#ifdef HAVE_LIBBPF_SUPPORT
+	struct btf *btf = btf__load_vmlinux_btf();
+
+	found = btf && btf__find_str(btf, name) > 0;
+	btf__free(btf);
+#endif
+	return found;
+}
+
 static bool probe_format_dropped(void)
 {
 	int event = open_idle_event(PERF_FORMAT_DROPPED);
 
+	if (event < 0 && (errno == EACCES || errno == EPERM))
+		return btf_has_name("PERF_FORMAT_DROPPED");
 	return event >= 0 && !close(event);
 }
 
 #ifdef HAVE_LIBBPF_SUPPORT
-/* For those who may not load a program: anyone can read the kernel's BTF. */
-static bool btf_has_name(const char *name)
-{
-	struct btf *btf = btf__load_vmlinux_btf();
-	bool found = btf && btf__find_str(btf, name) > 0;
-
-	btf__free(btf);
-	return found;
-}
-
 static bool probe_raw_record(void)
 {
 	int known = libbpf_probe_bpf_helper(BPF_PROG_TYPE_PERF_EVENT, BPF_FUNC_read_raw_record,

@@ -23,4 +23,10 @@ bool kernel_has(enum kernel_feature feature);
 /* Whether sysfs has that PMU, or that file of it if @file is not empty. */
 bool kernel_has_pmu(const char *pmu, const char *file);
 
+/* Whether perf has that capability where it counts: in the first user namespace. */
+bool kernel_grants(int capability);
+
+/* Whether perf's process IDs are not the kernel's own. */
+bool kernel_renumbers_pids(void);
+
 #endif /* __PERF_KERNEL_FEATURES_H */

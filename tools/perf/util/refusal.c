@@ -5,9 +5,9 @@
 #include <linux/capability.h>
 #include <linux/kernel.h>
 
-#include "cap.h"
 #include "event.h"
 #include "evsel.h"
+#include "kernel-features.h"
 #include "refusal.h"
 #include "target.h"
 
@@ -53,12 +53,11 @@ int evsel__explain_denial(struct evsel *evsel, struct target *target, int err,
 {
 	const struct denial *rule = strictest_rule(evsel, target);
 	int paranoid = perf_event_paranoid();
-	bool used_root;
 
 	if (err != EACCES || paranoid == INT_MAX)
 		return 0;
 
-	if (paranoid > 2 && !perf_cap__capable(CAP_SYS_ADMIN, &used_root))
+	if (paranoid > 2 && !kernel_grants(CAP_SYS_ADMIN))
 		return scnprintf(msg, size, LIMITED
 				 "kernel.perf_event_paranoid is %d. Above 2, which is Debian's default, it allows\n"
 				 "perf to nobody but root. To allow this command:\n"

@@ -2,7 +2,6 @@
 /* What the filter compiler asks of the running kernel. */
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <bpf/btf.h>
 #include <internal/lib.h>
 #include <linux/bitops.h>
@@ -13,15 +12,12 @@
 #include "../bpf-prologue/regs.h"
 #include "backend.h"
 #include "util/cap.h"
+#include "util/kernel-features.h"
 #include "util/util.h"
 
 #ifndef CAP_BPF
 #define CAP_BPF 39
 #endif
-
-/* The kernel gives its first namespaces fixed inode numbers. */
-#define INITIAL_USER_NS	0xeffffffd
-#define INITIAL_PID_NS	0xeffffffc
 
 /* Read when a program first needs it. */
 static struct btf *kernel_btf;
@@ -106,14 +102,6 @@ static int kernel_kfunc(void *priv __maybe_unused, const char *name)
 	return find_type(name, BTF_KIND_FUNC);
 }
 
-/* A kernel without that kind of namespace has only the first. */
-static bool in_namespace(const char *path, ino_t initial)
-{
-	struct stat st;
-
-	return !stat(path, &st) && st.st_ino != initial;
-}
-
 void live_kernel__describe(struct filter_kernel *kernel)
 {
 	*kernel = (struct filter_kernel) {
@@ -124,16 +112,12 @@ void live_kernel__describe(struct filter_kernel *kernel)
 		.member = kernel_member,
 		.kfunc = kernel_kfunc,
 	};
-	if (in_namespace("/proc/self/ns/pid", INITIAL_PID_NS))
+	if (kernel_renumbers_pids())
 		kernel->prepared = FILTER_SRC_BIT(FILTER_SRC_TASK);
 }
 
 bool live_kernel__may_load(void)
 {
-	bool by_uid;
-
-	if (in_namespace("/proc/self/ns/user", INITIAL_USER_NS))
-		return false;
-	return perf_cap__capable(CAP_SYS_ADMIN, &by_uid) ||
-	       (perf_cap__capable(CAP_BPF, &by_uid) && perf_cap__capable(CAP_PERFMON, &by_uid));
+	return kernel_grants(CAP_SYS_ADMIN) ||
+	       (kernel_grants(CAP_BPF) && kernel_grants(CAP_PERFMON));
 }
