@@ -15,7 +15,9 @@ from support import PERF, probes, run
 def running(work, *command):
     """A perf whose workload has started, and goes on until the block ends."""
     probes.mount_tracefs()
-    with subprocess.Popen([PERF, *command, "-e", "p.c", "--", "sh", "-c", "echo; exec cat"],
+    # A background job or nohup leaves some signals ignored.
+    with subprocess.Popen(["env", "--default-signal", PERF, *command, "-e", "p.c", "--",
+                           "sh", "-c", "echo; exec cat"],
                           cwd=work, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                           stderr=subprocess.DEVNULL, start_new_session=True) as perf:
         assert perf.stdout.readline() == b"\n"

@@ -116,17 +116,18 @@ def test_cpu_and_time_pick_from_the_same_samples(tmp_path):
 @pytest.fixture(name="execs")
 def a_process_that_execs(tmp_path):
     """CPU 1's pages reach the file many rounds after the exec that falls among them."""
-    recording = Recording()
+    # perf looks for a process's files in the mount namespace of that PID here, so none may have it.
+    recording, pid = Recording(), 5_000_000
     address, = s390.make_program(tmp_path / "old", ["before_exec"])
     s390.make_program(tmp_path / "new", ["after_exec"])
-    recording.comm(7, 7, "old")
-    recording.mmap(7, str(tmp_path / "old"))
-    recording.comm(7, 7, "new", time=int(2.5 * SECOND), is_exec=True)
-    recording.mmap(7, str(tmp_path / "new"), time=int(2.5 * SECOND))
+    recording.comm(pid, pid, "old")
+    recording.mmap(pid, str(tmp_path / "old"))
+    recording.comm(pid, pid, "new", time=int(2.5 * SECOND), is_exec=True)
+    recording.mmap(pid, str(tmp_path / "new"), time=int(2.5 * SECOND))
     for end in range(2, 9):
         recording.aux(0, [Page(end * SECOND, [Entry(wait=True)] * 21)])
         recording.round()
-    recording.aux(1, [Page(end * SECOND, [Entry(address + 4, 7)] * 21) for end in (2, 3)],
+    recording.aux(1, [Page(end * SECOND, [Entry(address + 4, pid)] * 21) for end in (2, 3)],
                   delay=6 * SECOND)
     return recording
 

@@ -70,9 +70,10 @@ def test_the_attributes_hold_all_that_was_asked_for(guest, work, app):
 @pytest.mark.parametrize("option", ["-g", "--call-graph dwarf,1024"])
 def test_a_user_gets_their_stacks(guest, work, app, option):
     record(guest, work, f"{option} -e ibs_op/ldop=1/", app)
-    stacks = script(work, "ip,sym")
-    callers = "main" if "dwarf" in option else "main|__libc_start"
-    assert re.search(rf"only_loads\n\s+\w+ ({callers})", stacks)
+    stacks = script(work, "ip,sym,dso")
+    # A function without a frame of its own hides its caller from a walk of frame pointers.
+    callers = "main " if "dwarf" in option else r"main |.*/libc\.so"
+    assert re.search(rf"only_loads .*\n\s+\w+ ({callers})", stacks)
     assert "ffffffff8" not in stacks
 
 
