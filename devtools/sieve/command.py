@@ -4,6 +4,7 @@
 import contextlib
 import fcntl
 import os
+import re
 import subprocess
 import sys
 import time
@@ -15,6 +16,7 @@ from . import paths
 Argv = Sequence[Union[str, Path]]
 JOBS = f"-j{len(os.sched_getaffinity(0))}"
 PROGRESS_SECONDS = 30
+KBUILD_STEP = re.compile(r"  [A-Z][A-Z0-9-]+ ")
 
 
 class Error(Exception):
@@ -84,8 +86,7 @@ def logged(argv: Argv, log: Path, cwd: Optional[Path] = None,
                       file=sys.stderr, flush=True)
     if child.returncode:
         lines = log.read_text(errors="replace").splitlines()
-        steps = ("  CC ", "  LD ", "  AR ", "  GEN", "  MKDIR ", "  INSTALL ", "  TEST ")
-        tail = "\n".join([line for line in lines if not line.startswith(steps)][-60:])
+        tail = "\n".join([line for line in lines if not KBUILD_STEP.match(line)][-60:])
         raise Error(f"{Path(argv[0]).name} failed; all of its output is in {log}\n{tail}")
 
 
