@@ -17,7 +17,7 @@ USER_SPACE = ("PREFER_KERNEL_TYPES", "BIT_MACRO", "PREFER_DEFINED_ATTRIBUTE_MACR
               "PREFER_FALLTHROUGH", "GLOBAL_INITIALISERS", "ARCH_INCLUDE_LINUX", "INCLUDE_LINUX",
               "AVOID_EXTERNS",  # a BPF program declares its kfuncs so
               # Tables of X macros, and iterators.
-              "MACRO_ARG_UNUSED", "MACRO_ARG_REUSE", "COMPLEX_MACRO", "TRAILING_SEMICOLON")
+              "MACRO_ARG_UNUSED", "MACRO_ARG_REUSE", "TRAILING_SEMICOLON")
 # Whoever sends the series signs it, MAINTAINERS has one entry for all of it, and the other two
 # checks look things up in a kernel's git history.
 NOT_OURS_TO_FIX = ("MISSING_SIGN_OFF", "FILE_PATH_CHANGES", "UNKNOWN_COMMIT_ID", "CAMELCASE")

@@ -13,17 +13,18 @@
 struct evlist;
 struct option;
 
+/* Entries for a table of options. */
+#define OPT_CLANG_PATH OPT_CLANG("clang-path", bpf_probe__clang_path, "path", \
+				 "the clang that compiles -e FILE.c")
+#define OPT_CLANG_OPT OPT_CLANG("clang-opt", bpf_probe__clang_opt, "options", \
+				"further options for the clang that compiles -e FILE.c")
+
 #if defined(HAVE_LIBBPF_SUPPORT) && defined(HAVE_DWARF_SUPPORT) && defined(HAVE_LIBTRACEEVENT)
 
 extern const char *bpf_probe__clang_path;
 extern const char *bpf_probe__clang_opt;
 
-/* Entries for a table of options. It brings its own final comma, as it may be empty. */
-#define OPTS_BPF_PROBE								\
-	OPT_STRING(0, "clang-path", &bpf_probe__clang_path, "path",		\
-		   "the clang that compiles -e FILE.c"),			\
-	OPT_STRING(0, "clang-opt", &bpf_probe__clang_opt, "options",		\
-		   "further options for the clang that compiles -e FILE.c"),
+#define OPT_CLANG(name, variable, arg, text) OPT_STRING(0, name, &(variable), arg, text)
 
 /* Call before parse_options(), so that -e sees the options it needs wherever they stand. */
 void bpf_probe__peek_options(int argc, const char **argv, const struct option *options);
@@ -41,7 +42,11 @@ void bpf_probe__exit(void);
 
 #else
 
-#define OPTS_BPF_PROBE
+#define OPT_CLANG(name, variable, arg, text) {						\
+	.type = OPTION_STRING, .long_name = (name), .argh = (arg), .help = (text),	\
+	.flags = PARSE_OPT_NOBUILD,							\
+	.build_opt = "perf was built without libbpf, libdw or libtraceevent",		\
+}
 
 static inline void bpf_probe__peek_options(int argc __maybe_unused,
 					   const char **argv __maybe_unused,

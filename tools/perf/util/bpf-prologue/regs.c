@@ -8,18 +8,18 @@
 #include "regs-layout.h"
 
 #define ENTRY(layout, name, member, dwarf, perf_reg, perf_name) \
-	{ #name, offsetof(struct layout, member), dwarf, perf_reg },
+	{ #name, offsetof(struct layout, member), dwarf, perf_reg }
 
 #define X86_ENTRY(...)		ENTRY(x86_64_layout, __VA_ARGS__)
 #define ARM64_ENTRY(...)	ENTRY(arm64_layout, __VA_ARGS__)
 #define ARM_ENTRY(...)		ENTRY(arm_layout, __VA_ARGS__)
 #define S390_ENTRY(...)		ENTRY(s390_layout, __VA_ARGS__)
 
-static const struct pt_reg x86_64_regs[] = { X86_64_REGS(X86_ENTRY) };
-static const struct pt_reg i386_regs[] = { I386_REGS(X86_ENTRY) };
-static const struct pt_reg arm64_regs[] = { ARM64_REGS(ARM64_ENTRY) };
-static const struct pt_reg arm_regs[] = { ARM_REGS(ARM_ENTRY) };
-static const struct pt_reg s390_regs[] = { S390_REGS(S390_ENTRY) };
+static const struct pt_reg x86_64_regs[] = X86_64_REGS(X86_ENTRY);
+static const struct pt_reg i386_regs[] = I386_REGS(X86_ENTRY);
+static const struct pt_reg arm64_regs[] = ARM64_REGS(ARM64_ENTRY);
+static const struct pt_reg arm_regs[] = ARM_REGS(ARM_ENTRY);
+static const struct pt_reg s390_regs[] = S390_REGS(S390_ENTRY);
 
 #define REGS(array) .regs = (array), .nr_regs = sizeof(array) / sizeof(struct pt_reg)
 

@@ -56,8 +56,8 @@ static int not_recorded(const struct filter_test *test, struct filter_error *err
 {
 	const struct filter_sample_bit *bit = filter_sample_bit__find(test->field->sample_bit);
 
-	filter_error__set(err, &test->span, "the recording has no '%.*s' (%s)",
-			  FILTER_SPAN_ARGS(test->span), bit->name);
+	filter_error__set(err, &test->span, "the recording has no '%s' (%s)",
+			  FILTER_QUOTE(&test->span), bit->name);
 	if (!bit->option)
 		return -EINVAL;
 	return filter_error__hint(err, "record with 'perf record %s%s%s'", bit->option,

@@ -14,6 +14,12 @@
 
 #define MAX_GUESS_LEN	48
 
+const char *filter_span__quote(const struct filter_span *span, char quote[FILTER_QUOTE_SIZE])
+{
+	snprintf(quote, FILTER_QUOTE_SIZE, "%.*s", span->len, span->text + span->start);
+	return quote;
+}
+
 int filter_error__set(struct filter_error *err, const struct filter_span *span,
 		      const char *fmt, ...)
 {

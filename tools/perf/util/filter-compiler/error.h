@@ -19,8 +19,10 @@ struct filter_error {
 	char hint[320];
 };
 
-/* For "%.*s": the text of a span, cut short so that the rest of a message has room. */
-#define FILTER_SPAN_ARGS(span) ((span).len < 64 ? (span).len : 64), ((span).text + (span).start)
+/* The text of a span as a string, cut short so that the rest of a message has room. */
+#define FILTER_QUOTE_SIZE	65
+#define FILTER_QUOTE(span)	filter_span__quote(span, (char[FILTER_QUOTE_SIZE]){})
+const char *filter_span__quote(const struct filter_span *span, char quote[FILTER_QUOTE_SIZE]);
 
 /* These return -EINVAL and -ENOMEM. @span may be NULL. */
 int filter_error__set(struct filter_error *err, const struct filter_span *span,

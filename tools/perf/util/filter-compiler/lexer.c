@@ -86,7 +86,7 @@ static int bad_character(const char *text, const char *at, struct filter_error *
 	if (filter_is_control(*at) || ((*at & 0x80) && span.len == 1))
 		return filter_error__set(err, &span, "unexpected byte 0x%02x", *at & 0xff);
 
-	filter_error__set(err, &span, "unexpected character '%.*s'", FILTER_SPAN_ARGS(span));
+	filter_error__set(err, &span, "unexpected character '%s'", FILTER_QUOTE(&span));
 	return filter_error__hint(err, "%s", *at == '|' ? "did you mean '||'?" : "");
 }
 

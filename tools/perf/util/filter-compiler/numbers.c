@@ -110,8 +110,8 @@ static int bad_unit(const struct filter_test *test, const struct filter_value *v
 		filter_error__set(err, &value->span, "'%s' is not a unit of '%s'", rest,
 				  test->field->name);
 	else
-		filter_error__set(err, &value->span, "'%.*s' is not a number",
-				  FILTER_SPAN_ARGS(value->span));
+		filter_error__set(err, &value->span, "'%s' is not a number",
+				  FILTER_QUOTE(&value->span));
 
 	if (*rest == '-')
 		return filter_error__hint(err, "a range is written 'in LOW..HIGH'");
@@ -137,8 +137,8 @@ static int negate(const struct filter_test *test, struct filter_value *value,
 		return filter_error__hint(err, "a negative number works with ==, != and in {...}");
 	}
 	if (value->number > max / 2 + 1)
-		return filter_error__set(err, &value->span, "'%.*s' does not fit in '%s'",
-					 FILTER_SPAN_ARGS(value->span), test->field->name);
+		return filter_error__set(err, &value->span, "'%s' does not fit in '%s'",
+					 FILTER_QUOTE(&value->span), test->field->name);
 	value->number = -value->number & max;
 	return 0;
 }
@@ -164,15 +164,15 @@ int filter_number__parse(struct filter_test *test, const char *text, struct filt
 
 	n.fraction *= worth;
 	if (n.too_fine || n.fraction % n.scale) {
-		filter_error__set(err, &value->span, "'%.*s' is not a whole number",
-				  FILTER_SPAN_ARGS(value->span));
+		filter_error__set(err, &value->span, "'%s' is not a whole number",
+				  FILTER_QUOTE(&value->span));
 		return filter_error__hint(err, "%s", takes_time(type) && !*rest ?
 					  "for seconds, put 's' after it" : "");
 	}
 	if (n.overflow || __builtin_mul_overflow(n.whole, worth, &value->number) ||
 	    __builtin_add_overflow(value->number, n.fraction / n.scale, &value->number))
-		return filter_error__set(err, &value->span, "'%.*s' does not fit in 64 bits",
-					 FILTER_SPAN_ARGS(value->span));
+		return filter_error__set(err, &value->span, "'%s' does not fit in 64 bits",
+					 FILTER_QUOTE(&value->span));
 
 	return *text == '-' ? negate(test, value, err) : 0;
 }

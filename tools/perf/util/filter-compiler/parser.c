@@ -43,8 +43,8 @@ static int unexpected(struct parser *p, const char *what)
 
 	if (p->token.kind == FILTER_TOK_END)
 		return filter_error__set(p->err, span, "expected %s at the end", what);
-	return filter_error__set(p->err, span, "expected %s, not '%.*s'", what,
-				 FILTER_SPAN_ARGS(*span));
+	return filter_error__set(p->err, span, "expected %s, not '%s'", what,
+				 FILTER_QUOTE(span));
 }
 
 static int require(struct parser *p, enum filter_token_kind kind, const char *what)

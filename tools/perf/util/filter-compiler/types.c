@@ -30,7 +30,7 @@ static int unknown_field(const struct filter_span *span, struct filter_error *er
 		}
 	}
 
-	filter_error__set(err, span, "unknown field '%.*s'", FILTER_SPAN_ARGS(*span));
+	filter_error__set(err, span, "unknown field '%s'", FILTER_QUOTE(span));
 	if (guess.best)
 		filter_error__hint(err, "did you mean '%s'? ", guess.best);
 	return filter_error__hint(err, "'--filter help' lists the fields");
@@ -116,8 +116,8 @@ int filter_test__set_op(struct filter_test *test, enum filter_op op,
 	else if (op == FILTER_OP_RANGE)
 		filter_error__set(err, span, "'%s' has no ranges", name);
 	else
-		filter_error__set(err, span, "'%.*s' does not work on '%s'",
-				  FILTER_SPAN_ARGS(*span), name);
+		filter_error__set(err, span, "'%s' does not work on '%s'",
+				  FILTER_QUOTE(span), name);
 	return filter_error__hint(err, "use ==, !=%s or in {...}",
 				  ordered ? ", <, <=, >, >=, &" : globs ? ", ~" : "");
 }

@@ -9,8 +9,8 @@ static void note(const struct filter_test *test)
 {
 	const struct filter_sample_bit *bit = filter_sample_bit__find(test->field->sample_bit);
 
-	pr_warning("Note: --filter tests '%.*s', so %s is turned on%s%s\n",
-		   FILTER_SPAN_ARGS(test->span), bit->name, bit->option ? ", as by " : "",
+	pr_warning("Note: --filter tests '%s', so %s is turned on%s%s\n",
+		   FILTER_QUOTE(&test->span), bit->name, bit->option ? ", as by " : "",
 		   bit->option ?: "");
 }
 
