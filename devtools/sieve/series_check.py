@@ -15,9 +15,14 @@ OTHER_KERNELS = {"arch/powerpc/": "ppc64le", "arch/s390/": "s390x"}
 
 
 def _apply(mails: list[Path]) -> list[str]:
-    shutil.rmtree(TREE, ignore_errors=True)
     git.raw("worktree", "prune")
-    git.raw("worktree", "add", "--detach", TREE, "base")
+    if f"worktree {TREE}" not in git.text("worktree", "list", "--porcelain").splitlines():
+        shutil.rmtree(TREE, ignore_errors=True)
+        git.raw("worktree", "add", "--detach", TREE, "base")
+    # A run that was stopped may have left a mail half applied.
+    shutil.rmtree(git.text("rev-parse", "--git-path", "rebase-apply", cwd=TREE), ignore_errors=True)
+    git.raw("checkout", "-qf", "--detach", "base", cwd=TREE)
+    git.raw("clean", "-qfdx", cwd=TREE)
     git.raw("am", *mails, cwd=TREE)
     if git.text("rev-parse", "HEAD^{tree}", cwd=TREE) != git.text("rev-parse", "HEAD^{tree}"):
         raise Error("the mails give another tree than the series does")

@@ -3,7 +3,7 @@
 
 import configparser
 import shlex
-import shutil
+import subprocess
 import tarfile
 
 import pytest
@@ -41,7 +41,9 @@ def prefix_fixture(request, package, tmp_path_factory):
         return top / "usr"
     run("git", "clone", "--quiet", ROOT.as_uri(), top / "clone", check=True)
     run("make", "install", f"PREFIX={top}/built for", cwd=top / "clone", check=True, timeout=1800)
-    shutil.rmtree(top / "clone")
+    # Deleting a kernel tree can take minutes, which nothing needs to wait for.
+    subprocess.Popen(["rm", "-rf", (top / "clone").rename(top / "gone")], stdin=subprocess.DEVNULL,
+                     stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     return (top / "built for").rename(top / "moved to")
 
 

@@ -16,8 +16,8 @@
 
 #ifdef __x86_64__
 #define MOVES			".rept 4; jmp 1f; 1: mov %1, %0; .endr"
-#define LOAD(word, value)	asm volatile(MOVES : "=&r"(value) : "m"(word))
-#define STORE(word, value)	asm volatile(MOVES : "=m"(word) : "r"(value))
+#define LOAD(word, value)	({ asm volatile(MOVES : "=&r"(value) : "m"(word)); })
+#define STORE(word, value)	({ asm volatile(MOVES : "=m"(word) : "r"(value)); })
 #else
 #define LOAD(word, value)	((value) = *(volatile long *)&(word))
 #define STORE(word, value)	(*(volatile long *)&(word) = (value))

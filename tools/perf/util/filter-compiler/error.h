@@ -21,7 +21,7 @@ struct filter_error {
 
 /* The text of a span as a string, cut short so that the rest of a message has room. */
 #define FILTER_QUOTE_SIZE	65
-#define FILTER_QUOTE(span)	filter_span__quote(span, (char[FILTER_QUOTE_SIZE]){})
+#define FILTER_QUOTE(span)	filter_span__quote(span, (char[FILTER_QUOTE_SIZE]) {})
 const char *filter_span__quote(const struct filter_span *span, char quote[FILTER_QUOTE_SIZE]);
 
 /* These return -EINVAL and -ENOMEM. @span may be NULL. */
