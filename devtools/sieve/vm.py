@@ -20,7 +20,8 @@ from .command import Argv, Error
 # patched, and the kernel dies of an int3.
 ONE_THREAD = ("-accel", "tcg,thread=single")
 MACHINES = {
-    "x86_64": ("qemu-system-x86_64", "ttyS0", ["-cpu", "EPYC-Milan", *ONE_THREAD]),
+    # The default board works out its interrupt routes in ACPI code, which stalls RCU under KASAN.
+    "x86_64": ("qemu-system-x86_64", "ttyS0", ["-M", "q35", "-cpu", "EPYC-Milan", *ONE_THREAD]),
     # With PAN, a read from the wrong address space fails as it does on real machines.
     "arm64": ("qemu-system-aarch64", "ttyAMA0", ["-M", "virt", "-cpu", "cortex-a76"]),
 }
