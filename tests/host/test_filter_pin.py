@@ -69,9 +69,9 @@ def test_pin_status_unpin(bare, work):
 def test_the_cure_is_a_command_of_this_perf(bare, work):
     """Installed under another name, it may have a perf beside it that pins something else."""
     (work / "perf-other").symlink_to(bare.tools / "perf")
-    for options in (["--setup-filter", "status"], ["--setup-filter", "pin"],
-                    [*FAULTS, "--filter", "addr > 1", "true"]):
-        done = bare.run(["./perf-other", "record", *options], cwd=work, user=USER)
+    for words in (["record", "--setup-filter", "status"], ["record", "--setup-filter", "pin"],
+                  ["record", *FAULTS, "--filter", "addr > 1", "true"], ["check"]):
+        done = bare.run(["./perf-other", *words], cwd=work, user=USER)
         assert "sudo perf-other record --setup-filter pin" in done.stdout + done.stderr
 
 

@@ -45,6 +45,14 @@ def test_cause_and_cure(guest, work, arguments, cause):
     follow_advice(guest, work, message)
 
 
+@pytest.mark.parametrize("event", ["ibs_fetch/ldop=1/u", "ibs_op//uH", "ibs_op//k"])
+def test_the_cure_is_a_command_of_this_perf(guest, work, event):
+    (work / "perf-other").symlink_to("/run/bin/perf")
+    done = guest.run(["./perf-other", "record", "-o", "perf.data", "-e", event, "true"], cwd=work,
+                     user=USER)
+    assert "\n    perf-other record -e " in done.stderr
+
+
 def test_a_kernel_without_swfilt(guest, work):
     message = refusal(guest, work, "-e ibs_op//u", STOCK)
     assert "has no swfilt" in message

@@ -4,6 +4,7 @@
 #include <linux/capability.h>
 #include <linux/kernel.h>
 
+#include "advice.h"
 #include "cap.h"
 #include "check-kernel.h"
 #include "event.h"
@@ -54,15 +55,17 @@ static void fprintf_pin(FILE *fp, bool may_load)
 {
 	char state[256], line[512];
 	enum filter_pin_state pin = filter_pin__state(state, sizeof(state));
-	const char *then = "";
 
-	if (pin != FILTER_PIN_READY && may_load)
-		then = "; you need none, as perf compiles your filters";
+	if (pin == FILTER_PIN_READY)
+		scnprintf(line, sizeof(line), "%s", state);
+	else if (may_load)
+		scnprintf(line, sizeof(line), "%s; you need none, as perf compiles your filters",
+			  state);
 	else if (pin == FILTER_PIN_UNSUPPORTED)
-		then = "; fall back on filtering the file";
-	else if (pin != FILTER_PIN_READY)
-		then = "; filter the file, or run: " FILTER_PIN_COMMAND;
-	scnprintf(line, sizeof(line), "%s%s", state, then);
+		scnprintf(line, sizeof(line), "%s; fall back on filtering the file", state);
+	else
+		scnprintf(line, sizeof(line), "%s; filter the file, or run: " FILTER_PIN_CURE,
+			  state, advice__perf_name());
 	row(fp, "pinned filter", pin == FILTER_PIN_READY ? "on" : "OFF", line);
 }
 

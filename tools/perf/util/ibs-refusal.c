@@ -4,11 +4,17 @@
 #include <string.h>
 #include <linux/kernel.h>
 
+#include "advice.h"
 #include "evlist.h"
 #include "evsel.h"
 #include "ibs-event.h"
 #include "kernel-features.h"
 #include "refusal.h"
+
+static const char no_ibs[] =
+	"This machine has no IBS. Only AMD processors have it, and a virtual machine is\n"
+	"usually not given it. Record on an AMD host, or sample a clock:\n"
+	"    perf record -e cpu-clock -- PROGRAM";
 
 static const char no_swfilt[] =
 	"This kernel's IBS driver has no swfilt, so it cannot tell user space from the\n"
@@ -31,9 +37,7 @@ const char *ibs__explain_missing_pmu(const char *pmu)
 	if ((strcmp(pmu, "ibs_op") && strcmp(pmu, "ibs_fetch")) || kernel_has_pmu(pmu, ""))
 		return NULL;
 
-	return "This machine has no IBS. Only AMD processors have it, and a virtual machine is\n"
-	       "usually not given it. Record on an AMD host, or sample a clock:\n"
-	       "    perf record -e cpu-clock -- PROGRAM";
+	return advice__for_this_perf(no_ibs);
 }
 
 const char *ibs__explain_missing_term(const char *pmu, const char *term)
@@ -44,8 +48,8 @@ const char *ibs__explain_missing_term(const char *pmu, const char *term)
 	if (!fetch && strcmp(pmu, "ibs_op"))
 		return NULL;
 	if (ldst)
-		return fetch ? fetch_has_no_ldst : no_ldst;
-	return strcmp(term, "swfilt") ? NULL : no_swfilt;
+		return advice__for_this_perf(fetch ? fetch_has_no_ldst : no_ldst);
+	return strcmp(term, "swfilt") ? NULL : advice__for_this_perf(no_swfilt);
 }
 
 static bool shares_pmu_with_its_group(struct evsel *evsel)
@@ -96,5 +100,5 @@ int evsel__explain_ibs_refusal(struct evsel *evsel, int err, char *msg, size_t s
 	if (!cause)
 		return 0;
 	return scnprintf(msg, size, "The kernel refuses %s (Invalid argument).\n%s",
-			 evsel__name(evsel), cause);
+			 evsel__name(evsel), advice__for_this_perf(cause));
 }

@@ -5,6 +5,7 @@
 #include <linux/capability.h>
 #include <linux/kernel.h>
 
+#include "advice.h"
 #include "event.h"
 #include "evsel.h"
 #include "kernel-features.h"
@@ -73,5 +74,5 @@ int evsel__explain_denial(struct evsel *evsel, struct target *target, int err,
 			 "as kernel.perf_event_paranoid is %d.\n"
 			 "%sOr run the command with sudo, or allow it to everyone:\n"
 			 "    sudo sysctl kernel.perf_event_paranoid=%d",
-			 rule->what, paranoid, rule->instead, rule->level);
+			 rule->what, paranoid, advice__for_this_perf(rule->instead), rule->level);
 }

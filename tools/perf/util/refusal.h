@@ -15,7 +15,7 @@ int evsel__explain_denial(struct evsel *evsel, struct target *target, int err,
 			  char *msg, size_t size);
 int evsel__explain_ibs_refusal(struct evsel *evsel, int err, char *msg, size_t size);
 
-/* The same for a PMU or a term that sysfs does not have: a fixed text, or NULL. */
+/* The same for a PMU or a term that sysfs does not have: a text to copy, or NULL. */
 const char *ibs__explain_missing_pmu(const char *pmu);
 const char *ibs__explain_missing_term(const char *pmu, const char *term);
 

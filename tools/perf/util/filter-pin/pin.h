@@ -7,10 +7,8 @@
 #include <stdio.h>
 #include <linux/compiler.h>
 
-/* For every state but FILTER_PIN_READY and _UNSUPPORTED; %s is filter_pin__perf_name(). */
+/* For every state but FILTER_PIN_READY and _UNSUPPORTED; %s is advice__perf_name(). */
 #define FILTER_PIN_CURE		"sudo %s record --setup-filter pin"
-/* The same, with perf's usual name. */
-#define FILTER_PIN_COMMAND	"sudo perf record --setup-filter pin"
 
 enum filter_pin_state {
 	FILTER_PIN_READY,
@@ -21,9 +19,6 @@ enum filter_pin_state {
 };
 
 #ifdef HAVE_LIBBPF_SUPPORT
-
-/* What to call perf in a command for the user: a bare 'perf' may be another one. */
-const char *filter_pin__perf_name(void);
 
 /* Can this process use the pinned filter? @text gets the answer in words, on one line. */
 enum filter_pin_state filter_pin__state(char *text, size_t size);

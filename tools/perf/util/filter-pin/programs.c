@@ -28,13 +28,6 @@ static const struct {
 	[FILTER_PIN_GATEKEEPER]	= { BPF_PROG_TYPE_SYSCALL, "pin_gatekeeper" },
 };
 
-const char *filter_pin__perf_name(void)
-{
-	/* Under the name 'trace' it runs nothing else. */
-	return strstarts(program_invocation_short_name, "perf") ? program_invocation_short_name :
-								  "perf";
-}
-
 char *filter_pin__path(char path[PATH_MAX], const char *file)
 {
 	scnprintf(path, PATH_MAX, "%s/fs/bpf/" FILTER_PIN_FOLDER "%s%s",

@@ -15,6 +15,7 @@
 
 #include "../sample-filter/backend.h"
 #include "programs.h"
+#include "util/advice.h"
 #include "util/debug.h"
 
 /* The list of x86 system calls in tools/ has only a few. */
@@ -35,7 +36,7 @@ static int failed_to(const char *what, const char *path)
 static int needs_root(const char *action)
 {
 	pr_err("Error: --setup-filter: only root can %s the filter\n", action);
-	pr_err("    run 'sudo %s record --setup-filter %s'\n", filter_pin__perf_name(), action);
+	pr_err("    run 'sudo %s record --setup-filter %s'\n", advice__perf_name(), action);
 	return -EPERM;
 }
 
@@ -235,7 +236,7 @@ static int show_state(void)
 	printf("status: %s\n", text);
 	if (state != FILTER_PIN_READY) {
 		if (state != FILTER_PIN_UNSUPPORTED)
-			printf("to pin: " FILTER_PIN_CURE "\n", filter_pin__perf_name());
+			printf("to pin: " FILTER_PIN_CURE "\n", advice__perf_name());
 		return -ENOENT;
 	}
 

@@ -8,6 +8,7 @@
 #include "../filter-pin/programs.h"
 #include "live-private.h"
 #include "option.h"
+#include "util/advice.h"
 #include "util/debug.h"
 
 /* The kernel refills its cache of task storage in the background. */
@@ -41,7 +42,7 @@ static int open_programs(struct filter_pin_programs *programs)
 		filter_error__hint(&err, "record without it, then use 'perf report --filter'");
 	else
 		filter_error__hint(&err, "run '" FILTER_PIN_CURE "' once, for all users; %s",
-				   filter_pin__perf_name(), "or record as root");
+				   advice__perf_name(), "or record as root");
 	return sample_filter__report(&err);
 }
 
