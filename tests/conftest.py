@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The guests, the folder that they share with the host, and the closing line."""
+"""The guests, the folder that they share with the host, the lanes, and the closing line."""
 
 import os
 import tempfile
@@ -9,6 +9,9 @@ import pytest
 
 from sieve import arch, boot
 from sieve.vm import Machine
+
+# These count the probes and BPF programs of this machine's kernel, so they take turns.
+HOST_LANE = ("tests/host/", "tests/project/test_package.py")
 
 os.umask(0o022)
 
@@ -67,6 +70,14 @@ def guest_fixture(name, arch_name, stock=False):
 _guest = guest_fixture("guest", "x86_64")
 _stock_guest = guest_fixture("stock_guest", "x86_64", stock=True)
 _arm64_guest = guest_fixture("arm64_guest", "arm64")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """`make test` runs two lanes side by side. The guests are in one, so each boots once."""
+    for item in items:
+        lane = "host" if item.nodeid.startswith(HOST_LANE) else "guests"
+        item.add_marker(pytest.mark.xdist_group(lane))
 
 
 def pytest_unconfigure(config):

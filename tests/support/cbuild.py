@@ -24,7 +24,9 @@ def with_cores(flavour, program):
 def workload(source, *flags, arch="", name=None):
     """Compile tests/support/workloads/SOURCE.c. Every guest and every user can run the result."""
     target = arches.lookup(arch)
-    binary = paths.BUILD / "tests/workloads" / target.name / (name or source)
+    # The other lane may be running its copy, or have a probe on it.
+    lane = os.environ.get("PYTEST_XDIST_WORKER", "")
+    binary = paths.BUILD / "tests/workloads" / lane / target.name / (name or source)
     binary.parent.mkdir(parents=True, exist_ok=True)
     command.output([target.cross_prefix + "gcc", "-O1", "-g", "-Wall", "-Werror", "-D_GNU_SOURCE",
                     "-o", binary, TESTS / f"support/workloads/{source}.c", *flags])
