@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from support import counts, live_filter
+from support import TREE, counts, live_filter
 from support.live_filter import CASES, RECORD, fault_events, regions, verifier_steps
 
 STOCK = {"PERF_TEST_STOCK_KERNEL": "1"}
@@ -69,3 +69,8 @@ def test_one_load_serves_all_events(guest, work, env):
     found = counts.summary(done.stderr)
     assert found["page-faults"].kept == found["minor-faults"].kept == live_filter.PAGES
     assert found["major-faults"].dropped < 7 * live_filter.PAGES < found["page-faults"].dropped
+
+
+def test_the_file_case_in_perf_test_allows_for_the_kernel_s_drops(guest):
+    done = guest.run(["sh", TREE / "tools/perf/tests/shell/filter_file.sh"], check=True)
+    assert "[Success]" in done.stdout

@@ -17,6 +17,10 @@ samples() {
 	perf script -F comm,tid,time,addr,ip "$@"
 }
 
+dropped() {
+	perf report --stdio "$@" | awk '/^# Dropped samples:/ { n = $4 } END { print n + 0 }'
+}
+
 if ! perf record -q -e page-faults:u -c 1 -d -o "$dir/all" -- sh -c 'ls /; sleep 0' >/dev/null
 then
 	echo "Cannot record page faults [Skipped]"
@@ -30,8 +34,10 @@ all=$(samples -i "$dir/all" | wc -l)
 samples -i "$dir/all" --filter 'comm == ls && period > 0' | cmp - "$dir/expected" ||
 	fail "perf script"
 
-perf report --stdio -i "$dir/all" --filter 'comm == ls' |
-	grep -q "^# Dropped samples: $((all - kept))$" || fail "perf report"
+# A kernel with PERF_FORMAT_DROPPED has already counted the faults that ':u' excluded.
+before=$(dropped -i "$dir/all")
+[ "$(dropped -i "$dir/all" --filter 'comm == ls')" -eq $((before + all - kept)) ] ||
+	fail "perf report"
 
 perf inject -i "$dir/all" -o "$dir/part" --filter 'comm ~ "l?"'
 samples -i "$dir/part" | cmp - "$dir/expected" || fail "perf inject"
