@@ -15,7 +15,9 @@ FLAGS = ("prefix=/usr", "WERROR=1", "BUILD_BPF_SKEL=1", "NO_LIBPERL=1", "NO_LIBP
          "NO_LIBBABELTRACE=1", "NO_CAPSTONE=1", "NO_LIBPFM4=1", "NO_LIBAUDIT=1",
          "NO_SHELLCHECK=1", "PYTHON=python3",
          # In 6.12.122 this file calls strlcpy(), which glibc declares only from 2.38 on.
-         "CFLAGS_jitdump.o=-include linux/string.h")
+         "CFLAGS_jitdump.o=-include linux/string.h",
+         # Without libpython, `perf test` is not told which Python runs its attribute tests.
+         'CFLAGS_attr.o=-DBINDIR="BUILD_STR($(bindir_SQ))" -DPYTHON="BUILD_STR(python3)"')
 
 # perf's own build leaves out, with a mere warning, what it cannot find.
 REQUIRED = {"CONFIG_LIBELF": "libelf", "CONFIG_LIBBPF": "libbpf", "CONFIG_DWARF": "libdw",

@@ -111,6 +111,14 @@ def test_the_case_in_perf_test(guest, stock_guest):
     assert stock_guest.run([script]).returncode == 2
 
 
+@pytest.mark.parametrize("case", ["basic", "C0", "dummy-C0"])
+def test_upstream_s_attribute_tests_allow_for_swfilt_and_drop_counts(guest, work, case):
+    tests = TREE / "tools/perf/tests"
+    done = guest.run(["/usr/bin/python3", tests / "attr.py", "-v", "-d", tests / "attr", "-p", PERF,
+                      "-t", f"test-record-{case}"], cwd=work, check=True)
+    assert "running" in done.stderr and "unsupp" not in done.stderr
+
+
 def test_perf_records_on_an_unpatched_kernel(stock_guest, work):
     app = [cbuild.workload("touch-pages"), "100"]
     done = record(stock_guest, work, "-g -c 1 -e page-faults", app)
