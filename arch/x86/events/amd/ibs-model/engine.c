@@ -9,6 +9,7 @@
 
 #include <asm/irq_regs.h>
 #include <asm/msr.h>
+#include <asm/tsc.h>
 
 #include "model.h"
 
@@ -272,9 +273,8 @@ void __init ibs_model_init(u32 *caps)
 		for (id = 0; id < IBS_NR_UNITS; id++) {
 			struct ibs_counter *counter = per_cpu_ptr(&ibs_counters[id], cpu);
 
-			hrtimer_init(&counter->timer, CLOCK_MONOTONIC,
-				     HRTIMER_MODE_REL_PINNED_HARD);
-			counter->timer.function = counter_overflow;
+			hrtimer_setup(&counter->timer, counter_overflow, CLOCK_MONOTONIC,
+				      HRTIMER_MODE_REL_PINNED_HARD);
 			counter->unit = &ibs_units[id];
 		}
 	}

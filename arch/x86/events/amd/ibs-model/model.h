@@ -10,7 +10,7 @@
 #include <linux/list.h>
 #include <linux/ptrace.h>
 
-#include <asm/amd-ibs.h>
+#include <asm/amd/ibs.h>
 #include <asm/perf_event.h>
 
 #include "msr.h"

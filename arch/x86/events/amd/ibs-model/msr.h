@@ -14,7 +14,7 @@
 struct pt_regs;
 
 #define IBS_MSR(msr)	((msr) - MSR_AMD64_IBSFETCHCTL)
-#define IBS_NR_MSRS	(IBS_MSR(MSR_AMD64_IBSOPDATA4) + 1)
+#define IBS_NR_MSRS	16
 
 struct ibs_model_msrs {
 	u64	val[IBS_NR_MSRS];

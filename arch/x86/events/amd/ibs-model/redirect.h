@@ -10,12 +10,18 @@
 
 #ifdef CONFIG_PERF_EVENTS_AMD_IBS_MODEL
 
+#undef rdmsrq
+#undef wrmsrq
 #undef rdmsrl
 #undef wrmsrl
 #undef register_nmi_handler
 
-#define rdmsrl(msr, val)	((val) = ibs_model_read(msr))
-#define wrmsrl(msr, val)	ibs_model_write(msr, val)
+#define rdmsrq(msr, val)	((val) = ibs_model_read(msr))
+#define wrmsrq(msr, val)	ibs_model_write(msr, val)
+
+/* Their older names must not reach the processor either. */
+#define rdmsrl(msr, val)	rdmsrq(msr, val)
+#define wrmsrl(msr, val)	wrmsrq(msr, val)
 
 #define register_nmi_handler(type, handler, flags, name) \
 	({ (void)(flags); (void)(name); ibs_model_connect(type, handler); })
