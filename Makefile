@@ -7,7 +7,8 @@ MAKEFLAGS += --no-print-directory
 .PHONY: $(shell sed -n 's/^\([a-z-]*\):.*/\1/p' Makefile)
 
 # What the user typed reaches the scripts as text, in the environment.
-export ARCH BENCH CONFIG DESTDIR FILES FUZZ FUZZ_SECONDS LINUX_TARBALL NO_INSTALL PATCH PREFIX
+export ARCH BENCH CONFIG DESTDIR FILES FUZZ FUZZ_SECONDS LINUX LINUX_MIRROR LINUX_TARBALL
+export NO_INSTALL PATCH PREFIX
 
 ## Using it
 demo: base ## install, build and boot what is needed, and run the main job
@@ -76,7 +77,7 @@ check-series: base ## apply, check and build those mails one by one
 	@devtools/series --check
 
 deps: ## install the Debian packages that building and testing need
-	@devtools/deps base source build cross vm test lint docs fuzz man deb
+	@devtools/deps base build cross vm test lint docs fuzz man deb
 
 clean: ## remove what was built, but not build/linux or the cache folder
 	@[ ! -d build ] || find build -mindepth 1 -maxdepth 1 ! -name linux -exec rm -rf {} +

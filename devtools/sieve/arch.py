@@ -12,6 +12,7 @@ class Arch:
     name: str
     kbuild: str
     triple: str
+    debian: str
     aliases: tuple[str, ...] = ()
 
     @property
@@ -24,11 +25,11 @@ class Arch:
 
 
 ALL = (
-    Arch("x86_64", "x86", "x86_64-linux-gnu", ("x86", "x86-64", "amd64")),
-    Arch("arm64", "arm64", "aarch64-linux-gnu", ("aarch64",)),
-    Arch("arm", "arm", "arm-linux-gnueabihf", ("armhf", "arm32")),
-    Arch("s390x", "s390", "s390x-linux-gnu", ("s390",)),
-    Arch("ppc64le", "powerpc", "powerpc64le-linux-gnu", ("powerpc", "ppc64el")),
+    Arch("x86_64", "x86", "x86_64-linux-gnu", "amd64", ("x86", "x86-64", "amd64")),
+    Arch("arm64", "arm64", "aarch64-linux-gnu", "arm64", ("aarch64",)),
+    Arch("arm", "arm", "arm-linux-gnueabihf", "armhf", ("armhf", "arm32")),
+    Arch("s390x", "s390", "s390x-linux-gnu", "s390x", ("s390",)),
+    Arch("ppc64le", "powerpc", "powerpc64le-linux-gnu", "ppc64el", ("powerpc", "ppc64el")),
 )
 
 

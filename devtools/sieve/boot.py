@@ -9,11 +9,13 @@ import tempfile
 from pathlib import Path
 from typing import Optional
 
-from . import command, kernel, paths, pristine, product
+from . import bases, command, kernel, paths, product, source, tree
+from .apt import Apt
 from .arch import Arch
+from .bases import Base
 from .command import Error
 
-STOCK_PACKAGE = "linux-image-6.12-amd64"
+STOCK = bases.lookup("6.12")
 MODULES = ("virtio_pci", "virtio_console", "9pnet_virtio", "9p")
 
 
@@ -39,26 +41,19 @@ def unpack_package(package: Path, folder: Path) -> None:
 
 
 def _stock(arch: Arch) -> Path:
-    if arch.name != "x86_64" or not arch.native:
-        raise Error("--stock boots Debian's amd64 kernel, so it is for x86-64 only")
-
     def download(folder: Path) -> None:
-        command.say("Fetching Debian's own 6.12 kernel")
-        query = ["apt-cache", "depends", STOCK_PACKAGE]
-        found = re.search(r"Depends: (linux-image-\S+)", command.output(query).decode())
-        if not found:
-            raise Error(f"apt does not know {STOCK_PACKAGE}; run 'apt-get update'")
+        command.say(f"Fetching Debian's own {STOCK.version} kernel for {arch.name}")
         with tempfile.TemporaryDirectory() as scratch:
-            command.output(["apt-get", "-o", "APT::Sandbox::User=root", "download", found[1]],
-                           Path(scratch))
-            unpack_package(next(Path(scratch).glob("*.deb")), folder)
+            apt = Apt(Path(scratch), arch.debian, STOCK.suite)
+            needs = apt.field(f"linux-image-{STOCK.version}-{arch.debian}", "Depends")
+            unpack_package(apt.download(*(text.split()[0] for text in needs)), folder)
 
-    target = paths.BUILD / "kernel-stock"
-    product.make(target.name, target, lambda: [pristine.get().version], download)
+    target = paths.BUILD / f"kernel-stock-{arch.name}"
+    product.make(target.name, target, lambda: STOCK.tested, download)
     return target
 
 
-def kernel_folder(arch: Arch, stock: bool) -> Path:
+def kernel_folder(arch: Arch, stock: bool, base: Optional[Base] = None) -> Path:
     """The folder with the `image` to boot, built or fetched if need be."""
     if stock:
         return _stock(arch)
@@ -66,18 +61,23 @@ def kernel_folder(arch: Arch, stock: bool) -> Path:
     given: Optional[str] = os.environ.get(variable)
     if given and not (Path(given) / "image").is_file():
         raise Error(f"{variable}: there is no file 'image' in '{given}'")
-    return Path(given) if given else kernel.build(arch)
+    if given:
+        return Path(given)
+    base = base or source.chosen()
+    if base != bases.NEWEST:
+        tree.sync(base)
+    return kernel.build(arch, base=base)
 
 
 def initramfs(arch: Arch, kernel_dir: Path, scratch: Path) -> Path:
-    source = paths.DEVTOOLS / "guest/init.c"
+    program = paths.DEVTOOLS / "guest/init.c"
     init = paths.BUILD / f"init-{arch.name}"
 
     def compile_into(folder: Path) -> None:
         command.output([arch.cross_prefix + "gcc", "-static", "-s", "-Os", "-Wall", "-Werror",
-                        "-o", folder / "init", source])
+                        "-o", folder / "init", program])
 
-    product.make(init.name, init, lambda: [source.read_text()], compile_into)
+    product.make(init.name, init, lambda: [program.read_text()], compile_into)
     files = [Path(shutil.copy(file, scratch)).name
              for file in (init / "init", *kernel_dir.glob("*.ko"))]
     archive = scratch / "initramfs"

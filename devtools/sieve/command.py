@@ -40,7 +40,7 @@ def main(function: Callable[[], Optional[int]]) -> NoReturn:
 def environment(extra: Optional[Mapping[str, str]] = None) -> dict[str, str]:
     """Our environment, less what an outer make or git would leak into an inner one."""
     leaks = ("MAKEFLAGS", "MFLAGS", "MAKELEVEL", "MAKEOVERRIDES", "ARCH", "CONFIG", "PREFIX",
-             "DESTDIR", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+             "DESTDIR", "LINUX", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
     env = {key: value for key, value in os.environ.items() if key not in leaks}
     env.update(
         # Debian's Python before any private one, and depmod and its like for ordinary users.

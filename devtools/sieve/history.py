@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Optional
 
 from . import git, patch as patchfile, paths, pristine
+from .bases import Base
 from .command import Error
 from .git import Entry
 from .patch import Patch
@@ -14,31 +15,32 @@ from .patch import Patch
 Files = dict[str, Optional[Entry]]
 
 
-def apply(patch: Patch, before: Files, *options: str) -> Files:
+def apply(base: Base, patch: Patch, before: Files, *options: str) -> Files:
     """The files that the patch's diff edits, afterwards. Offsets are fine, fuzz is not."""
     if not patch.diff.strip():
         return {}
     with tempfile.TemporaryDirectory() as scratch:
         # An index of these few files: the whole tree's takes 100 times as long to write.
         index = Path(scratch) / "index"
-        git.stage({path: before.get(path) for path in patch.edits}, index)
+        base.repo.stage({path: before.get(path) for path in patch.edits}, index)
         try:
-            git.raw("apply", "--cached", "--whitespace=nowarn", *options, stdin=patch.diff,
-                    index=index)
+            base.repo.raw("apply", "--cached", "--whitespace=nowarn", *options, stdin=patch.diff,
+                          index=index)
         except Error as error:
-            raise Error(f"patches/{patch.path.name} does not apply to Linux "
-                        f"{pristine.get().version}: {error}\n'devtools/tree mend {patch.name}' "
-                        "tries it with less context") from None
-        rows = git.raw("ls-files", "-sz", index=index).decode().split("\0")[:-1]
+            linux = f"LINUX={base.version} " * bool(base.suffix)
+            raise Error(f"{patch.path.relative_to(paths.ROOT)} does not apply to Linux "
+                        f"{pristine.get(base).version}: {error}\n'{linux}devtools/tree mend "
+                        f"{patch.name}' tries it with less context") from None
+        rows = base.repo.raw("ls-files", "-sz", index=index).decode().split("\0")[:-1]
     after: Files = {row.split("\t", 1)[1]: Entry(*row.split()[:2]) for row in rows}
     if sorted(after) != sorted(set(patch.edits)):
         raise Error(f"{patch.path.name} may only edit files; new ones go into the overlay")
     return after
 
 
-def _overlay(files: list[str]) -> dict[str, Entry]:
+def _overlay(base: Base, files: list[str]) -> dict[str, Entry]:
     names = "".join(f"{paths.ROOT / file}\n" for file in files).encode()
-    blobs = git.raw("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=names)
+    blobs = base.repo.raw("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=names)
     return {file: Entry("100755" if os.stat(paths.ROOT / file).st_mode & 0o100 else "100644", blob)
             for file, blob in zip(files, blobs.decode().split())}
 
@@ -53,14 +55,14 @@ def _check_claim(patch: Patch, file: str, upstream: Optional[Entry]) -> None:
                     f"change over, then name the new blob ({upstream.blob if upstream else None})")
 
 
-def states(patches: list[Patch], count: Optional[int] = None) -> list[Files]:
+def states(base: Base, patches: list[Patch], count: Optional[int] = None) -> list[Files]:
     """Every file that the series touches: before it, and after each of `count` patches."""
     owners = patchfile.owners(patches)
-    overlay = _overlay(list(owners))
+    overlay = _overlay(base, list(owners))
     touched = {*owners, *(f for p in patches for f in p.edits + p.trailers("Deletes"))}
-    result: list[Files] = [dict(git.entries(pristine.get().commit, touched))]
+    result: list[Files] = [dict(base.repo.entries(pristine.get(base).commit, touched))]
     for patch in patches[:count]:
-        files = result[-1] | apply(patch, result[-1])
+        files = result[-1] | apply(base, patch, result[-1])
         for file in patch.edits:
             if file in owners:
                 raise Error(f"{patch.path.name} edits {file}: edit the overlay's file instead")
@@ -75,15 +77,15 @@ def states(patches: list[Patch], count: Optional[int] = None) -> list[Files]:
     return result
 
 
-def commit(patches: list[Patch]) -> str:
+def commit(base: Base, patches: list[Patch]) -> str:
     """Make one commit of each patch, and return the last."""
-    steps = states(patches)
-    stream = f"reset refs/sieve/next\nfrom {pristine.get().commit}\n"
+    steps = states(base, patches)
+    stream = f"reset refs/sieve/next\nfrom {pristine.get(base).commit}\n"
     for patch, before, after in zip(patches, steps, steps[1:]):
         stream += (f"commit refs/sieve/next\ncommitter {git.NAME} <{git.EMAIL}> {git.DATE}\n"
                    f"data {len(patch.message.encode())}\n{patch.message}")
         for path, entry in after.items():
             if entry != before.get(path):
                 stream += f"M {entry.mode} {entry.blob} {path}\n" if entry else f"D {path}\n"
-    git.raw("fast-import", "--quiet", "--force", stdin=stream.encode())
-    return git.text("rev-parse", "refs/sieve/next")
+    base.repo.raw("fast-import", "--quiet", "--force", stdin=stream.encode())
+    return base.repo.text("rev-parse", "refs/sieve/next")

@@ -6,8 +6,9 @@ import shutil
 from pathlib import Path
 from typing import Sequence
 
-from . import command, paths, product, tree
+from . import bases, command, paths, product, tree
 from .arch import Arch
+from .bases import Base
 from .command import Error
 
 CONFIGS = paths.DEVTOOLS / "config"
@@ -45,28 +46,32 @@ def configure(arch: Arch, objects: Path, fragments: Sequence[str],
     stamp.write_text(request)
 
 
-def build(arch: Arch, variant: str = "") -> Path:
-    """The folder with `image`, `vmlinux` and `config`, up to date. Needs tree.sync() first.
+def build(arch: Arch, variant: str = "", base: Base = bases.NEWEST) -> Path:
+    """The folder with `image`, `vmlinux` and `config`, up to date. Needs tree.sync(base) first.
 
-    A variant is a further fragment in devtools/config/.
+    A variant is a further fragment in devtools/config/. A folder there that is named after the
+    base holds the lines in which it differs.
     """
     if arch.name not in IMAGES:
         raise Error(f"there is no test kernel for {arch.name}, only for {' and '.join(IMAGES)}")
     command.install_packages("build", *([] if arch.native else ["cross"]))
-    name = "-".join(filter(None, ["kernel", arch.name, variant]))
-    fragments = [(CONFIGS / f"{part}.config").read_text() for part in (arch.name, variant) if part]
+    name = "-".join(filter(None, ["kernel", arch.name, variant])) + base.suffix
+    fragments = [file.read_text() for part in (arch.name, variant) if part
+                 for file in (CONFIGS / f"{part}.config", CONFIGS / base.version / f"{part}.config")
+                 if file.parent == CONFIGS or file.exists()]
 
     def inputs() -> list[str]:
         others = [f":!arch/{other}" for other in ("x86", "arm64", "powerpc", "s390")
                   if other != arch.kbuild]
-        return [tree.fingerprint(".", ":!tools", ":!Documentation", ":!MAINTAINERS", *others),
+        return [tree.fingerprint(".", ":!tools", ":!Documentation", ":!MAINTAINERS", *others,
+                                 base=base),
                 product.compiler_version(arch.cross_prefix), *fragments]
 
     def compile_into(folder: Path) -> None:
         objects = paths.BUILD / "obj" / name
         command.say(f"Building {name} (10 to 20 minutes on two cores the first time)")
-        configure(arch, objects, fragments)
-        make(arch, objects, Path(IMAGES[arch.name]).name)
+        configure(arch, objects, fragments, base.tree)
+        make(arch, objects, Path(IMAGES[arch.name]).name, source=base.tree)
         shutil.copy(objects / IMAGES[arch.name], folder / "image")
         shutil.copy(objects / "vmlinux", folder / "vmlinux")
         shutil.copy(objects / ".config", folder / "config")

@@ -7,9 +7,11 @@ import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Callable, Iterable, Union
+from typing import Callable, Iterable, TypeVar, Union
 
-from . import command, cores, patch, paths, pristine
+from . import bases, command, cores, patch, paths, pristine
+
+Item = TypeVar("Item")
 
 # What checkpatch asks of kernel code, and cannot have of a program that uses libc.
 USER_SPACE = ("PREFER_KERNEL_TYPES", "BIT_MACRO", "PREFER_DEFINED_ATTRIBUTE_MACRO",
@@ -29,7 +31,7 @@ def _run(*argv: Union[str, Path], stdin: bytes = b"") -> str:
     return (done.stdout.decode(errors="replace") or "failed") if done.returncode else ""
 
 
-def _each(check: Callable[[str], str], items: Iterable[str]) -> str:
+def _each(check: Callable[[Item], str], items: Iterable[Item]) -> str:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return "".join(pool.map(check, items))
 
@@ -65,16 +67,15 @@ def checkpatch() -> str:
         return run_checkpatch(name, (paths.ROOT / name).read_bytes(), ignore,
                               "--strict", "--file", name)
 
-    def hooks(name: str) -> str:
-        one = patch.load(name)
+    def hooks(one: patch.Patch) -> str:
         ignore = NOT_OURS_TO_FIX + USER_SPACE * all(f.startswith("tools/") for f in one.edits)
         # Lines added among upstream's follow their neighbours, which --strict would not have.
-        return run_checkpatch(f"patches/{one.path.name}",
+        return run_checkpatch(str((one.override or one.path).relative_to(paths.ROOT)),
                               f"Subject: {one.message}---\n".encode() + one.diff,
                               (*ignore, "NOT_UNIFIED_DIFF", "SPLIT_STRING"), "-")
 
     return (_each(source, (name for name in _files() if name.endswith((".c", ".h"))))
-            + _each(hooks, (one.name for one in patch.series())))
+            + _each(hooks, (one for base in bases.ALL for one in patch.series(base))))
 
 
 def shellcheck() -> str:

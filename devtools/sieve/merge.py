@@ -8,14 +8,14 @@ import io
 import re
 from typing import Optional
 
-from . import git
+from .git import Repo
 
 Change = tuple[int, int, tuple[bytes, ...]]  # lines [start, end) become these
 
 
-def _changes(base: bytes, new: bytes) -> set[Change]:
+def _changes(repo: Repo, base: bytes, new: bytes) -> set[Change]:
     lines = io.BytesIO(new).readlines()
-    diff = git.raw("diff", "-U0", git.store(base), git.store(new))
+    diff = repo.raw("diff", "-U0", repo.store(base), repo.store(new))
     changes = set()
     for hunk in re.findall(rb"^@@ -(\d+),?(\d*) \+(\d+),?(\d*) @@", diff, re.M):
         old_at, old_count, new_at, new_count = (int(number or 1) for number in hunk)
@@ -24,12 +24,12 @@ def _changes(base: bytes, new: bytes) -> set[Change]:
     return changes
 
 
-def merge(base: bytes, ours: bytes, theirs: bytes) -> Optional[bytes]:
+def merge(repo: Repo, base: bytes, ours: bytes, theirs: bytes) -> Optional[bytes]:
     """Both sides' changes to base, or None if they change the same line."""
     lines = io.BytesIO(base).readlines()
     merged: list[bytes] = []
     done = 0
-    for start, end, new in sorted(_changes(base, ours) | _changes(base, theirs)):
+    for start, end, new in sorted(_changes(repo, base, ours) | _changes(repo, base, theirs)):
         if start < done:
             return None
         merged += [*lines[done:start], *new]

@@ -1,25 +1,53 @@
 # SPDX-License-Identifier: GPL-2.0
 """The files in patches/, and the overlay files that they own."""
 
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Optional
 
-from . import paths
+from . import bases, paths
+from .bases import Base
 from .command import Error
 
 TRAILER = re.compile(r"^(Owns|Replaces|Deletes):[ \t]*(.*?)[ \t]*$\n?", re.M)
 
 
+def _by_file(diff: bytes) -> dict[bytes, bytes]:
+    """Each file's part of a diff, less and by its first line."""
+    parts = re.split(rb"^(diff --git .*\n)", diff, flags=re.M)
+    return dict(zip(parts[1::2], parts[2::2]))
+
+
+def _joined(parts: dict[bytes, bytes]) -> bytes:
+    return b"".join(line + rest for line, rest in sorted(parts.items()))
+
+
+def same_hunks(one: bytes, other: bytes) -> bool:
+    """Whether two diffs are the same but for where their hunks are."""
+    return re.sub(rb"(?m)^@@ .*", b"", one) == re.sub(rb"(?m)^@@ .*", b"", other)
+
+
 @dataclass
 class Patch:
-    name: str
+    path: Path
     header: str  # the message and its trailers
-    diff: bytes
+    own_diff: bytes  # the diff in `path`
+    # Where a backport keeps its hunks for the files in which it differs.
+    override: Optional[Path] = None
 
     @property
-    def path(self) -> Path:
-        return paths.PATCHES / f"{self.name}.patch"
+    def name(self) -> str:
+        return self.path.stem
+
+    @property
+    def diff(self) -> bytes:
+        if not (self.override and self.override.exists()):
+            return self.own_diff
+        parts = _by_file(self.own_diff) | _by_file(self.override.read_bytes())
+        # A first line alone says that the backport leaves that file alone.
+        return _joined({line: rest for line, rest in parts.items() if rest})
 
     @property
     def message(self) -> str:
@@ -41,37 +69,70 @@ class Patch:
         """The upstream files that the diff changes."""
         return [name.decode() for name in re.findall(rb"^--- a/(\S+)\n\+\+\+ ", self.diff, re.M)]
 
-    def save(self) -> None:
-        self.path.write_bytes(self.header.rstrip().encode() + b"\n---\n" + self.diff)
+    def save(self, diff: bytes) -> Path:
+        """Give the patch that diff, and return the file that changed."""
+        if not self.override:
+            self.own_diff = diff
+            self.path.write_bytes(self.header.rstrip().encode() + b"\n---\n" + diff)
+            return self.path
+        shared = _by_file(self.own_diff)
+        parts = dict.fromkeys(shared, b"") | _by_file(diff)
+        differing = {line: rest for line, rest in parts.items()
+                     if not same_hunks(rest, shared.get(line, b""))}
+        if differing:
+            self.override.write_bytes(_joined(differing))
+        else:
+            self.override.unlink(missing_ok=True)
+        return self.override
 
 
 def bare_name(name: str) -> str:
     return Path(name).name.removesuffix(".patch")
 
 
-def load(name: str) -> Patch:
-    patch = Patch(bare_name(name), "", b"")
-    if not patch.path.is_file():
-        raise Error(f"patches/series lists {patch.path.name}, which is not in patches/")
-    header, *diff = re.split(rb"^---$\n?", patch.path.read_bytes(), maxsplit=1, flags=re.M)
-    patch.header, patch.diff = header.decode(), b"".join(diff).lstrip(b"\n")
+def _read(path: Path) -> Patch:
+    header, *diff = re.split(rb"^---$\n?", path.read_bytes(), maxsplit=1, flags=re.M)
+    patch = Patch(path, header.decode(), b"".join(diff).lstrip(b"\n"))
     if not patch.message.strip():
-        raise Error(f"{patch.path.name} has no message")
+        raise Error(f"{path.name} has no message")
     if b"\ndiff --git " in header:
-        raise Error(f"{patch.path.name} needs a line '---' between its message and its diff")
+        raise Error(f"{path.name} needs a line '---' between its message and its diff")
     return patch
 
 
-def series() -> list[Patch]:
-    text = (paths.PATCHES / "series").read_text()
+def series_file(base: Base) -> Path:
+    return base.patches.relative_to(paths.ROOT) / "series"
+
+
+def _load(base: Base, name: str) -> Patch:
+    own, shared = (folder / f"{name}.patch" for folder in (base.patches, paths.PATCHES))
+    if own != shared and own.is_file() and shared.is_file():
+        raise Error(f"patches/ and patches/{base.version}/ both have {own.name}: "
+                    f"a backport keeps only the hunks that differ, in {name}.diff")
+    if own.is_file():
+        return _read(own)
+    if not shared.is_file():
+        raise Error(f"{series_file(base)} lists {shared.name}, which is not in patches/")
+    patch = _read(shared)
+    patch.override = own.with_suffix(".diff")
+    return patch
+
+
+def series(base: Base = bases.NEWEST) -> list[Patch]:
+    text = (base.patches / "series").read_text()
     names = [bare_name(name) for name in re.sub("#.*", "", text).split()]
     for name in names:
         if names.count(name) > 1:
-            raise Error(f"patches/series lists {name}.patch twice")
-    for path in paths.PATCHES.glob("*.patch"):
+            raise Error(f"{series_file(base)} lists {name}.patch twice")
+    for path in (*base.patches.glob("*.patch"), *base.patches.glob("*.diff")):
         if path.stem not in names:
-            raise Error(f"patches/{path.name} is not listed in patches/series")
-    return [load(name) for name in names]
+            raise Error(f"{path.relative_to(paths.ROOT)} is not listed in {series_file(base)}")
+    # TRANSITION-BEGIN
+    if only := os.environ.get("SIEVE_ONLY"):
+        names = [n for n in names if n.endswith("tools-sync")
+                 or n.startswith(("perf-", "libperf-")) == (only == "perf")]
+    # TRANSITION-END
+    return [_load(base, name) for name in names]
 
 
 def overlay_files() -> list[str]:
@@ -82,9 +143,14 @@ def overlay_files() -> list[str]:
 
 
 def owners(patches: list[Patch]) -> dict[str, Patch]:
-    """The patch of each overlay file. A claim on a file beats one on its folder."""
+    """The overlay files of these patches. A claim on a file beats one on its folder.
+
+    Every file must have an owner, if only in the series of another base.
+    """
+    ours = {patch.path: patch for patch in patches}
     claims: dict[str, Patch] = {}
-    for patch in patches:
+    for path in sorted(paths.PATCHES.rglob("*.patch")):
+        patch = ours.get(path) or _read(path)
         for claim in [*patch.trailers("Owns"), *patch.replaces]:
             if claim in claims:
                 raise Error(f"{claims[claim].path.name} and {patch.path.name} both own {claim}")
@@ -96,5 +162,6 @@ def owners(patches: list[Patch]) -> dict[str, Patch]:
         fits = [c for c in claims if c == file or file.startswith(c.rstrip("/") + "/")]
         if not fits:
             raise Error(f"no patch owns {file}: add 'Owns: {file}' to one")
-        found[file] = claims[max(fits, key=len)]
+        if (owner := claims[max(fits, key=len)]).path in ours:
+            found[file] = owner
     return found

@@ -8,19 +8,16 @@ from . import command, paths, pristine, product, sysroot, tree
 from .arch import Arch
 from .command import Error
 
-# Without libbfd, libcrypto and debuginfod the binary may be given to others. The rest is
-# off so that the result does not depend on what else happens to be installed.
-FLAGS = ("prefix=/usr", "WERROR=1", "BUILD_BPF_SKEL=1", "NO_LIBPERL=1", "NO_LIBPYTHON=1",
-         "NO_JVMTI=1", "NO_LIBCRYPTO=1", "NO_LIBDEBUGINFOD=1", "NO_LIBLLVM=1", "NO_LIBUNWIND=1",
-         "NO_LIBBABELTRACE=1", "NO_CAPSTONE=1", "NO_LIBPFM4=1", "NO_LIBAUDIT=1",
-         "NO_SHELLCHECK=1", "PYTHON=python3",
-         # In 6.12.122 this file calls strlcpy(), which glibc declares only from 2.38 on.
-         "CFLAGS_jitdump.o=-include linux/string.h",
-         # Without libpython, `perf test` is not told which Python runs its attribute tests.
-         'CFLAGS_attr.o=-DBINDIR="BUILD_STR($(bindir_SQ))" -DPYTHON="BUILD_STR(python3)"')
+# Without libbfd the binary may be given to others. The rest is off so that the
+# result does not depend on what else happens to be installed.
+FLAGS = ("prefix=/usr", "WERROR=1", "BUILD_BPF_SKEL=1", "NO_JVMTI=1", "NO_LIBLLVM=1",
+         "NO_BABELTRACE2=1", "NO_CAPSTONE=1", "NO_LIBPFM4=1", "NO_RUST=1", "NO_SHELLCHECK=1",
+         "PYTHON=python3")
+# The sysroots have neither library.
+CROSS_FLAGS = ("NO_JEVENTS=1", "NO_LIBPYTHON=1", "NO_LIBDEBUGINFOD=1")
 
 # perf's own build leaves out, with a mere warning, what it cannot find.
-REQUIRED = {"CONFIG_LIBELF": "libelf", "CONFIG_LIBBPF": "libbpf", "CONFIG_DWARF": "libdw",
+REQUIRED = {"CONFIG_LIBELF": "libelf", "CONFIG_LIBBPF": "libbpf", "CONFIG_LIBDW": "libdw",
             "CONFIG_LIBTRACEEVENT": "libtraceevent", "CONFIG_ZSTD": "libzstd",
             "CONFIG_PERF_BPF_SKEL": "clang"}
 LIBRARIES = ("libelf", "libdw", "libtraceevent", "libzstd")
@@ -49,7 +46,7 @@ def make(arch: Arch, source: Path, objects: Path, *targets: str) -> None:
     if arch.native:
         flags = ["CC=ccache gcc", "HOSTCC=ccache gcc"]
     else:
-        flags = [f"ARCH={arch.kbuild}", f"CROSS_COMPILE={arch.cross_prefix}", "NO_JEVENTS=1"]
+        flags = [f"ARCH={arch.kbuild}", f"CROSS_COMPILE={arch.cross_prefix}", *CROSS_FLAGS]
         path = f"{sysroot.toolchain(arch.name)}:{path}"
     command.logged(["make", "-C", source / "tools/perf", "-f", "Makefile.perf", command.JOBS,
                     "-k", "--no-print-directory", f"O={objects}", *FLAGS, *flags, *targets],

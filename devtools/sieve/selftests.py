@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 from typing import Iterable, Optional
 
-from . import boot, command, paths, product, tree
+from . import bases, boot, command, paths, product, tree
 from .arch import Arch
 
 SELFTESTS = "tools/testing/selftests"
@@ -95,7 +95,7 @@ def make_test_progs(source: Path, objects: Path, btf: Path) -> Path:
 def build_test_progs(arch: Arch, btf: Optional[Path] = None) -> None:
     """test_progs, and the libbpf that it was built with, for the test kernel or for `btf`."""
     command.install_packages("build", "test")
-    vmlinux = btf or boot.kernel_folder(arch, stock=False) / "vmlinux"
+    vmlinux = btf or boot.kernel_folder(arch, stock=False, base=bases.NEWEST) / "vmlinux"
 
     def inputs() -> list[str]:
         # The programs are relocated when they are loaded, so the exact BTF does not matter.

@@ -9,57 +9,25 @@ import hashlib
 import os
 import shlex
 import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 
 from . import command, paths
+from .apt import Apt
 from .arch import lookup
 from .command import Error
 
-DEBIAN_NAMES = {"arm64": "arm64", "arm": "armhf", "s390x": "s390x", "ppc64le": "ppc64el",
-                "x86_64": "amd64"}
-
 PACKAGES = (
     "busybox", "libc6-dev", "libcap-dev", "libdw-dev", "libelf-dev", "liblzma-dev", "libnuma-dev",
-    "libslang2-dev", "libstdc++6", "libtraceevent-dev", "libzstd-dev", "zlib1g-dev",
+    "libslang2-dev", "libssl-dev", "libstdc++6", "libtraceevent-dev", "libzstd-dev", "zlib1g-dev",
 )
-
-APT_CONF = """\
-APT::Architecture "{arch}";
-#clear APT::Architectures;
-APT::Architectures {{ "{arch}"; }};
-APT::Install-Recommends "false";
-APT::Sandbox::User "root";
-Acquire::Languages "none";
-Acquire::Retries "3";
-Dir::State "{state}";
-Dir::State::status "{state}/status";
-Dir::Cache "{state}";
-#clear APT::Update::Post-Invoke;
-#clear APT::Update::Post-Invoke-Success;
-"""
 
 
 def _download(arch: str, state: Path) -> list[Path]:
-    """Fetch PACKAGES and all that they depend on into state."""
-    (state / "lists/partial").mkdir(parents=True)
-    (state / "archives/partial").mkdir(parents=True)
-    (state / "status").touch()
-    conf = state / "apt.conf"
-    conf.write_text(APT_CONF.format(arch=DEBIAN_NAMES[arch], state=state))
-
-    def apt(*args: str) -> "subprocess.CompletedProcess[str]":
-        return subprocess.run(["apt-get", "-c", str(conf), "-qq", *args], text=True,
-                              stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-
-    # A source that lacks this architecture fails the update, and matters only if the next step
-    # fails too.
-    update = apt("update")
-    install = apt("install", "--yes", "--download-only", *PACKAGES)
-    if install.returncode:
-        raise Error(f"cannot fetch the {arch} sysroot:\n{update.stdout}{install.stdout}")
-    return sorted((state / "archives").glob("*.deb"))
+    try:
+        return Apt(state, lookup(arch).debian).download_with_dependencies(*PACKAGES)
+    except Error as error:
+        raise Error(f"cannot fetch the {arch} sysroot:\n{error}") from None
 
 
 def _confine_links(root: Path) -> None:
