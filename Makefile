@@ -20,7 +20,7 @@ perf: base ## [ARCH=arm64|arm|s390x]: the patched perf, at build/perf (the defau
 perf-upstream: base ## the unpatched perf, with the same flags, at build/perf-upstream
 	@devtools/build --arch "$$ARCH" perf-upstream
 
-kernel: base ## [ARCH=arm64]: the test kernel, for devtools/vm
+kernel: base ## [ARCH=arm64] [LINUX=6.12]: the test kernel, for devtools/vm
 	@devtools/build --arch "$$ARCH" kernel
 
 install: base ## [PREFIX=/usr/local] [DESTDIR=]: install our perf as perf-sieve
@@ -29,48 +29,51 @@ install: base ## [PREFIX=/usr/local] [DESTDIR=]: install our perf as perf-sieve
 deb: base ## the perf-sieve package, in build/
 	@devtools/deb
 
-kernel-deb: base ## CONFIG=file: a package of the patched kernel, from your own configuration
+kernel-deb: base ## CONFIG=file [LINUX=]: a package of the patched kernel, from your own configuration
 	@devtools/kernel-deb
 
-hardware-report: tree ## run the IBS and BPF selftests on this machine, and print a report
+hardware-report: newest ## run the IBS and BPF selftests on this machine, and print a report
 	@devtools/hardware-report
 
 ## Checking it
-test: base ## install and build what is needed, and run every test
+test: base ## install and build what is needed, and run all tests that need one kernel build
 	@tests/run --all
 
-lint: tree ## checkpatch, shellcheck, flake8, mypy and sparse
+test-all: base ## those, and the guests' tests on the patched 6.12 and the patched arm64 kernel
+	@tests/run --all-kernels
+
+lint: newest ## checkpatch, shellcheck, flake8, mypy and sparse
 	@devtools/lint
 
-selftests: tree ## build the kselftests and test_progs
+selftests: newest ## build the kselftests and test_progs
 	@devtools/selftests
 
-cross-check: tree ## compile the kernel files that we touch for other architectures and options
+cross-check: newest ## compile the kernel files that we touch for other architectures and options
 	@devtools/cross-check
 
-stress: tree ## run the selftests and a random loop under KASAN, lockdep and UBSAN
+stress: newest ## run the selftests and a random loop under KASAN, lockdep and UBSAN
 	@devtools/stress
 
-helper-mutants: tree ## break each check of bpf_read_raw_record() in turn, and see a test fail
+helper-mutants: newest ## break each check of bpf_read_raw_record() in turn, and see a test fail
 	@devtools/helper-mutants
 
 perf-test: base ## run `perf test` here and in the guest, and compare with upstream's perf
 	@devtools/perf-test
 
-fuzz: tree ## [FUZZ=name] [FUZZ_SECONDS=600]: run libFuzzer on the cores
+fuzz: newest ## [FUZZ=name] [FUZZ_SECONDS=600]: run libFuzzer on the cores
 	@tests/fuzz/run
 
-bench: tree ## [BENCH=name]: measure beside upstream's perf and other peers
+bench: newest ## [BENCH=name]: measure beside upstream's perf and other peers
 	@bench/run $$BENCH
 
 ## Changing it
-tree: base ## bring build/linux up to date with patches/ and the overlay
+tree: base ## [LINUX=6.12]: bring build/linux up to date with patches/ and the overlay
 	@devtools/tree sync
 
 refresh: base ## PATCH=name [FILES="a b"]: write edits in build/linux back to that patch
 	@devtools/tree refresh "$${PATCH:?name the patch: make refresh PATCH=name}" $$FILES
 
-series: base ## write the series as mails, in build/series/
+series: base ## [LINUX=6.12]: write the series as mails, in build/series/
 	@devtools/series
 
 check-series: base ## apply, check and build those mails one by one
@@ -80,7 +83,8 @@ deps: ## install the Debian packages that building and testing need
 	@devtools/deps base build cross vm test lint docs fuzz man deb
 
 clean: ## remove what was built, but not build/linux or the cache folder
-	@[ ! -d build ] || find build -mindepth 1 -maxdepth 1 ! -name linux -exec rm -rf {} +
+	@[ ! -d build ] || find build -mindepth 1 -maxdepth 1 ! -name linux \
+		! -name 'linux-*[0-9]' -exec rm -rf {} +
 
 help: ## this list
 	@awk -F ':[a-z -]*## ' '/^## / { print "\n" substr($$0, 4) } \
@@ -88,3 +92,7 @@ help: ## this list
 
 base:
 	@devtools/deps base
+
+# perf and the selftests are built from the newest base, whichever kernel is chosen.
+newest: base
+	@devtools/tree sync --newest

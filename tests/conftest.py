@@ -69,12 +69,35 @@ def guest_fixture(name, arch_name, stock=False):
 
 _guest = guest_fixture("guest", "x86_64")
 _stock_guest = guest_fixture("stock_guest", "x86_64", stock=True)
-_arm64_guest = guest_fixture("arm64_guest", "arm64")
+
+
+@pytest.fixture(scope="session")
+def arm64_guest(shared, pytestconfig):
+    """Debian's own kernel in `make test`, and the patched one in `make test-all`."""
+    machine = Guest("arm64", pytestconfig.getoption("again_on") != "arm64", shared)
+    yield machine
+    machine.close()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--again-on", choices=("x86_64", "arm64"),
+                     help="run only the tests of that architecture's guests, on a patched kernel")
+
+
+def is_wanted(item, again_on):
+    on_arm64 = "arm64_guest" in item.fixturenames or "arm64" in item.name
+    if again_on == "arm64":
+        return on_arm64
+    if again_on:
+        only_stock = {"stock_guest"} == {name for name in item.fixturenames if "guest" in name}
+        return not (on_arm64 or only_stock or item.get_closest_marker("own_guest"))
+    return not (on_arm64 and item.get_closest_marker("patched_arm64"))
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     """`make test` runs two lanes side by side. The guests are in one, so each boots once."""
+    items[:] = [item for item in items if is_wanted(item, config.getoption("again_on"))]
     for item in items:
         lane = "host" if item.nodeid.startswith(HOST_LANE) else "guests"
         item.add_marker(pytest.mark.xdist_group(lane))

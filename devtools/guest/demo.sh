@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# The main job. Run as root, in a folder with ./workload, and ./perf unless it is on PATH.
+# demo.sh clock: a filter on any kernel. demo.sh ibs: the main job.
+# Run as root, in a folder with ./workload, and ./perf unless it is on PATH.
 set -eu
 
 NOBODY=65534
@@ -34,7 +35,14 @@ record() {
 	grep -v '^#* *$\|^# (\|^# To\|^# Event count' report.txt | sed 's/ *$//'
 }
 
-echo "The workload spends its time in only_loads(), only_stores() and no_memory()."
+if [ "$1" = clock ]; then
+	echo "The workload spends its time in only_loads(), only_stores() and no_memory()."
+	printf '\n== Root keeps the samples of one function. The filter runs in BPF.\n'
+	record command -e cpu-clock:u --filter 'sym == only_loads' ./workload
+	echo
+	exit
+fi
+
 echo "kernel.perf_event_paranoid is $(cat /proc/sys/kernel/perf_event_paranoid)."
 
 printf '\n== An ordinary user keeps the loads. The driver runs this filter.\n'

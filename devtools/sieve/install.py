@@ -42,6 +42,18 @@ def _man_pages(top: Path, private: Path) -> None:
             _link(private / folder / f"{page.name}.gz", public)
 
 
+def _copy_folder(source: Path, target: Path, mode: int) -> None:
+    for path in source.iterdir():
+        if path.is_file():
+            _put(target / path.name, path.read_bytes(), mode)
+
+
+def _python_scripts(target: Path) -> None:
+    """What `perf script --list` shows, and the modules that every script imports."""
+    for folder, mode in ((".", 0o644), ("bin", 0o755), ("Perf-Trace-Util/lib/Perf/Trace", 0o644)):
+        _copy_folder(SOURCE / "scripts/python" / folder, target / folder, mode)
+
+
 def _completion() -> bytes:
     """perf's own, under names that do not clash with another perf's."""
     text = (SOURCE / "perf-completion.sh").read_text()
@@ -67,8 +79,8 @@ def install(binary: Path, prefix: Path, destdir: str) -> None:
     _link(private / "libexec/perf-core/perf", private / "bin/perf")
     for script in ("perf-archive", "perf-iostat"):
         _put(private / "libexec/perf-core" / script, (SOURCE / f"{script}.sh").read_bytes(), 0o755)
-    for group in (SOURCE / "trace/strace/groups").iterdir():
-        _put(private / "share/perf-core/strace/groups" / group.name, group.read_bytes())
+    _python_scripts(private / "libexec/perf-core/scripts/python")
+    _copy_folder(SOURCE / "trace/strace/groups", private / "share/perf-core/strace/groups", 0o644)
     _put(private / "share/doc/perf-tip/tips.txt", (SOURCE / "Documentation/tips.txt").read_bytes())
 
     _man_pages(top, private)

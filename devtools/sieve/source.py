@@ -99,4 +99,4 @@ def fetch(base: Base, scratch: Path) -> Path:
             return origin(base, scratch)
         except Error as error:
             failures += f"\n{name}: {error}"
-    raise Error(f"no source for Linux {base.version}: give a tarball with LINUX_TARBALL={failures}")
+    raise Error(f"no source for Linux {base.version}: use LINUX_TARBALL=FILE{failures}")

@@ -1,60 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
-"""devtools/tree, in a small project of its own on a kernel of three files."""
+"""devtools/tree: patches, the overlay and the tree stay in step."""
 
 import shutil
 
 import pytest
 
-from support import ROOT, run
-
-LINES = "".join(f"line {number}\n" for number in range(40))
-
-
-class Project:
-    def __init__(self, top):
-        self.top, self.root = top, top / "a project"
-        self.tree = self.root / "build/linux"
-        shutil.copytree(ROOT / "devtools", self.root / "devtools")
-        shutil.copy(ROOT / "Makefile", self.root)
-        self.release(LINES)
-        self.write("patches/series", "first.patch\nsecond.patch # a comment\n")
-        self.write("patches/first.patch", "One\n\nWhy.\n\nOwns: kernel/new.c\n---\n")
-        self.write("patches/second.patch", "Two\n\nWhy.\n---\n")
-        self.write("patches/cover-letter.txt", "Cover\n\nOn Linux @VERSION@.\n")
-        self.write("kernel/new.c", "ours\n")
-
-    def release(self, text, sublevel=1, patchlevel=12):
-        source = self.top / "linux"
-        (source / "kernel").mkdir(parents=True, exist_ok=True)
-        (source / "Makefile").write_text(
-            f"VERSION = 6\nPATCHLEVEL = {patchlevel}\nSUBLEVEL = {sublevel}\n")
-        (source / ".gitignore").write_text("/*\n")
-        (source / "kernel/old.c").write_text(text)
-        run("tar", "-czf", "linux.tar.gz", "linux", cwd=self.top, check=True)
-
-    def write(self, name, text):
-        (self.root / name).parent.mkdir(exist_ok=True)
-        (self.root / name).write_text(text)
-
-    def read(self, name):
-        return (self.root / name).read_text()
-
-    def edit(self, old, new):
-        self.write("build/linux/kernel/old.c",
-                   self.read("build/linux/kernel/old.c").replace(old, new))
-
-    def run(self, *argv, check=True):
-        return run(*argv, cwd=self.root, check=check,
-                   env={"XDG_CACHE_HOME": str(self.top / "cache"), "NO_INSTALL": "1",
-                        "LINUX_TARBALL": str(self.top / "linux.tar.gz")})
-
-    def refusal(self, *argv):
-        done = self.run(*(argv or ("make", "tree")), check=False)
-        assert done.returncode and "Traceback" not in done.stderr
-        return done.stderr
-
-    def git(self, *args):
-        return run("git", *args, cwd=self.tree, check=True).stdout
+from support.project import LINES, Project
 
 
 @pytest.fixture(name="project")
@@ -67,7 +18,7 @@ def project_fixture(tmp_path):
 
 
 def test_the_history_is_the_series(project):
-    assert project.git("log", "--format=%B").split() == "Two Why. One Why. Linux 6.12.1".split()
+    assert project.git("log", "--format=%B").split() == "Two Why. One Why. Linux 7.3.1".split()
     assert project.git("show", "--name-only", "--format=", "HEAD~") == "kernel/new.c\n"
     assert project.git("status", "--porcelain") == ""
     assert "+second\n" in project.read("patches/second.patch")
@@ -116,7 +67,7 @@ def test_edits_survive_a_change_to_the_series(project):
 
 def test_offsets_apply_and_fuzz_does_not(project):
     project.release("moved\n" * 5 + LINES, sublevel=2)
-    assert "not 6.12.2" in project.run("make", "tree").stderr
+    assert "not 7.3.2" in project.run("make", "tree").stderr
     assert "line 20\nsecond\n" in project.read("build/linux/kernel/old.c")
 
     project.release(LINES.replace("line 18", "changed"), sublevel=3)
@@ -141,8 +92,8 @@ def test_mistakes_are_named(project):
     assert "make refresh PATCH=name" in project.refusal("make", "refresh")
     project.write("kernel/stray.c", "")
     assert "no patch owns kernel/stray.c" in project.refusal()
-    project.release(LINES, patchlevel=11)
-    assert "needs Linux 6.12" in project.refusal()
+    project.release(LINES, version="6.11")
+    assert "needs Linux 7.3 or 6.12" in project.refusal()
 
 
 def test_an_emptied_cache_folder_is_filled_again(project):
@@ -154,7 +105,7 @@ def test_an_emptied_cache_folder_is_filled_again(project):
 
 def test_the_mails_apply_to_the_untouched_tree(project):
     project.run("make", "series")
-    assert "On Linux 6.12.1." in project.read("build/series/0000-cover-letter.txt")
+    assert "On Linux 7.3.1." in project.read("build/series/0000-cover-letter.txt")
     expected = project.git("rev-parse", "HEAD^{tree}")
     project.git("checkout", "-q", "base")
     project.git("-c", "user.name=x", "-c", "user.email=x@localhost", "am",

@@ -26,6 +26,7 @@ def test_x86(guest, name):
     all_pass(guest, X86, name)
 
 
+@pytest.mark.patched_arm64
 @pytest.mark.parametrize("name", selftests.PORTABLE)
 def test_arm64(arm64_guest, name):
     all_pass(arm64_guest, ARM64, name)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""BPF programs on uprobes and kprobes, on the patched kernel, for x86-64 and arm64."""
+"""BPF programs on uprobes and kprobes, in guests, for x86-64 and arm64."""
 
 import pytest
 
@@ -63,12 +63,14 @@ def recording(request, new_folder):
 
 
 @pytest.mark.parametrize("arch, kind, name", [
-    (arch, kind, name) for arch in GUESTS for kind in ("uprobe", "kprobe")
-    for name in cases_of(arch, kind)])
+    # A kprobe's variables are in the kernel's debug information, which Debian ships apart.
+    pytest.param(arch, kind, name, marks=[pytest.mark.patched_arm64] * (kind == "kprobe"))
+    for arch in GUESTS for kind in ("uprobe", "kprobe") for name in cases_of(arch, kind)])
 def test_keeps_the_right_calls(recording, arch, kind, name):
     cases_of(arch, kind)[name].check(recording(arch, kind)[0][name])
 
 
+@pytest.mark.patched_arm64
 @pytest.mark.parametrize("arch", GUESTS)
 @pytest.mark.parametrize("kind, name, expected", [
     ("uprobe", "pointers", (1, 3, 0)), ("uprobe", "retval", (1, 3, 0)),

@@ -5,11 +5,12 @@ import re
 
 import pytest
 
-from sieve import kernel_log
+from sieve import bases, kernel_log, source
 from sieve.command import Error
 from support import ROOT, counts, run
 
 
+@pytest.mark.own_guest
 def test_a_command_runs_in_the_callers_folder(tmp_path):
     folder = tmp_path / "a, b"
     folder.mkdir()
@@ -17,9 +18,14 @@ def test_a_command_runs_in_the_callers_folder(tmp_path):
     done = run(ROOT / "devtools/vm", "--", "sh", "-c", script, "-", "$HOME 'x'", cwd=folder)
     user, cwd, release, version = done.stdout.splitlines()
     assert (done.returncode, user, cwd) == (7, "0", str(folder))
-    assert release.endswith("-sieve") and version.startswith("perf version 6.12")
+    assert release.endswith("-sieve") and bases.NEWEST.has(release)
+    assert bases.NEWEST.has(version.removeprefix("perf version "))
     assert done.stderr.endswith("oops\n")
     assert (folder / "made").read_text() == "$HOME 'x'\n"
+
+
+def test_the_guest_runs_the_kernel_that_was_asked_for(guest):
+    assert source.chosen().has(guest.run(["uname", "-r"], check=True).stdout)
 
 
 @pytest.mark.parametrize("script, complaint", [("sleep 100", "timed out"),
@@ -36,10 +42,12 @@ def test_only_a_splat_counts_while_booting():
     assert kernel_log.faults("<4>[ 1.0] WARNING: CPU: 0\n", 1000)
 
 
+@pytest.mark.own_guest
 def test_demo():
     done = run("make", "demo", cwd=ROOT, check=True, timeout=1800)
     steps = re.split(r"^[$#] perf record ", done.stdout, flags=re.M)[1:]
-    assert len(steps) == 3
+    assert len(steps) == 4 and steps[0].startswith("-e cpu-clock")
+    assert done.stderr.index("on this machine's kernel") < done.stderr.index("Linux 7.3 in QEMU")
     for step in steps:
         said = counts.only(step)
         assert said.kept > 0 and said.dropped > 0
