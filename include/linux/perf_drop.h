@@ -34,7 +34,7 @@ static inline u64 perf_event_dropped(struct perf_event *event)
  * Stands in for perf_event_overflow(). The interrupt was taken all the same,
  * so it counts towards throttling and towards the event's frequency.
  *
- * Return: non-zero if the driver must stop the event.
+ * Return: non-zero if the event was throttled, as from perf_event_overflow().
  */
 static __always_inline int perf_event_drop_overflow(struct perf_event *event)
 {

@@ -25,7 +25,7 @@ const struct bpf_func_proto bpf_read_raw_record_proto = {
 	.ret_type	= RET_INTEGER,
 	.arg1_type	= ARG_PTR_TO_CTX,
 	.arg2_type	= ARG_PTR_TO_MEM_OR_NULL | MEM_WRITE,
-	.arg3_type	= ARG_CONST_SIZE_OR_ZERO,
+	.arg3_type	= ARG_MEM_SIZE_OR_ZERO,
 	.arg4_type	= ARG_ANYTHING,
 };
 
@@ -34,7 +34,7 @@ __bpf_kfunc_start_defs();
 /**
  * bpf_perf_read_raw_record - copy any part of the sample's raw record
  * @ctx: the context of a perf event program
- * @buf__opt: where to copy to; may be NULL with BPF_F_GET_RAW_RECORD_SIZE
+ * @buf__nullable: where to copy to; may be NULL with BPF_F_GET_RAW_RECORD_SIZE
  * @buf__sz: the size of the buffer, a multiple of 4
  * @offset: the first byte of the record to copy
  * @flags: 0 or BPF_F_GET_RAW_RECORD_SIZE
@@ -46,12 +46,12 @@ __bpf_kfunc_start_defs();
  * of the whole record with BPF_F_GET_RAW_RECORD_SIZE; -ENOENT if the sample has
  * no raw record; -EINVAL for a bad flag, buffer or size.
  */
-__bpf_kfunc long bpf_perf_read_raw_record(struct bpf_perf_event_data *ctx, void *buf__opt,
+__bpf_kfunc long bpf_perf_read_raw_record(struct bpf_perf_event_data *ctx, void *buf__nullable,
 					  u32 buf__sz, u32 offset, u64 flags)
 {
 	struct bpf_perf_event_data_kern *kctx = (struct bpf_perf_event_data_kern *)ctx;
 
-	return read_raw_record(kctx->data, buf__opt, buf__sz, offset, flags, false);
+	return read_raw_record(kctx->data, buf__nullable, buf__sz, offset, flags, false);
 }
 
 __bpf_kfunc_end_defs();

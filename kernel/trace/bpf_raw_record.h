@@ -12,8 +12,8 @@ struct bpf_perf_event_data;
 
 extern const struct bpf_func_proto bpf_read_raw_record_proto;
 
-long bpf_perf_read_raw_record(struct bpf_perf_event_data *ctx, void *buf__opt, u32 buf__sz,
-			      u32 offset, u64 flags);
+long bpf_perf_read_raw_record(struct bpf_perf_event_data *ctx, void *buf__nullable,
+			      u32 buf__sz, u32 offset, u64 flags);
 
 /* Copy up to @size bytes from @offset of the chain that starts with @frag. */
 static inline long copy_raw_fragments(void *buf, u32 size, const struct perf_raw_frag *frag,

@@ -28,8 +28,8 @@ static bool is_listening(struct perf_event *event, struct pt_regs *regs)
  * @call: the trace event
  * @regs: the registers of the hit
  *
- * Probes fetch their arguments only after the program has run, and for most
- * rejected hits there is no need to.
+ * Probes and system calls build their record only after the program has run,
+ * and for most rejected hits there is no need to.
  *
  * Return: true if the hit has been counted. False if an event has a filter,
  * which needs the record: build it and call perf_trace_buf_drop().

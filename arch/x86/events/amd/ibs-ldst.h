@@ -8,7 +8,7 @@
 #include <linux/bitfield.h>
 #include <linux/perf_event.h>
 
-#include "ibs-swfilt.h"
+#include "ibs-layout.h"
 
 /* In perf_event_attr::config2, in the order of IbsLdOp and IbsStOp. */
 #define IBS_LDOP	BIT_ULL(1)
@@ -21,9 +21,13 @@
 extern const struct attribute_group ibs_ldst_format_group;
 extern const struct attribute_group ibs_ldst_caps_group;
 
-static inline bool ibs_ldst_valid(const struct perf_event *event)
+/* With swfilt, a bit that is not known may be a filter, which must not be ignored. */
+static inline bool ibs_ldst_valid(u64 config2, bool is_op)
 {
-	return !(event->attr.config2 & IBS_LDST) || (event->attr.config2 & IBS_SWFILT);
+	if (!(config2 & IBS_SWFILT))
+		return !(config2 & IBS_LDST);
+
+	return !(config2 & ~(IBS_SWFILT | (is_op ? IBS_LDST : 0)));
 }
 
 static __always_inline bool ibs_ldst_match(const struct perf_event *event, u64 op_data3)

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the filters need to know of how ibs.c lays out events and samples.
+ */
+#ifndef _X86_EVENTS_AMD_IBS_LAYOUT_H
+#define _X86_EVENTS_AMD_IBS_LAYOUT_H
+
+#include <linux/bits.h>
+#include <linux/perf_event.h>
+
+#include <asm/msr-index.h>
+
+/* The swfilt term, in perf_event_attr::config2 */
+#define IBS_SWFILT	BIT_ULL(0)
+
+/* Where the interrupt handler puts each register in perf_ibs_data::regs. */
+enum { FETCH_CTL, FETCH_LIN_ADDR, FETCH_PHYS_ADDR };
+enum { OP_CTL, OP_RIP, OP_DATA, OP_DATA2, OP_DATA3, OP_LIN_ADDR, OP_PHYS_ADDR, OP_BR_TARGET };
+
+/* Only once the event has been initialised. */
+static inline bool ibs_is_op_event(const struct perf_event *event)
+{
+	return event->hw.config_base == MSR_AMD64_IBSOPCTL;
+}
+
+#endif /* _X86_EVENTS_AMD_IBS_LAYOUT_H */
