@@ -22,9 +22,9 @@ bool perf_event__is_drop_count(const union perf_event *event)
 void evlist__account_drops(struct evlist *evlist, const struct perf_tool *tool,
 			   struct evsel *evsel, u64 dropped)
 {
-	u32 *nr_events = evlist->stats.nr_events;
+	u32 *nr_events = evlist__stats(evlist)->nr_events;
 
-	evlist->stats.total_dropped_samples += dropped;
+	evlist__stats(evlist)->total_dropped_samples += dropped;
 	if (evsel)
 		evsel->sample_counts.dropped_in_file += dropped;
 
@@ -51,7 +51,7 @@ u64 evsel__dropped_in_file(struct evsel *evsel)
 
 void evlist__explain_no_samples(struct evlist *evlist)
 {
-	if (evlist->stats.total_dropped_samples && !evlist->stats.nr_events[PERF_RECORD_SAMPLE])
+	if (evlist__stats(evlist)->total_dropped_samples && !evlist__stats(evlist)->nr_events[PERF_RECORD_SAMPLE])
 		ui__warning("The filter kept nothing: all %" PRIu64 " samples were dropped.\n",
-			    evlist->stats.total_dropped_samples);
+			    evlist__stats(evlist)->total_dropped_samples);
 }

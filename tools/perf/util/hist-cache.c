@@ -61,7 +61,8 @@ static u64 hash_key(const struct hist_entry *key)
 {
 	const struct hists *hists = key->hists;
 	const struct dso *dso = key->ms.map ? map__dso(key->ms.map) : NULL;
-	u64 hash = 0;
+	/* Entries that a filter hides are kept apart from the others. */
+	u64 hash = mix(0, !!key->filtered);
 
 	if (hists__has(hists, comm))
 		hash = mix(hash, (uintptr_t)key->comm);
@@ -91,7 +92,7 @@ static bool keeps_order(struct hist_cache *cache, const struct hist_entry *key)
 	if (key->branch_info || key->mem_info || key->block_info)
 		cache->out_of_order = true;
 	/* An inlined symbol is compared by its name, and the others by their place. */
-	if (sym && sym->inlined)
+	if (sym && symbol__inlined(sym))
 		cache->out_of_order = true;
 	/* Addresses are subtracted, which the noise in a call chain can make overflow. */
 	if ((key->ip + (1ULL << 62)) >> 63)
@@ -124,7 +125,8 @@ static bool has_plain_keys(struct hists *hists)
 	return true;
 }
 
-static bool matches(const struct hist_cache *cache, struct hist_entry *he, struct hist_entry *key)
+static bool matches(const struct hist_cache *cache, struct hist_entry *he, struct hist_entry *key,
+		    hist_entry_cmp_t *cmp)
 {
 	/* What the caller is about to touch. The entry is seldom in the CPU's cache. */
 	__builtin_prefetch(&he->stat);
@@ -135,12 +137,12 @@ static bool matches(const struct hist_cache *cache, struct hist_entry *he, struc
 
 	if (cache->plain_keys && he->comm == key->comm && he->thread == key->thread &&
 	    he->ms.map == key->ms.map && he->ms.sym == key->ms.sym &&
-	    (key->ms.sym || he->ip == key->ip))
+	    (key->ms.sym || he->ip == key->ip) && !he->filtered == !key->filtered)
 		return true;
-	return !hist_entry__cmp(he, key);
+	return !cmp(he, key);
 }
 
-struct hist_entry *hist_cache__find(struct hist_entry *key)
+struct hist_entry *hist_cache__find(struct hist_entry *key, hist_entry_cmp_t *cmp)
 {
 	struct hist_cache *cache = key->hists->cache;
 	struct hist_cache_slot *set;
@@ -153,7 +155,7 @@ struct hist_entry *hist_cache__find(struct hist_entry *key)
 	set = find_set(cache, hash);
 	for (int i = 0; i < WAYS; i++) {
 		if (set[i].hash == hash && set[i].he)
-			return matches(cache, set[i].he, key) ? set[i].he : NULL;
+			return matches(cache, set[i].he, key, cmp) ? set[i].he : NULL;
 	}
 	return NULL;
 }

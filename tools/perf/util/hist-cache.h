@@ -3,15 +3,18 @@
 #define __PERF_HIST_CACHE_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 struct hist_entry;
 struct hists;
+
+typedef int64_t hist_entry_cmp_t(struct hist_entry *left, struct hist_entry *right);
 
 /* For tools in which one thread alone adds and deletes entries. */
 void hist_cache__enable(void);
 
 /* The entry of @key's hists that compares equal to it, if that was remembered. */
-struct hist_entry *hist_cache__find(struct hist_entry *key);
+struct hist_entry *hist_cache__find(struct hist_entry *key, hist_entry_cmp_t *cmp);
 void hist_cache__remember(const struct hist_entry *key, struct hist_entry *he);
 
 /* Whether the sort keys are known to put all of hists->entries_in in one order. */

@@ -68,7 +68,7 @@ static const char *invalid_because(struct evsel *evsel)
 {
 	const struct perf_event_attr *attr = &evsel->core.attr;
 	bool excludes = attr->exclude_user || attr->exclude_kernel || attr->exclude_hv;
-	bool ldst = attr->config2 & (IBS_CONFIG2_LDOP | IBS_CONFIG2_STOP);
+	bool ldst = evsel__ibs_term(evsel, "ldop") || evsel__ibs_term(evsel, "stop");
 
 	if (excludes && !kernel_has(KERNEL_IBS_SWFILT))
 		return no_swfilt;
@@ -76,7 +76,7 @@ static const char *invalid_because(struct evsel *evsel)
 		return fetch_has_no_ldst;
 	if (ldst && !kernel_has(KERNEL_IBS_LDST))
 		return no_ldst;
-	if ((excludes || ldst) && !(attr->config2 & IBS_CONFIG2_SWFILT))
+	if ((excludes || ldst) && !evsel__ibs_term(evsel, "swfilt"))
 		return "ldop, stop and the modifiers u and k\n"
 		       "need swfilt, which the event turns off. perf turns it on by itself:\n"
 		       "    perf record -e ibs_op/ldop=1/u -- PROGRAM";

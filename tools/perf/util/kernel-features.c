@@ -2,9 +2,11 @@
 /* Probes of the running kernel, for features that cannot be told from its version. */
 #include <errno.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 #include <linux/kernel.h>
 #include <linux/perf_event.h>
@@ -33,10 +35,7 @@ static bool in_namespace(const char *path, ino_t initial)
 
 bool kernel_grants(int capability)
 {
-	bool by_uid;
-
-	return !in_namespace("/proc/self/ns/user", INITIAL_USER_NS) &&
-	       perf_cap__capable(capability, &by_uid);
+	return !in_namespace("/proc/self/ns/user", INITIAL_USER_NS) && perf_cap__capable(capability);
 }
 
 bool kernel_renumbers_pids(void)
@@ -134,6 +133,18 @@ static bool probe_early_discard(void)
 }
 #endif /* HAVE_LIBBPF_SUPPORT */
 
+/* Mainline has had it since 7.3 at the latest, and shows no sign of it. */
+static bool probe_ibs_interrupt_regs(void)
+{
+	unsigned int major, minor;
+	struct utsname uts;
+
+	if (kernel_has_pmu("ibs_op", "caps/interrupt_regs"))
+		return true;
+	return !uname(&uts) && sscanf(uts.release, "%u.%u", &major, &minor) == 2 &&
+	       (major > 7 || (major == 7 && minor >= 3));
+}
+
 static bool probe(enum kernel_feature feature)
 {
 	const char *stock = getenv("PERF_TEST_STOCK_KERNEL");
@@ -154,6 +165,8 @@ static bool probe(enum kernel_feature feature)
 		return kernel_has_pmu("ibs_op", "format/swfilt");
 	case KERNEL_IBS_LDST:
 		return kernel_has_pmu("ibs_op", "caps/swfilt_ldst");
+	case KERNEL_IBS_INTERRUPT_REGS:
+		return probe_ibs_interrupt_regs();
 	default:
 		return false;
 	}

@@ -11,6 +11,7 @@ enum kernel_feature {
 	KERNEL_EARLY_DISCARD,	/* BPF_F_PERF_EARLY */
 	KERNEL_IBS_SWFILT,	/* the IBS term swfilt */
 	KERNEL_IBS_LDST,	/* the IBS terms ldop and stop */
+	KERNEL_IBS_INTERRUPT_REGS,	/* IBS samples user registers that match the stack */
 	KERNEL_FEATURE_MAX
 };
 

@@ -8,11 +8,20 @@
 #include "session.h"
 #include "tool.h"
 
-/* A newer perf has features beyond our last one. The first of them ends the header too. */
-static int process_feature(struct perf_session *session, union perf_event *event)
+/* The features end with an empty one, whose number depends on the perf that wrote them. */
+static bool ends_features(const union perf_event *event)
 {
-	if (event->feat.feat_id < HEADER_LAST_FEATURE)
-		return perf_event__process_feature(session, event);
+	u64 id = event->feat.feat_id;
+
+	return id >= HEADER_LAST_FEATURE ||
+	       (event->header.size == sizeof(event->feat) && id > HEADER_STAT);
+}
+
+static int process_feature(const struct perf_tool *tool, struct perf_session *session,
+			   union perf_event *event)
+{
+	if (!ends_features(event))
+		return perf_event__process_feature(tool, session, event);
 
 	session_done = 1;
 	return 0;

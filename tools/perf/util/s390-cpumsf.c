@@ -289,7 +289,7 @@ int s390_cpumsf_process_auxtrace_info(union perf_event *event, struct perf_sessi
 	sf->session = session;
 	if (session->itrace_synth_opts)
 		sf->opts = *session->itrace_synth_opts;
-	sf->decoder.machine_type = cpumsf_machine_type(session->header.env.cpuid);
+	sf->decoder.machine_type = cpumsf_machine_type(perf_session__env(session)->cpuid);
 	/* There is an AUX buffer for each CPU or thread, and no fewer event IDs. */
 	sf->nr_streams = evsel->core.ids ?: SIZE_MAX;
 	s390_cpumsf_input__init(sf);

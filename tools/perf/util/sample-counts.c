@@ -62,7 +62,7 @@ static void add_kept(struct evlist *evlist, u64 id, u64 count)
  */
 void evlist__count_kept(struct evlist *evlist, const struct perf_mmap *map)
 {
-	bool has_id = evlist->core.nr_entries > 1 && evlist->id_pos >= 0;
+	bool has_id = evlist__nr_entries(evlist) > 1 && evlist__id_pos(evlist) >= 0;
 	u64 size = map->end - map->start, run_id = 0, run = 0;
 	const struct perf_event_header *header;
 
@@ -77,7 +77,7 @@ void evlist__count_kept(struct evlist *evlist, const struct perf_mmap *map)
 
 		if (has_id)
 			id = *(const u64 *)ring_word(map, position + sizeof(*header) +
-							  evlist->id_pos * sizeof(u64));
+							  evlist__id_pos(evlist) * sizeof(u64));
 		if (id != run_id) {
 			add_kept(evlist, run_id, run);
 			run_id = id;

@@ -66,7 +66,7 @@ void perf_event__make_native(union perf_event *event, struct evlist *evlist,
  *
  * Data may end early: newer versions of perf have appended fields.
  */
-static const char * const layouts[HEADER_LAST_FEATURE + 1] = {
+static const char * const layouts[HEADER_LAST_FEATURE] = {
 	[HEADER_TRACING_DATA]	 = "",	/* states its own byte order */
 	[HEADER_HOSTNAME]	 = "s",
 	[HEADER_OSRELEASE]	 = "s",
@@ -91,7 +91,8 @@ static const char * const layouts[HEADER_LAST_FEATURE + 1] = {
 	[HEADER_CLOCK_DATA]	 = "4488",
 	[HEADER_HYBRID_TOPOLOGY] = "[ss]",
 	[HEADER_PMU_CAPS]	 = "[[ss]s]",
-	[HEADER_LAST_FEATURE]	 = "",	/* ends the features in a pipe */
+	[HEADER_E_MACHINE]	 = "44",
+	[HEADER_CLN_SIZE]	 = "4",
 };
 
 struct walk {
@@ -204,6 +205,9 @@ int perf_feature__make_native(u64 feat, void *data, size_t size, u32 *nr_cpus)
 {
 	struct walk w = { .data = data, .left = size, .nr_cpus = *nr_cpus };
 
+	/* The empty feature that ends those of a pipe has the number of a newer perf's real one. */
+	if (!size)
+		return 0;
 	if (!perf_feature__can_make_native(feat))
 		return -EINVAL;
 

@@ -19,7 +19,7 @@ struct option;
 #define OPT_CLANG_OPT OPT_CLANG("clang-opt", bpf_probe__clang_opt, "options", \
 				"further options for the clang that compiles -e FILE.c")
 
-#if defined(HAVE_LIBBPF_SUPPORT) && defined(HAVE_DWARF_SUPPORT) && defined(HAVE_LIBTRACEEVENT)
+#if defined(HAVE_LIBBPF_SUPPORT) && defined(HAVE_LIBDW_SUPPORT) && defined(HAVE_LIBTRACEEVENT)
 
 extern const char *bpf_probe__clang_path;
 extern const char *bpf_probe__clang_opt;
@@ -32,7 +32,8 @@ void bpf_probe__peek_options(int argc, const char **argv, const struct option *o
 /* Whether the event list @str seems to name a BPF file. If so, give it to the next function. */
 bool bpf_probe__named_in(const char *str);
 /* Load the files, add their probes and parse the whole list. Prints its own errors. */
-int bpf_probe__parse_events(struct evlist *evlist, const char *str, const char *pmu_filter);
+int bpf_probe__parse_events(struct evlist *evlist, const char *str, const char *pmu_filter,
+			    bool cputype_filter);
 
 /* Once the events are open: put those that map:M.event=E terms name into their maps. */
 int bpf_probe__fill_event_maps(struct evlist *evlist);
@@ -61,7 +62,8 @@ static inline bool bpf_probe__named_in(const char *str __maybe_unused)
 
 static inline int bpf_probe__parse_events(struct evlist *evlist __maybe_unused,
 					  const char *str __maybe_unused,
-					  const char *pmu_filter __maybe_unused)
+					  const char *pmu_filter __maybe_unused,
+					  bool cputype_filter __maybe_unused)
 {
 	return -EOPNOTSUPP;
 }

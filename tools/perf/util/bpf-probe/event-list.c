@@ -224,9 +224,10 @@ static void explain(struct parse_events_error *error, const char *list)
 	free(path);
 }
 
-int bpf_probe__parse_events(struct evlist *evlist, const char *str, const char *pmu_filter)
+int bpf_probe__parse_events(struct evlist *evlist, const char *str, const char *pmu_filter,
+			    bool cputype_filter)
 {
-	struct list_head *tail = evlist->core.entries.prev;
+	struct list_head *tail = evlist__core(evlist)->entries.prev;
 	struct expansion x = { .evlist = evlist, .text = STRBUF_INIT };
 	struct parse_events_error error;
 	int err;
@@ -238,8 +239,9 @@ int bpf_probe__parse_events(struct evlist *evlist, const char *str, const char *
 	if (!err && x.wants_stdout && !evlist__find_evsel_by_str(evlist, BPF_PROBE_STDOUT))
 		err = parse_event(evlist, "bpf-output/no-inherit=1,name=" BPF_PROBE_STDOUT "/");
 	if (!err) {
-		err = __parse_events(evlist, x.text.buf, pmu_filter, &error, /*fake_pmu=*/false,
-				     /*warn_if_reordered=*/true, /*fake_tp=*/false);
+		err = __parse_events(evlist, x.text.buf, pmu_filter, cputype_filter, &error,
+				     /*fake_pmu=*/false, /*warn_if_reordered=*/true,
+				     /*fake_tp=*/false);
 		if (err)
 			explain(&error, x.text.buf);
 		else

@@ -14,6 +14,7 @@
 #include "util/data.h"
 #include "util/debug.h"
 #include "util/evlist.h"
+#include "util/evsel.h"
 #include "util/session.h"
 #include "util/symbol_conf.h"
 #include "util/tool.h"
@@ -28,6 +29,8 @@ static struct {
 	char draft[PATH_MAX];		/* where the output is until then, or empty */
 
 	struct perf_session *session;
+	struct perf_tool *tool;
+	bool decodes_trace;
 	u64 *written;
 	event_oe write_round;
 	event_op2 write_record;
@@ -117,7 +120,8 @@ static int finish_round(const struct perf_tool *tool, union perf_event *event,
 }
 
 /* In a pipe the formats of tracepoints follow their record. A file has them in its header. */
-static int copy_tracing_data(struct perf_session *session, union perf_event *event)
+static int copy_tracing_data(const struct perf_tool *tool, struct perf_session *session,
+			     union perf_event *event)
 {
 	ssize_t size = event->tracing_data.size;
 
@@ -134,7 +138,7 @@ static int copy_tracing_data(struct perf_session *session, union perf_event *eve
 
 	if (!perf_data__is_pipe(copy.output))
 		perf_header__set_feat(&session->header, HEADER_TRACING_DATA);
-	else if (copy.write_record(session, event) ||
+	else if (copy.write_record(tool, session, event) ||
 		 perf_data__write(copy.output, copy.formats, size) < 0)
 		return -EIO;
 	return size;
@@ -147,6 +151,33 @@ int filtered_copy__write_feature(int feature, struct feat_writer *writer)
 	return writer->write(writer, copy.formats, copy.formats_size) ?: 1;
 }
 
+static void sort_records(void)
+{
+	struct perf_session *session = copy.session;
+	struct perf_tool *tool = copy.tool;
+
+	if (session->tool->ordered_events || copy.decodes_trace ||
+	    (!perf_data__is_pipe(session->data) && !evlist__sample_id_all(session->evlist)))
+		return;
+	tool->ordered_events = true;
+	copy.write_round = tool->finished_round;
+	tool->finished_round = finish_round;
+}
+
+/* A thread can leave its samples in one CPU's buffer, and their call chain in another's. */
+void filtered_copy__new_events(void)
+{
+	struct evsel *evsel;
+
+	if (!copy.session)
+		return;
+
+	evlist__for_each_entry(copy.session->evlist, evsel) {
+		if (evsel->core.attr.defer_callchain)
+			sort_records();
+	}
+}
+
 void filtered_copy__start(struct perf_session *session, struct perf_tool *tool,
 			  struct itrace_synth_opts *itrace, u64 *written)
 {
@@ -157,6 +188,7 @@ void filtered_copy__start(struct perf_session *session, struct perf_tool *tool,
 
 	file_filter__attach(session, FILE_FILTER_BARE_TOOL | FILE_FILTER_COPYING);
 	copy.session = session;
+	copy.tool = tool;
 	copy.written = written;
 
 	perf_tool__init(&reader, /*ordered_events=*/false);
@@ -171,30 +203,34 @@ void filtered_copy__start(struct perf_session *session, struct perf_tool *tool,
 		pr_info("Note: --filter: decoding the hardware trace, as with --itrace\n");
 		itrace_do_parse_synth_opts(itrace, /*str=*/NULL, /*unset=*/0);
 	}
+	copy.decodes_trace = itrace && itrace->set;
 
-	if (!file_filter__uses_names())
-		return;
-	symbol_conf.lazy_load_kernel_maps = false;
-
-	if (tool->ordered_events || (itrace && itrace->set) ||
-	    (!perf_data__is_pipe(session->data) && !evlist__sample_id_all(session->evlist)))
-		return;
-	tool->ordered_events = true;
-	copy.write_round = tool->finished_round;
-	tool->finished_round = finish_round;
+	if (file_filter__uses_names()) {
+		symbol_conf.lazy_load_kernel_maps = false;
+		sort_records();
+	}
+	filtered_copy__new_events();
 }
 
-/* Called with no @increment to start a record, and then with the size of its data. */
-static size_t grow_record(void *record, size_t increment)
+/*
+ * Called with no @data_size to start a record, and again after its data. Returns the bytes
+ * that it has added. Every perf that knows compression reads this type of record.
+ */
+static ssize_t frame_record(void *record, size_t room, size_t data_size)
 {
 	struct perf_record_compressed *packed = record;
 
-	if (!increment) {
-		packed->header = (struct perf_event_header) { .type = PERF_RECORD_COMPRESSED };
-		increment = sizeof(*packed);
+	if (data_size) {
+		packed->header.size += data_size;
+		return 0;
 	}
-	packed->header.size += increment;
-	return increment;
+	if (room < sizeof(*packed))
+		return -1;
+	packed->header = (struct perf_event_header) {
+		.type = PERF_RECORD_COMPRESSED,
+		.size = sizeof(*packed),
+	};
+	return sizeof(*packed);
 }
 
 int filtered_copy__flush(void)
@@ -208,7 +244,7 @@ int filtered_copy__flush(void)
 	size = zstd_compress_stream_to_records(&copy.session->zstd_data, record, sizeof(record),
 					       copy.chunk, copy.chunk_len,
 					       UINT16_MAX - sizeof(struct perf_record_compressed),
-					       grow_record);
+					       frame_record);
 	copy.chunk_len = 0;
 	if (size < 0)
 		return -ENOMEM;

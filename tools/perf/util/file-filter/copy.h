@@ -25,6 +25,8 @@ int filtered_copy__commit(void);
  */
 void filtered_copy__start(struct perf_session *session, struct perf_tool *tool,
 			  struct itrace_synth_opts *itrace, u64 *written);
+/* A pipe has described another event. */
+void filtered_copy__new_events(void);
 
 /*
  * What came compressed is compressed again. Returns 1 if @event was taken for

@@ -2,8 +2,10 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <linux/zalloc.h>
+#include <internal/evsel.h>
 
 #include "../sample-filter/option.h"
+#include "deferred.h"
 #include "file-filter.h"
 #include "sample.h"
 #include "ui/ui.h"
@@ -36,6 +38,7 @@ static struct {
 	bool warned_of_counts;
 	struct filtered_event *events;	/* by the evsel's index */
 	int nr_events;
+	struct awaited_chains chains;
 } ff;
 
 int file_filter__parse_option(const struct option *opt __maybe_unused, const char *text, int unset)
@@ -89,7 +92,7 @@ static void *need(void *memory)
 /* A decoder may add events at any time. */
 static void add_new_events(struct evlist *evlist)
 {
-	int nr = evlist->core.nr_entries;
+	int nr = evlist__nr_entries(evlist);
 	struct evsel *evsel;
 
 	ff.events = need(realloc(ff.events, (nr + 1) * sizeof(*ff.events)));
@@ -120,7 +123,7 @@ static void pick_numeric_parts(void)
 static void check(void)
 {
 	struct evlist *evlist = ff.session->evlist;
-	struct filter_event *events = need(calloc(evlist->core.nr_entries + 1, sizeof(*events)));
+	struct filter_event *events = need(calloc(evlist__nr_entries(evlist) + 1, sizeof(*events)));
 	struct filter_setting setting = {
 		.events = events,
 		.e_machine = recorded_machine(&ff.session->header.env),
@@ -130,7 +133,7 @@ static void check(void)
 
 	add_new_events(evlist);
 	evlist__for_each_entry(evlist, evsel) {
-		if (!evsel__is_dummy_event(evsel) || evlist->core.nr_entries == 1)
+		if (!evsel__is_dummy_event(evsel) || evlist__nr_entries(evlist) == 1)
 			events[setting.nr_events++] = ff.events[evsel->core.idx].described;
 	}
 	if (filter__check(&ff.filter, &setting, &err))
@@ -169,15 +172,18 @@ void file_filter__attach(struct perf_session *session, unsigned int flags)
 static void pass_over_counts(struct evlist *evlist, struct evsel *evsel, struct perf_sample *sample)
 {
 	u64 format = evsel->core.attr.read_format;
+	bool by_thread = perf_evsel__attr_has_per_thread_sample_period(&evsel->core);
 	bool group = format & PERF_FORMAT_GROUP;
 	struct sample_read_value *value = group ? sample->read.group.values : &sample->read.one;
 	u64 nr = group ? sample->read.group.nr : 1;
 
 	for (; nr--; value = next_sample_read_value(value, format)) {
 		struct perf_sample_id *sid = evlist__id2sid(evlist, value->id);
+		u64 *last = sid ? perf_sample_id__get_period_storage(sid, sample->tid, by_thread) :
+				  NULL;
 
-		if (sid)
-			sid->period = value->value;
+		if (last)
+			*last = value->value;
 	}
 
 	if ((ff.flags & FILE_FILTER_COPYING) && !ff.warned_of_counts) {
@@ -201,8 +207,8 @@ static bool drop_unless(const struct filter *filter, struct evsel *evsel,
 		return false;
 
 	event->dropped++;
-	evlist->stats.nr_events[0]--;
-	evlist->stats.nr_events[PERF_RECORD_SAMPLE]--;
+	evlist__stats(evlist)->nr_events[0]--;
+	evlist__stats(evlist)->nr_events[PERF_RECORD_SAMPLE]--;
 	if (evsel->core.attr.sample_type & PERF_SAMPLE_READ)
 		pass_over_counts(evlist, evsel, sample);
 	return true;
@@ -224,6 +230,7 @@ static bool drop_unsorted(struct perf_session *session, union perf_event *event)
 	if (!evsel || (evsel->core.attr.sample_type & PERF_SAMPLE_READ))
 		return false;
 
+	perf_sample__init(&sample, /*all=*/false);
 	drop = !evsel__parse_sample(evsel, event, &sample) &&
 	       drop_unless(&ff.numbers, evsel, &sample, /*machine=*/NULL);
 	perf_sample__exit(&sample);
@@ -248,7 +255,7 @@ bool file_filter__on_read(struct perf_session *session, union perf_event *event)
 		if ((ff.flags & FILE_FILTER_BARE_TOOL) &&
 		    event->header.size >= sizeof(event->feat) &&
 		    is_needed_feature(event->feat.feat_id))
-			perf_event__process_feature(session, event);
+			perf_event__process_feature(session->tool, session, event);
 		break;
 	case PERF_RECORD_AUXTRACE_INFO:
 		if ((ff.flags & FILE_FILTER_COPYING) && !session->itrace_synth_opts)
@@ -256,6 +263,7 @@ bool file_filter__on_read(struct perf_session *session, union perf_event *event)
 					    "turn it into samples with 'perf inject --itrace --filter'");
 		break;
 	case PERF_RECORD_COMPRESSED:
+	case PERF_RECORD_COMPRESSED2:
 		if (perf_tool__compressed_is_stub(session->tool))
 			file_filter__refuse("the recording is compressed",
 					    "this perf was built without libzstd");
@@ -283,12 +291,35 @@ static bool gives_names(u32 type, const struct perf_tool *tool)
 	}
 }
 
+/* A tool that merges call chains into their samples shows no record that it cannot match. */
+static bool drops_deferred_chains(void)
+{
+	const struct perf_tool *tool = ff.session->tool;
+
+	return tool->ordered_events && !tool->merge_deferred_callchains;
+}
+
+static bool drop_sample(struct perf_sample *sample, struct machine *machine)
+{
+	if (drop_unless(&ff.filter, sample->evsel, sample, machine))
+		return true;
+
+	if (sample->deferred_callchain && drops_deferred_chains() &&
+	    awaited_chains__add(&ff.chains, sample->tid, sample->deferred_cookie))
+		file_filter__refuse("out of memory", "");
+	return false;
+}
+
 bool file_filter__on_delivery(struct evlist *evlist, union perf_event *event,
-			      struct perf_sample *sample, struct evsel *evsel,
-			      struct machine *machine)
+			      struct perf_sample *sample, struct machine *machine)
 {
 	if (!ff.session || evlist != ff.session->evlist || !machine)
 		return false;
+
+	if (event->header.type == PERF_RECORD_CALLCHAIN_DEFERRED)
+		return drops_deferred_chains() &&
+		       !awaited_chains__has(&ff.chains, sample->tid,
+					    event->callchain_deferred.cookie);
 
 	if (event->header.type != PERF_RECORD_SAMPLE) {
 		if ((ff.flags & FILE_FILTER_BARE_TOOL) && ff.filter.root.has_strings &&
@@ -299,7 +330,7 @@ bool file_filter__on_delivery(struct evlist *evlist, union perf_event *event,
 
 	if (!ff.checked)
 		check();
-	return evsel && drop_unless(&ff.filter, evsel, sample, machine);
+	return sample->evsel && drop_sample(sample, machine);
 }
 
 static int deliver_drop_count(struct perf_session *session, struct evsel *evsel, u64 dropped)
@@ -312,6 +343,7 @@ static int deliver_drop_count(struct perf_session *session, struct evsel *evsel,
 		.lost.header.size = sizeof(record.lost),
 		.lost.lost = dropped,
 	};
+	int err;
 
 	if (evsel->core.ids)
 		sample.id = evsel->core.id[0];
@@ -319,7 +351,9 @@ static int deliver_drop_count(struct perf_session *session, struct evsel *evsel,
 		record.lost.header.size +=
 			perf_event__synthesize_id_sample(record.sample_ids, attr->sample_type,
 							 &sample);
-	return perf_session__deliver_synth_event(session, (union perf_event *)&record, &sample);
+	err = perf_session__deliver_synth_event(session, (union perf_event *)&record, &sample);
+	perf_sample__exit(&sample);
+	return err;
 }
 
 int file_filter__finish(struct perf_session *session)
@@ -329,7 +363,7 @@ int file_filter__finish(struct perf_session *session)
 
 	if (session != ff.session)
 		return 0;
-	if (!ff.checked && session->evlist->core.nr_entries && !session_done())
+	if (!ff.checked && evlist__nr_entries(session->evlist) && !session_done())
 		check();
 
 	evlist__for_each_entry(session->evlist, evsel) {
@@ -341,6 +375,7 @@ int file_filter__finish(struct perf_session *session)
 	if (!(ff.flags & FILE_FILTER_EXPLAINS))
 		evlist__explain_no_samples(session->evlist);
 
+	awaited_chains__exit(&ff.chains);
 	zfree(&ff.events);
 	ff.session = NULL;
 	return err;

@@ -14,7 +14,6 @@
 #include <linux/compiler.h>
 
 struct evlist;
-struct evsel;
 struct machine;
 struct option;
 struct perf_sample;
@@ -53,8 +52,7 @@ void __noreturn file_filter__refuse(const char *message, const char *hint);
 /* For the session: true means that the record is to be passed over. */
 bool file_filter__on_read(struct perf_session *session, union perf_event *event);
 bool file_filter__on_delivery(struct evlist *evlist, union perf_event *event,
-			      struct perf_sample *sample, struct evsel *evsel,
-			      struct machine *machine);
+			      struct perf_sample *sample, struct machine *machine);
 /* After the last record. Returns what the tool does. */
 int file_filter__finish(struct perf_session *session);
 

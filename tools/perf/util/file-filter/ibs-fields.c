@@ -14,6 +14,7 @@
 #include "util/evsel.h"
 #include "util/hist.h"
 #include "util/sample.h"
+#include "util/session.h"
 #include "util/sort.h"
 
 /* Of the longest value: "0x" and 16 digits. */
@@ -36,10 +37,11 @@ static const char *format_value(const struct filter_field *field, u64 value,
 
 static int check_recorded(struct evlist *evlist, const char *name, unsigned int pmus)
 {
+	struct perf_session *session = evlist ? evlist__session(evlist) : NULL;
 	struct evsel *evsel;
 
 	/* A pipe has yet to tell, and perf top to set its events up. */
-	if (!evlist || !evlist->env || evlist->env == &perf_env || !evlist->env->arch)
+	if (!session || !session->data || !perf_session__env(session)->arch)
 		return 0;
 
 	evlist__for_each_entry(evlist, evsel) {

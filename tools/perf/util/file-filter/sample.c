@@ -14,8 +14,10 @@
 #include "util/machine.h"
 #include "util/map.h"
 #include "util/maps.h"
+#include "util/pmu.h"
 #include "util/s390-cpumcf-kernel.h"
 #include "util/sample.h"
+#include "util/session.h"
 #include "util/symbol.h"
 #include "util/thread.h"
 
@@ -31,17 +33,10 @@ struct origin {
 
 unsigned int recorded_machine(struct perf_env *env)
 {
-	const char *arch = perf_env__arch(env);
-
-	if (!env->arch)
+	/* The kernel's machine. HEADER_E_MACHINE is that of the tasks, which may be 32-bit. */
+	if (!env || !env->arch)
 		return pt_regs_host_machine();
-	if (!strcmp(arch, "x86"))
-		return strcmp(env->arch, "x86_64") ? EM_386 : EM_X86_64;
-	if (!strcmp(arch, "arm64"))
-		return EM_AARCH64;
-	if (!strcmp(arch, "arm"))
-		return EM_ARM;
-	return strcmp(arch, "s390") ? EM_NONE : EM_S390;
+	return perf_env__e_machine_nocache(env, /*e_flags=*/NULL);
 }
 
 /* The name of the IBS PMU that took an event's samples, or NULL. */
@@ -50,7 +45,7 @@ static const char *find_ibs_pmu(const struct perf_env *env, const struct perf_ev
 	/* Where there is IBS, it serves the core's precise events. */
 	bool forwarded = attr->precise_ip &&
 			 (attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_RAW);
-	const char *mapping = env->pmu_mappings;
+	const char *mapping = env ? env->pmu_mappings : NULL;
 
 	if (!mapping || (attr->type < PERF_TYPE_MAX && !forwarded))
 		return NULL;
@@ -70,13 +65,12 @@ void recorded_event__describe(struct evsel *evsel, struct filter_event *event)
 {
 	const struct perf_event_attr *attr = &evsel->core.attr;
 	struct perf_env *env = evsel__env(evsel);
+	const struct perf_session *session = evsel__session(evsel);
+	/* perf top's events are of this machine's PMUs. */
+	bool live = session && !session->data && evsel->pmu && attr->type >= PERF_TYPE_MAX;
 
-	if (!evsel->pmu_name) {
-		const char *name = find_ibs_pmu(env, attr);
-
-		evsel->pmu_name = name ? strdup(name) : NULL;
-	}
-	sample_filter__describe_event(attr, evsel->pmu_name, event);
+	sample_filter__describe_event(attr, live ? evsel->pmu->name : find_ibs_pmu(env, attr),
+				      event);
 	event->big_endian ^= evsel->needs_swap;
 
 	if (!event->pmu && recorded_machine(env) == EM_S390) {
@@ -128,10 +122,10 @@ static bool map__has_file(struct map *map)
  * What a file has of .bss beyond its last page is mapped as anonymous memory,
  * right after it. Take such an address as one in the file.
  */
-static void extend_to_bss(struct addr_location *al, u64 addr)
+static void extend_to_bss(struct maps *maps, struct addr_location *al, u64 addr)
 {
 	while (al->map && !map__has_file(al->map) && map__start(al->map)) {
-		struct map *below = maps__find(al->maps, map__start(al->map) - 1);
+		struct map *below = maps__find(maps, map__start(al->map) - 1);
 
 		map__put(al->map);
 		al->map = below;
@@ -155,7 +149,7 @@ static void locate(const struct filter_sample *sample, enum filter_type type,
 	addr_location__init(&al);
 	if (type == FILTER_TYPE_DATA_SYM) {
 		thread__find_map_fb(thread, from->cpumode, from->addr, &al);
-		extend_to_bss(&al, from->addr);
+		extend_to_bss(thread__maps(thread), &al, from->addr);
 	} else {
 		thread__find_map(thread, from->cpumode, from->ip, &al);
 	}
@@ -167,7 +161,7 @@ static void locate(const struct filter_sample *sample, enum filter_type type,
 		where->dso = dso__short_name(map__dso(al.map));
 		where->path = dso__long_name(map__dso(al.map));
 	}
-	if (sym && (type == FILTER_TYPE_SYM || sym->type == STT_OBJECT))
+	if (sym && (type == FILTER_TYPE_SYM || symbol__type(sym) == STT_OBJECT))
 		where->sym = sym->name;
 	addr_location__exit(&al);
 }
@@ -203,9 +197,9 @@ bool recorded_sample__passes(const struct filter *filter, const struct filter_ev
 	words[FILTER_SRC_ADDR] = sample->addr;
 	words[FILTER_SRC_PERIOD] = sample->period;
 	words[FILTER_SRC_TXN] = sample->transaction;
-	/* Some hosts split the weight when they parse it, and the others leave the parts zero. */
+	/* A weight in parts was split when it was parsed; a whole one leaves the parts zero. */
 	words[FILTER_SRC_WEIGHT] = sample->weight | (u64)sample->ins_lat << 32 |
-				   (u64)sample->p_stage_cyc << 48;
+				   (u64)sample->weight3 << 48;
 	words[FILTER_SRC_DATA_SRC] = sample->data_src;
 	words[FILTER_SRC_PHYS_ADDR] = sample->phys_addr;
 	words[FILTER_SRC_CODE_PGSZ] = sample->code_page_size;

@@ -65,5 +65,7 @@ bool live_kernel__may_load(void);
 
 /* Returns a descriptor or a negative errno; with -v it prints the verifier's log. */
 int live_kernel__load_program(const char *name, const struct filter_program *program);
+/* Let a loaded program name this version of perf, if the kernel can. */
+void live_kernel__add_metadata(int prog_fd);
 
 #endif /* __PERF_SAMPLE_FILTER_BACKEND_H */

@@ -131,6 +131,8 @@ static int build_program(struct evsel *evsel, struct shared_program *shared, boo
 		shared->prog_fd = live_kernel__load_program("perf_filter", &program);
 		if (shared->prog_fd < 0)
 			err = report_failure("load the BPF program", shared->prog_fd);
+		else
+			live_kernel__add_metadata(shared->prog_fd);
 	}
 
 	if (program.globs_fd)

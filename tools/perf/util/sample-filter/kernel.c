@@ -15,10 +15,6 @@
 #include "util/kernel-features.h"
 #include "util/util.h"
 
-#ifndef CAP_BPF
-#define CAP_BPF 39
-#endif
-
 /* Read when a program first needs it. */
 static struct btf *kernel_btf;
 
@@ -40,7 +36,7 @@ static int find_member(const struct btf *btf, int id, const char *name, size_t l
 {
 	const struct btf_type *type = btf__type_by_id(btf, btf__resolve_type(btf, id));
 
-	for (int i = 0; type && btf_is_composite(type) && i < btf_vlen(type); i++) {
+	for (u32 i = 0; type && btf_is_composite(type) && i < btf_vlen(type); i++) {
 		const struct btf_member *member = &btf_members(type)[i];
 		const char *own = btf__name_by_offset(btf, member->name_off);
 		int found = -ENOENT;

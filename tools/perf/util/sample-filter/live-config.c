@@ -38,7 +38,7 @@ static void track_data_mappings(struct evlist *evlist, struct record_opts *opts)
 	evlist__for_each_entry(evlist, evsel)
 		evsel->core.attr.mmap_data |= evsel->tracking;
 	/* All that still reads this is the search for mappings that exist already. */
-	opts->sample_address = true;
+	opts->record_data_mmap = true;
 }
 
 static void turn_on(struct evsel *evsel, struct record_opts *opts, const struct filter_test *test)
@@ -81,14 +81,14 @@ static void sample_field(struct evsel *evsel, struct record_opts *opts,
 
 void evlist__config_sample_filters(struct evlist *evlist, struct record_opts *opts)
 {
-	bool has_ids = evlist->core.nr_entries > 1 || opts->sample_id || opts->sample_identifier;
+	bool has_ids = evlist__nr_entries(evlist) > 1 || opts->sample_id || opts->sample_identifier;
 	u64 noted = has_ids ? PERF_SAMPLE_ID : 0;
 	const struct filter_test *test;
 	struct evsel *evsel;
 	int i;
 
 	/* For commands that have not checked; a failure shows when the filters are to start. */
-	if (!evlist->sample_filters || evlist__check_sample_filters(evlist, opts, NULL))
+	if (!*evlist__sample_filters(evlist) || evlist__check_sample_filters(evlist, opts, NULL))
 		return;
 
 	evlist__for_each_filtered(evlist, evsel) {

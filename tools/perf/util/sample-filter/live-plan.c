@@ -41,14 +41,13 @@ static bool cares_for_guests(const struct evsel *evsel)
 
 static unsigned int possible_ops(const struct evsel *evsel, const struct filter_event *event)
 {
-	u64 config2 = evsel->core.attr.config2;
-	/* An event that the kernel forwards to IBS gets swfilt when it is opened. */
-	bool swfilt = (config2 & IBS_CONFIG2_SWFILT) || evsel->core.attr.type < PERF_TYPE_MAX;
-
-	if (event->pmu != FILTER_PMU_IBS_OP || !swfilt || !kernel_has(KERNEL_IBS_LDST))
+	if (event->pmu != FILTER_PMU_IBS_OP || !kernel_has(KERNEL_IBS_LDST))
 		return 0;
-	return ((config2 & IBS_CONFIG2_LDOP ? FILTER_OPS_LOADS : 0) |
-		(config2 & IBS_CONFIG2_STOP ? FILTER_OPS_STORES : 0)) ?: FILTER_OPS_ANY;
+	/* An event that the kernel forwards to IBS gets swfilt when it is opened. */
+	if (evsel->core.attr.type >= PERF_TYPE_MAX && !evsel__ibs_term(evsel, "swfilt"))
+		return 0;
+	return ((evsel__ibs_term(evsel, "ldop") ? FILTER_OPS_LOADS : 0) |
+		(evsel__ibs_term(evsel, "stop") ? FILTER_OPS_STORES : 0)) ?: FILTER_OPS_ANY;
 }
 
 static void get_facts(struct evsel *evsel, struct filter_facts *facts)
@@ -69,18 +68,14 @@ static void get_facts(struct evsel *evsel, struct filter_facts *facts)
 static void push_down(struct evsel *evsel, struct filter_facts *facts)
 {
 	const struct live_filter *live = evsel->live_filter;
-	__u64 *config2 = &evsel->core.attr.config2;
 	unsigned int ops = filter_ops__needed(live->parts, live->nr_parts, facts);
 
 	if (ops == facts->ops)
 		return;
 
 	facts->ops = ops;
-	*config2 &= ~(IBS_CONFIG2_LDOP | IBS_CONFIG2_STOP);
-	if (ops & FILTER_OPS_LOAD_ONLY)
-		*config2 |= IBS_CONFIG2_LDOP;
-	if (ops & FILTER_OPS_STORE_ONLY)
-		*config2 |= IBS_CONFIG2_STOP;
+	evsel__set_ibs_term(evsel, "ldop", ops & FILTER_OPS_LOAD_ONLY);
+	evsel__set_ibs_term(evsel, "stop", ops & FILTER_OPS_STORE_ONLY);
 }
 
 static int make_plan(struct evsel *evsel, const struct filter_facts *facts)
@@ -156,7 +151,6 @@ static bool always_holds(const struct filter_node *part, const struct filter_fac
 static void explain_part(struct evsel *evsel, const struct filter_node *part, FILE *out)
 {
 	const struct live_filter *live = evsel->live_filter;
-	u64 config2 = evsel->core.attr.config2;
 	struct filter_facts facts, without_pmu;
 
 	get_facts(evsel, &facts);
@@ -168,8 +162,8 @@ static void explain_part(struct evsel *evsel, const struct filter_node *part, FI
 	if (always_holds(part, &without_pmu))
 		fputs(": always true on this event\n", out);
 	else if (always_holds(part, &facts) || !live->backend)
-		fprintf(out, ": the PMU (ldop=%d,stop=%d)\n", !!(config2 & IBS_CONFIG2_LDOP),
-			!!(config2 & IBS_CONFIG2_STOP));
+		fprintf(out, ": the PMU (ldop=%d,stop=%d)\n", evsel__ibs_term(evsel, "ldop"),
+			evsel__ibs_term(evsel, "stop"));
 	else
 		fprintf(out, ": %s, %s\n", live->backend->name,
 			live->early ? "early (before the sample is prepared)" : "late");

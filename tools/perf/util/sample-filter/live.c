@@ -63,15 +63,16 @@ static int evsel__add_option(struct evsel *evsel, struct live_option *option)
 
 int evlist__add_sample_filter(struct evlist *evlist, struct evsel *evsel, const char *text)
 {
+	struct live_options **options = evlist__sample_filters(evlist);
 	struct live_option **option;
 
-	if (!evlist->sample_filters)
-		evlist->sample_filters = zalloc(sizeof(*evlist->sample_filters));
-	if (!evlist->sample_filters)
+	if (!*options)
+		*options = zalloc(sizeof(**options));
+	if (!*options)
 		return -ENOMEM;
 
 	/* After '-e a,b' one option comes here once for each event. */
-	option = &evlist->sample_filters->first;
+	option = &(*options)->first;
 	while (*option && (*option)->argument != text)
 		option = &(*option)->next;
 
@@ -115,7 +116,7 @@ static int refuse(const char *message, const char *hint)
 
 int evlist__refuse_sample_filters(struct evlist *evlist)
 {
-	if (!evlist->sample_filters)
+	if (!*evlist__sample_filters(evlist))
 		return 0;
 	return refuse("sample filters need sampling, and this command only counts",
 		      "use 'perf record', which ends by saying how many samples it kept");
@@ -128,7 +129,18 @@ static bool evsel__can_be_filtered(struct evsel *evsel)
 
 	return attr->type != PERF_TYPE_TRACEPOINT && !evsel__is_aux_event(evsel) &&
 	       !evsel__is_bpf_output(evsel) && !evsel__is_dummy_event(evsel) &&
-	       !evsel__is_tool(evsel);
+	       !evsel__is_non_perf_event_open_pmu(evsel);
+}
+
+bool evlist__may_filter_all(struct evlist *evlist)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		if (!evsel__can_be_filtered(evsel))
+			return false;
+	}
+	return live_kernel__may_load();
 }
 
 static int spread_option(struct evlist *evlist, struct live_option *option)
@@ -149,7 +161,7 @@ static int spread_option(struct evlist *evlist, struct live_option *option)
 /* Check the option against the events that it applies to. */
 static int check_option(struct evlist *evlist, struct live_option *option)
 {
-	struct filter_event *events = calloc(evlist->core.nr_entries + 1, sizeof(*events));
+	struct filter_event *events = calloc(evlist__nr_entries(evlist) + 1, sizeof(*events));
 	struct filter_setting setting = { events, 0, pt_regs_host_machine(), true };
 	struct filter_error err;
 	struct evsel *evsel;
@@ -204,11 +216,11 @@ static int look_up_names(struct evlist *evlist, struct record_opts *opts, const 
 	struct evsel *evsel;
 	int ret = 0;
 
-	scope.threads = evlist->core.threads;
+	scope.threads = evlist__core(evlist)->threads;
 	evlist__for_each_filtered(evlist, evsel)
 		scope.kernel |= !will_exclude_kernel(evsel, opts);
 
-	live_options__for_each(evlist->sample_filters, option) {
+	live_options__for_each(*evlist__sample_filters(evlist), option) {
 		if (!ret && name_scope__resolve(&scope, &option->filter, &err))
 			ret = sample_filter__report(&err);
 	}
@@ -222,7 +234,7 @@ static int check_all(struct evlist *evlist, struct record_opts *opts, const char
 	struct evsel *evsel;
 	int err = 0;
 
-	live_options__for_each(evlist->sample_filters, option) {
+	live_options__for_each(*evlist__sample_filters(evlist), option) {
 		if (option->for_all)
 			err = err ?: spread_option(evlist, option);
 		err = err ?: check_option(evlist, option);
@@ -245,7 +257,7 @@ static int check_all(struct evlist *evlist, struct record_opts *opts, const char
 int evlist__check_sample_filters(struct evlist *evlist, struct record_opts *opts,
 				 const char **workload)
 {
-	struct live_options *options = evlist->sample_filters;
+	struct live_options *options = *evlist__sample_filters(evlist);
 
 	if (!options)
 		return 0;
@@ -258,15 +270,15 @@ int evlist__check_sample_filters(struct evlist *evlist, struct record_opts *opts
 
 int evlist__start_sample_filters(struct evlist *evlist, struct evsel **err_evsel)
 {
+	const struct live_options *options = *evlist__sample_filters(evlist);
 	struct evsel *evsel;
 	int err;
 
-	if (!evlist->sample_filters)
+	if (!options)
 		return 0;
 
 	*err_evsel = evlist__first(evlist);
-	err = evlist->sample_filters->checked ? evlist->sample_filters->err :
-						evlist__refuse_sample_filters(evlist);
+	err = options->checked ? options->err : evlist__refuse_sample_filters(evlist);
 
 	evlist__for_each_filtered(evlist, evsel) {
 		/* The members of a ':S' group are only read. */
@@ -330,7 +342,7 @@ void evsel__exit_sample_filter(struct evsel *evsel)
 
 void evlist__exit_sample_filters(struct evlist *evlist)
 {
-	struct live_options *options = evlist->sample_filters;
+	struct live_options *options = *evlist__sample_filters(evlist);
 
 	while (options && options->first) {
 		struct live_option *option = options->first;
@@ -339,5 +351,5 @@ void evlist__exit_sample_filters(struct evlist *evlist)
 		filter__release(&option->filter);
 		free(option);
 	}
-	zfree(&evlist->sample_filters);
+	zfree(evlist__sample_filters(evlist));
 }

@@ -13,6 +13,7 @@
 #define __PERF_SAMPLE_FILTER_LIVE_H
 
 #include <errno.h>
+#include <stdbool.h>
 #include <linux/compiler.h>
 #include <linux/types.h>
 
@@ -26,6 +27,8 @@ struct record_opts;
 int evlist__add_sample_filter(struct evlist *evlist, struct evsel *evsel, const char *text);
 /* For commands that choose the events themselves: every sample filter is for all of them. */
 void sample_filters__apply_to_all_events(void);
+/* Whether perf may load a filter of its own, and every event has samples for it. */
+bool evlist__may_filter_all(struct evlist *evlist);
 
 /* @workload is the command's argv, or NULL. */
 int evlist__check_sample_filters(struct evlist *evlist, struct record_opts *opts,
@@ -56,6 +59,11 @@ static inline int evlist__add_sample_filter(struct evlist *evlist __maybe_unused
 }
 
 static inline void sample_filters__apply_to_all_events(void) {}
+
+static inline bool evlist__may_filter_all(struct evlist *evlist __maybe_unused)
+{
+	return false;
+}
 
 static inline int evlist__check_sample_filters(struct evlist *evlist __maybe_unused,
 					       struct record_opts *opts __maybe_unused,

@@ -49,7 +49,7 @@ static int open_programs(struct filter_pin_programs *programs)
 /* Make the request to store the plans that the events have so far. The caller frees it. */
 static int make_request(struct evlist *evlist, struct filter_pin_request **request)
 {
-	const struct filter_plan **plans = calloc(evlist->core.nr_entries, sizeof(*plans));
+	const struct filter_plan **plans = calloc(evlist__nr_entries(evlist), sizeof(*plans));
 	struct filter_error err;
 	struct evsel *evsel;
 	int nr = 0, ret;

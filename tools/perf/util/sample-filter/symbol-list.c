@@ -52,7 +52,7 @@ void symbol_list__from_dso(struct symbol_list *list, struct dso *dso, struct fil
 		append(&r, (struct listed_symbol) {
 			.name = sym->name,
 			.range = { sym->start, sym->end > sym->start ? sym->end - 1 : sym->start },
-			.variable = sym->type == STT_OBJECT,
+			.variable = symbol__type(sym) == STT_OBJECT,
 		});
 	hash_all(list, arena);
 }
