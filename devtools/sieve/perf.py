@@ -4,7 +4,7 @@
 import shutil
 from pathlib import Path
 
-from . import command, paths, pristine, product, sysroot, tree
+from . import command, features, paths, pristine, product, sysroot, tree
 from .arch import Arch
 from .command import Error
 
@@ -71,6 +71,8 @@ def build(arch: Arch, upstream: bool = False) -> Path:
         objects = paths.BUILD / "obj" / target.name
         command.say(f"Building {target.name} (a few minutes the first time)")
         make(arch, pristine.get().path if upstream else paths.TREE, objects, f"{objects}/perf")
+        if not upstream and (gone := features.left_out(features.our_code(), objects)):
+            raise Error("\n".join(["perf was built without some of our code:", *gone]))
         shutil.copy(objects / "perf", folder / target.name)
 
     product.make(target.name, paths.BUILD, inputs, compile_into)

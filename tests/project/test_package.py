@@ -100,6 +100,16 @@ def test_its_scripts_need_no_other_perf(prefix, work):
         assert any(name.startswith(".build-id/") for name in archive.getnames())
 
 
+def test_its_python_scripts_run(prefix, work):
+    alone(prefix, "perf-sieve", "record", "-N", "-g", "-o", "perf.data", "-e", "page-faults:u",
+          "-c", "1", "true", cwd=work)
+    listed = alone(prefix, "perf-sieve", "script", "--list", cwd=work).stdout.split()
+    assert {"flamegraph", "gecko", "stackcollapse"} <= set(listed)
+    folded = alone(prefix, "perf-sieve", "script", "report", "stackcollapse", cwd=work).stdout
+    samples = alone(prefix, "perf-sieve", "script", "-G", "-F", "comm", cwd=work).stdout
+    assert sum(int(line.split()[-1]) for line in folded.splitlines()) == samples.count("true") > 0
+
+
 def test_the_unit_pins_and_unpins(tmp_path):
     prefix = tmp_path / "100% mine"
     run("make", "install", f"PREFIX={prefix}", cwd=ROOT, check=True)
