@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """The files in patches/, and the overlay files that they own."""
 
-import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -127,11 +126,6 @@ def series(base: Base = bases.NEWEST) -> list[Patch]:
     for path in (*base.patches.glob("*.patch"), *base.patches.glob("*.diff")):
         if path.stem not in names:
             raise Error(f"{path.relative_to(paths.ROOT)} is not listed in {series_file(base)}")
-    # TRANSITION-BEGIN
-    if only := os.environ.get("SIEVE_ONLY"):
-        names = [n for n in names if n.endswith("tools-sync")
-                 or n.startswith(("perf-", "libperf-")) == (only == "perf")]
-    # TRANSITION-END
     return [_load(base, name) for name in names]
 
 
