@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from sieve import arch, boot
-from sieve.vm import Machine
+from sieve.vm import DEFAULT_ZEN, Machine
 
 # These count the probes and BPF programs of this machine's kernel, so they take turns.
 HOST_LANE = ("tests/host/", "tests/project/test_package.py")
@@ -41,16 +41,16 @@ def work(new_folder):
 class Guest:
     """A Machine that boots when first used, and again after a test has brought it down."""
 
-    def __init__(self, arch_name, stock, folder):
+    def __init__(self, arch_name, stock, folder, zen=DEFAULT_ZEN):
         self.arch = arch.lookup(arch_name)
         self.kernel = boot.kernel_folder(self.arch, stock)
-        self.folder = folder
+        self.folder, self.zen = folder, zen
         self.machine = None
 
     def run(self, *args, **options):
         if not (self.machine and self.machine.alive):
             self.close()
-            self.machine = Machine(self.arch, self.kernel, self.folder, private=True)
+            self.machine = Machine(self.arch, self.kernel, self.folder, private=True, zen=self.zen)
         return self.machine.run(*args, **options)
 
     def close(self):
@@ -69,6 +69,16 @@ def guest_fixture(name, arch_name, stock=False):
 
 _guest = guest_fixture("guest", "x86_64")
 _stock_guest = guest_fixture("stock_guest", "x86_64", stock=True)
+
+
+@pytest.fixture(scope="session")
+def zen_guest(guest, shared):
+    """zen_guest(N) is the patched x86 kernel on that generation of Zen."""
+    guests = {guest.zen: guest}
+    yield lambda zen: guests.setdefault(zen, Guest("x86_64", False, shared, zen))
+    for other in guests.values():
+        if other is not guest:
+            other.close()
 
 
 @pytest.fixture(scope="session")

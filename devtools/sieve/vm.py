@@ -21,10 +21,13 @@ from .command import Argv, Error
 ONE_THREAD = ("-accel", "tcg,thread=single")
 MACHINES = {
     # The default board works out its interrupt routes in ACPI code, which stalls RCU under KASAN.
-    "x86_64": ("qemu-system-x86_64", "ttyS0", ["-M", "q35", "-cpu", "EPYC-Milan", *ONE_THREAD]),
+    "x86_64": ("qemu-system-x86_64", "ttyS0", ["-M", "q35", *ONE_THREAD]),
     # With PAN, a read from the wrong address space fails as it does on real machines.
     "arm64": ("qemu-system-aarch64", "ttyAMA0", ["-M", "virt", "-cpu", "cortex-a76"]),
 }
+# A family and model for each Zen of the IBS model: the driver and perf find errata by them.
+ZEN_CPUS = {3: (25, 1), 4: (25, 17), 5: (26, 2), 6: (26, 80)}
+DEFAULT_ZEN = 4
 VIRTUAL = (("proc", "/proc"), ("sysfs", "/sys"), ("devtmpfs", "/dev"), ("tmpfs", "/dev/shm"),
            ("tmpfs", "/tmp"), ("tracefs", "/sys/kernel/tracing"), ("debugfs", "/sys/kernel/debug"),
            ("bpf", "/sys/fs/bpf"), ("cgroup2", "/sys/fs/cgroup"))
@@ -42,12 +45,12 @@ class Machine:
     """
 
     def __init__(self, arch: Arch, kernel: Path, folder: Path, icount: bool = False,
-                 private: bool = False) -> None:
+                 private: bool = False, zen: int = DEFAULT_ZEN) -> None:
         if arch.name not in MACHINES:
             raise Error(f"there is no guest for {arch.name}, only for {' and '.join(MACHINES)}")
         if folder == Path("/"):
             raise Error("the guest cannot have / writable: run this from another folder")
-        self.arch, self.folder = arch, folder
+        self.arch, self.folder, self.zen = arch, folder, zen
         self._scratch = tempfile.TemporaryDirectory(prefix="perf-sieve-vm-")
         self._console = Path(self._scratch.name) / "console"
         self._booted_at = 1 << 62
@@ -63,13 +66,17 @@ class Machine:
 
     def _start(self, kernel: Path, icount: bool, shares: Mapping[str, Path]) -> None:
         qemu, console, options = MACHINES[self.arch.name]
+        boot_options = "mitigations=off nokaslr"
+        if self.arch.name == "x86_64":
+            options = [*options, "-cpu", "EPYC-Milan,family=%d,model=%d" % ZEN_CPUS[self.zen]]
+            boot_options += f" ibs_model.zen={self.zen}"
         self._channel, theirs = socket.socketpair()
         argv: list[Union[str, Path]] = [
             qemu, *options, "-m", "2G", "-nodefaults", "-display", "none", "-nic", "none",
             "-no-reboot", "-serial", f"file:{self._console}", "-kernel", kernel / "image",
             "-initrd", boot.initramfs(self.arch, kernel, self._console.parent),
             "-append", f"console={console} console_msg_format=syslog loglevel=5 panic=-1 "
-                       "mitigations=off nokaslr",
+                       + boot_options,
             "-chardev", f"socket,id=port,fd={theirs.fileno()}", "-device", "virtio-serial-pci",
             "-device", "virtserialport,chardev=port",
             *(["-smp", "1", "-icount", "shift=0"] if icount else ["-smp", "2"])]

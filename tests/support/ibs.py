@@ -20,7 +20,8 @@ from pathlib import Path
 from . import DATA
 
 MODEL = "/sys/kernel/debug/ibs_model"
-CAPS = 0xbff
+ZEN_CAPS = {3: 0x3ff, 4: 0xbff, 5: 0x81bff, 6: 0x9fbff}
+CAPS = ZEN_CAPS[4]
 KERNEL_TEXT = 0xffffffff81000000
 KERNEL_DATA = 0xffff888000100000
 
@@ -137,14 +138,14 @@ def counts(guest, unit):
     return Counts(*map(int, guest.run(["cat", *files], check=True).stdout.split()))
 
 
-def set_mode(guest, mode, caps=CAPS):
+def set_mode(guest, mode, caps=None):
     """Choose "free" or "replay", zero the counts, and let any user play."""
     guest.run(f"cd {MODEL} && chmod o+x .. && chmod o+w play && "
-              f"echo {caps} > caps && echo {mode} > mode", check=True)
+              f"echo {caps or ZEN_CAPS[guest.zen]} > caps && echo {mode} > mode", check=True)
 
 
 @contextlib.contextmanager
-def replaying(guest, caps=CAPS):
+def replaying(guest, caps=None):
     """While this lasts, the model raises nothing but what is played or queued."""
     set_mode(guest, "replay", caps)
     try:
