@@ -95,7 +95,7 @@ def pytest_addoption(parser):
 
 
 def is_wanted(item, again_on):
-    on_arm64 = "arm64_guest" in item.fixturenames or "arm64" in item.name
+    on_arm64 = "arm64_guest" in getattr(item, "fixturenames", ()) or "arm64" in item.name
     if again_on == "arm64":
         return on_arm64
     if again_on:

@@ -10,9 +10,9 @@
 /* Not in .bss, of which perf mem report names only the first page. */
 long buckets[WORDS] = { 1 };
 
-/* In an emulator, only an instruction after a jump is ever sampled. */
+/* An emulator samples only an instruction after a jump, and most often one after an access. */
 #ifdef __x86_64__
-#define AFTER_JUMP(insn)	"jmp 1f; 1: " insn
+#define AFTER_JUMP(insn)	"jmp 1f; 1: " insn "; jmp 1f; 1: " insn
 #else
 #define AFTER_JUMP(insn)	""
 #endif

@@ -142,7 +142,7 @@ static int caps_get(void *caps, u64 *val)
 
 static int caps_set(void *caps, u64 val)
 {
-	if ((val ^ IBS_MODEL_CAPS) & ~(u64)SETTABLE_CAPS)
+	if ((val ^ ibs_model_zen_caps()) & ~(u64)SETTABLE_CAPS)
 		return -EINVAL;
 
 	WRITE_ONCE(*(u32 *)caps, val);
@@ -161,20 +161,25 @@ DEFINE_DEBUGFS_ATTRIBUTE(count_fops, count_get, NULL, "%llu\n");
 void __init ibs_model_debugfs_init(u32 *caps)
 {
 	struct dentry *top = debugfs_create_dir("ibs_model", NULL);
-	struct ibs_unit *unit;
 
 	debugfs_create_file_unsafe("mode", 0644, top, NULL, &mode_fops);
 	debugfs_create_file_unsafe("caps", 0644, top, caps, &caps_fops);
 	debugfs_create_file_unsafe("play", 0200, top, ibs_replay_play, &record_fops);
 	debugfs_create_file_unsafe("queue", 0200, top, ibs_replay_queue, &record_fops);
 	debugfs_create_u32("min_delay_ns", 0644, top, &ibs_model_min_delay_ns);
+	debugfs_create_u32("zen", 0444, top, &ibs_model_zen);
+	debugfs_create_u8("skid", 0644, top, &ibs_model_skid);
+	debugfs_create_bool("irqs_off", 0644, top, &ibs_model_irqs_off);
 
-	for (unit = ibs_units; unit < ibs_units + IBS_NR_UNITS; unit++) {
+	for (struct ibs_unit *unit = ibs_units; unit < IBS_UNITS_END; unit++) {
 		struct dentry *dir = debugfs_create_dir(unit->name, top);
 
 		debugfs_create_file_unsafe("raised", 0444, dir, &unit->raised, &count_fops);
+		debugfs_create_file_unsafe("late", 0444, dir, &unit->late, &count_fops);
 		debugfs_create_file_unsafe("skipped", 0444, dir, &unit->skipped, &count_fops);
 		debugfs_create_file_unsafe("pending", 0444, dir, &unit->pending, &count_fops);
 		debugfs_create_file_unsafe("cycles", 0444, dir, &unit->cycles, &count_fops);
+		debugfs_create_file_unsafe("forbidden", 0444, dir, &unit->forbidden, &count_fops);
+		debugfs_create_u32("min_period", 0644, dir, &unit->min_period);
 	}
 }

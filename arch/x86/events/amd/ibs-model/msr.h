@@ -14,7 +14,7 @@
 struct pt_regs;
 
 #define IBS_MSR(msr)	((msr) - MSR_AMD64_IBSFETCHCTL)
-#define IBS_NR_MSRS	16
+#define IBS_NR_MSRS	16	/* the last two are Zen 6's */
 
 struct ibs_model_msrs {
 	u64	val[IBS_NR_MSRS];

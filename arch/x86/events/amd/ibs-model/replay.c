@@ -46,16 +46,17 @@ bool ibs_replay_active(void)
 void ibs_replay_reset(bool active)
 {
 	struct ibs_record *record, *next;
-	struct ibs_unit *unit;
 	LIST_HEAD(unused);
 
 	scoped_guard(raw_spinlock_irqsave, &queue_lock) {
 		WRITE_ONCE(replaying, active);
-		for (unit = ibs_units; unit < ibs_units + IBS_NR_UNITS; unit++) {
+		for (struct ibs_unit *unit = ibs_units; unit < IBS_UNITS_END; unit++) {
 			list_splice_init(&unit->queue, &unused);
 			atomic64_set(&unit->pending, 0);
 			atomic64_set(&unit->raised, 0);
+			atomic64_set(&unit->late, 0);
 			atomic64_set(&unit->skipped, 0);
+			atomic64_set(&unit->forbidden, 0);
 			atomic64_set(&unit->cycles, 0);
 		}
 	}
@@ -66,9 +67,7 @@ void ibs_replay_reset(bool active)
 
 static int parse_unit(const char *word, struct ibs_record *record)
 {
-	struct ibs_unit *unit;
-
-	for (unit = ibs_units; unit < ibs_units + IBS_NR_UNITS; unit++) {
+	for (struct ibs_unit *unit = ibs_units; unit < IBS_UNITS_END; unit++) {
 		if (!strcmp(word, unit->name)) {
 			record->unit = unit;
 			return 0;
@@ -174,7 +173,7 @@ static bool tag_in_this_task(const struct ibs_record *record)
 	else
 		taken = ibs_model_tag(record, task_pt_regs(current));
 
-	ibs_model_restart_count(record->unit->ctl_msr);
+	ibs_counter_restart(record->unit);
 	return taken;
 }
 
@@ -190,6 +189,8 @@ int ibs_replay_play(const struct ibs_record *record)
 
 	while (!fatal_signal_pending(current)) {
 		scoped_guard(irqsave) {
+			guard(ibs_model)();
+
 			if (!ibs_unit_enabled(record->unit))
 				break;
 

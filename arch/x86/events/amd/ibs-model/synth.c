@@ -107,13 +107,18 @@ static enum access operand_access(struct insn *insn)
 {
 	const insn_byte_t *opcode = insn->opcode.bytes;
 
-	if (insn_is_avx(insn))
+	if (insn->vex_prefix.nbytes)
 		return insn_vex_m_bits(insn) == 1 ? secondary_access(opcode[0]) : LOAD;
 
 	if (opcode[0] == 0x0f)
 		return secondary_access(opcode[1]);
 
 	return primary_access(opcode[0], X86_MODRM_REG(insn->modrm.value));
+}
+
+static u8 primary_opcode(struct insn *insn)
+{
+	return insn->vex_prefix.nbytes ? 0 : insn->opcode.bytes[0];
 }
 
 static enum access find_access(struct insn *insn, struct pt_regs *regs, unsigned long *addr)
@@ -126,7 +131,7 @@ static enum access find_access(struct insn *insn, struct pt_regs *regs, unsigned
 		return *addr == -1UL ? NO_ACCESS : operand_access(insn);
 	}
 
-	switch (insn_is_avx(insn) ? 0 : insn->opcode.bytes[0]) {
+	switch (primary_opcode(insn)) {
 	case 0x50 ... 0x57:	/* push */
 	case 0xe8:		/* call */
 		*addr = regs->sp - sizeof(long);
@@ -141,7 +146,7 @@ static enum access find_access(struct insn *insn, struct pt_regs *regs, unsigned
 }
 
 /* Only 64-bit code: finding the segments of any other can take a mutex. */
-static bool decode(struct insn *insn, u8 *code, struct pt_regs *regs)
+bool ibs_decode(struct insn *insn, u8 *code, struct pt_regs *regs)
 {
 	int len = MAX_INSN_SIZE;
 
@@ -161,10 +166,38 @@ static bool is_locked(struct insn *insn)
 	return memchr(insn->prefixes.bytes, 0xf0, sizeof(insn->prefixes.bytes));
 }
 
+/* movntps, movnti, movntdq and their kin */
+static bool is_streaming(struct insn *insn)
+{
+	u8 opcode = insn->opcode.bytes[insn->vex_prefix.nbytes ? 0 : 1];
+
+	return opcode == 0x2b || opcode == 0xc3 || opcode == 0xe7;
+}
+
+static u64 data2_of(struct insn *insn, enum access access, unsigned long addr)
+{
+	union ibs_op_data2 data2 = { .data_src_lo = level_of(addr)->source };
+
+	/* Zen 3 has one code for every cache of the node. */
+	if (ibs_model_zen < 4 && data2.data_src_lo == IBS_DATA_SRC_EXT_LOC_CACHE)
+		data2.data_src_lo = IBS_DATA_SRC_LOC_CACHE;
+
+	if (ibs_model_zen < 6)
+		return data2.val;
+
+	if (access == STORE && is_streaming(insn))
+		data2.val |= DATA2_STREAMING;
+
+	if (data2.data_src_lo == IBS_DATA_SRC_EXT_DRAM && hash_64(addr >> PAGE_SHIFT, 1)) {
+		data2.rmt_node = 1;
+		data2.val |= DATA2_REMOTE_SOCKET;
+	}
+	return data2.val;
+}
+
 static void describe_access(u64 *msrs, struct insn *insn, enum access access, unsigned long addr)
 {
 	const struct memory_level *level = level_of(addr);
-	union ibs_op_data2 data2 = { .data_src_lo = level->source };
 	union ibs_op_data3 data3 = {
 		.ld_op			= access != STORE,
 		.st_op			= access != LOAD,
@@ -178,7 +211,7 @@ static void describe_access(u64 *msrs, struct insn *insn, enum access access, un
 		.dc_miss_lat		= latency_of(addr),
 	};
 
-	msrs[IBS_MSR(MSR_AMD64_IBSOPDATA2)] = data2.val;
+	msrs[IBS_MSR(MSR_AMD64_IBSOPDATA2)] = data2_of(insn, access, addr);
 	msrs[IBS_MSR(MSR_AMD64_IBSOPDATA3)] = data3.val;
 	msrs[IBS_MSR(MSR_AMD64_IBSDCLINAD)] = addr;
 	msrs[IBS_MSR(MSR_AMD64_IBSDCPHYSAD)] = physical(addr);
@@ -186,9 +219,9 @@ static void describe_access(u64 *msrs, struct insn *insn, enum access access, un
 
 static bool is_direct_jump(struct insn *insn)
 {
-	u8 opcode = insn->opcode.bytes[0];
+	u8 opcode = primary_opcode(insn);
 
-	return !insn_is_avx(insn) && (opcode == 0xe8 || opcode == 0xe9 || opcode == 0xeb);
+	return opcode == 0xe8 || opcode == 0xe9 || opcode == 0xeb;
 }
 
 static void synth_op(u64 *msrs, struct pt_regs *regs)
@@ -204,7 +237,7 @@ static void synth_op(u64 *msrs, struct pt_regs *regs)
 	msrs[IBS_MSR(MSR_AMD64_IBSOPDATA2)] = 0;
 	msrs[IBS_MSR(MSR_AMD64_IBSOPDATA3)] = 0;
 
-	if (decode(&insn, code, regs)) {
+	if (ibs_decode(&insn, code, regs)) {
 		access = find_access(&insn, regs, &addr);
 		if (access != NO_ACCESS) {
 			describe_access(msrs, &insn, access, addr);
@@ -231,7 +264,7 @@ static void synth_fetch(u64 *msrs, unsigned long ip)
 		.phy_addr_valid	= 1,
 		.l1tlb_miss	= misses_tlb(ip),
 		.fetch_l2_miss	= level->source != 0,
-		.fetch_l3_miss	= level->source > IBS_DATA_SRC_EXT_LOC_CACHE,
+		.fetch_l3_miss	= ibs_model_zen >= 4 && level->source > IBS_DATA_SRC_EXT_LOC_CACHE,
 	};
 
 	msrs[IBS_MSR(MSR_AMD64_IBSFETCHCTL)] = ctl.val;
