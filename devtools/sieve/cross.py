@@ -3,7 +3,8 @@
 
 from dataclasses import dataclass
 
-from . import kernel
+from . import bases, kernel
+from .bases import Base
 
 AMD = ("64BIT=y", "SMP=y", "CPU_SUP_AMD=y")
 MODEL_NEEDS = ("DEBUG_FS=y", "HIGH_RES_TIMERS=y")
@@ -15,6 +16,7 @@ class Target:
     arch: str
     options: tuple[str, ...] = ()
     not_built: tuple[str, ...] = ()
+    base: Base = bases.NEWEST
 
     @property
     def fragments(self) -> list[str]:
@@ -30,4 +32,6 @@ TARGETS = {
     "x86-no-bpf": Target("x86_64", (*AMD, *MODEL, "BPF_SYSCALL=n"),
                          ("kernel/bpf/", "kernel/trace/bpf_")),
     "x86-no-model": Target("x86_64", AMD, ("arch/x86/events/amd/ibs-model/",)),
+    **{f"x86-{base.version}": Target("x86_64", (*AMD, *MODEL), base=base)
+       for base in bases.ALL if base != bases.NEWEST},
 }

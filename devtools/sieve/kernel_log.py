@@ -9,6 +9,8 @@ WARNING = re.compile(r"<([0-489]|1[0-2])>")  # from the kernel, or written to /d
 SLOW = re.compile(r"hrtimer: interrupt took|clocksource|TSC|sched: .*(throttling|replenish)|"
                   r"perf: interrupt took too long|NMI handler .* took too long|"
                   r"workqueue: .* hogged CPU|sched_clock")
+# What it says when one of upstream's own tests looks for tracefs in the old place.
+OLD_PATH = "Automounting of tracing to debugfs is deprecated"
 
 
 def faults(log: str, booted_at: int) -> str:
@@ -16,7 +18,7 @@ def faults(log: str, booted_at: int) -> str:
     offset = 0
     for line in log.splitlines(keepends=True):
         if SPLAT.search(line) or (offset >= booted_at and WARNING.match(line)
-                                  and not SLOW.search(line)):
+                                  and not SLOW.search(line) and OLD_PATH not in line):
             return log[offset:]
         offset += len(line)
     return ""

@@ -12,16 +12,18 @@ from .arch import Arch
 SELFTESTS = "tools/testing/selftests"
 UAPI_HEADER = "include/uapi/linux/perf_event.h"
 PORTABLE = ("drop_count", "read_format")
-KSELFTESTS = (*PORTABLE, "ibs_live", "ibs_filters", "ibs_leaks")
+IBS = ("ibs_live", "ibs_filters", "ibs_leaks", "ibs_driver")
+KSELFTESTS = (*PORTABLE, *IBS)
 OUR_BPF_TESTS = ("perf_raw_record", "perf_raw_record_verifier", "perf_early", "perf_trace_drop")
 UPSTREAM_BPF_TESTS = ("perf_branches", "perf_link", "perf_skip", "bpf_cookie")
 # bpf_cookie calls functions that these define.
 LINKED_IN = ("test_lsm", "uprobe_multi_test")
 
 # All of test_progs would take an hour to build. These leave out what our choice does not need.
-PRUNING = ("O=", "KBUILD_OUTPUT=", "LSKELS=", "LSKELS_EXTRA=", "LINKED_SKELS=",
-           "TRUNNER_EXTRA_FILES=", "FEATURE_TESTS=", "FEATURE_DISPLAY=", "PCAP_CFLAGS=",
-           "PCAP_LIBS=")
+PRUNING = ("O=", "KBUILD_OUTPUT=", "LSKELS=", "LSKELS_EXTRA=", "LSKELS_SIGNED=", "LINKED_SKELS=",
+           "LIBARENA_SKEL=", "LIBARENA_ASAN_SKEL=", "TRUNNER_EXTRA_FILES=", "FEATURE_TESTS=",
+           "FEATURE_DISPLAY=", "PCAP_CFLAGS=", "PCAP_LIBS=", "SKIP_LLVM=1", "SKIP_LIBBFD=1",
+           "SKIP_CRYPTO=1")
 
 
 def folder(arch: Arch) -> Path:

@@ -3,10 +3,14 @@
 
 import pytest
 
-from sieve import arch, selftests
+from sieve import arch, bases, selftests, source
 from support import ROOT, ibs
 
 X86, ARM64 = (selftests.folder(arch.lookup(name)) for name in ("x86_64", "arm64"))
+NEWEST = source.chosen() is bases.NEWEST
+# The generations of Zen that these cases need. The backport has no latency filters.
+ONLY_ON = {"replay.erratum_1197_drops_throttle": [3], "replay.ldlat_drops_count": [5, 6] * NEWEST,
+           "replay.fetchlat_drops_count": [6] * NEWEST}
 
 
 def run_suite(guest, built, name, **options):
@@ -18,12 +22,20 @@ def run_suite(guest, built, name, **options):
 
 def all_pass(guest, built, name, **options):
     done, cases = run_suite(guest, built, name, **options)
-    assert (done.returncode, set(cases.values())) == (0, {"OK"}), done.stdout + done.stderr
+    lacking = {name for name, zens in ONLY_ON.items() if guest.zen not in zens}
+    assert (done.returncode, cases) == (0, {case: "SKIP" if case in lacking else "OK"
+                                            for case in cases}), done.stdout + done.stderr
 
 
 @pytest.mark.parametrize("name", selftests.KSELFTESTS + selftests.OUR_BPF_TESTS)
 def test_x86(guest, name):
     all_pass(guest, X86, name)
+
+
+@pytest.mark.parametrize("name", selftests.IBS)
+@pytest.mark.parametrize("zen", [3, 5, 6])
+def test_other_generations(zen_guest, zen, name):
+    all_pass(zen_guest(zen), X86, name)
 
 
 @pytest.mark.patched_arm64
@@ -32,7 +44,7 @@ def test_arm64(arm64_guest, name):
     all_pass(arm64_guest, ARM64, name)
 
 
-@pytest.mark.parametrize("name", ["ibs_live", "ibs_filters", "ibs_leaks"])
+@pytest.mark.parametrize("name", selftests.IBS)
 def test_ibs_tests_skip_with_a_reason_without_ibs(arm64_guest, name):
     done, cases = run_suite(arm64_guest, ARM64, name)
     assert (done.returncode, set(cases.values())) == (0, {"SKIP"})
@@ -57,7 +69,11 @@ def record_line(sample, record):
     if sample["raw_size"] == 4 + 8 * (len(names) - 1):
         names = names[:-1]
         caps &= ~(1 << 5 | 1 << 9)
-    values = (caps, *(record.registers.get(name, 0) for name in names))
+    registers = dict(record.registers)
+    # One was taken with a period of 128, which the driver no longer allows.
+    if record.unit == "op" and registers["op_ctl"] & 0x7f0ffff < 9:
+        registers["op_ctl"] |= 9
+    values = (caps, *(registers.get(name, 0) for name in names))
     return " ".join([record.unit, *(f"{value:x}" for value in values)]) + "\n"
 
 

@@ -43,6 +43,17 @@ static bool mode_passes(int filter, int kind)
 	return filter & (kind & KERNEL ? KERNEL : USER);
 }
 
+/* What the hardware excludes raises no interrupt, so the driver cannot count it. */
+static bool mode_raised(int filter, int kind)
+{
+	return !ibs_filters_modes() || mode_passes(filter, kind);
+}
+
+static bool hardware_has(int filter)
+{
+	return !(filter & L3_MISS) || !access(IBS_SYSFS "op/format/l3missonly", F_OK);
+}
+
 /* No sample field needs IBS_OP_DATA3 here, so the driver must read it for the filter. */
 TEST_F(replay, every_op_filter)
 {
@@ -51,12 +62,15 @@ TEST_F(replay, every_op_filter)
 		struct perf_event_attr attr = ibs_op_attr(terms, PERF_SAMPLE_IP);
 		int wanted_ops = filter & (LOADS | STORES), drops = 0;
 
+		if (!hardware_has(filter))
+			continue;
+
 		attr.config = filter & L3_MISS ? OP_L3MISSONLY : 0;
 		ASSERT_EQ(reopen(self, with_modes(attr, filter)), 0);
 
 		for (int kind = 0; kind < 32; kind++) {
 			bool missed = (kind & L3_MISS) && (kind & (LOADS | STORES));
-			bool raised = missed || !(filter & L3_MISS);
+			bool raised = (missed || !(filter & L3_MISS)) && mode_raised(filter, kind);
 			bool keep = raised && mode_passes(filter, kind) &&
 				    (!wanted_ops || (wanted_ops & kind));
 
@@ -76,7 +90,7 @@ TEST_F(replay, every_fetch_filter)
 		struct perf_event_attr attr = ibs_fetch_attr(SWFILT, PERF_SAMPLE_IP);
 		int drops = 0;
 
-		if (filter & (LOADS | STORES))
+		if ((filter & (LOADS | STORES)) || !hardware_has(filter))
 			continue;
 
 		attr.config = filter & L3_MISS ? FETCH_L3MISSONLY : 0;
@@ -87,7 +101,8 @@ TEST_F(replay, every_fetch_filter)
 				.ctl = kind & L3_MISS ? FETCH_L3_MISS : 0,
 				.lin = rip_of(kind),
 			};
-			bool raised = (kind & L3_MISS) || !(filter & L3_MISS);
+			bool raised = ((kind & L3_MISS) || !(filter & L3_MISS)) &&
+				      mode_raised(filter, kind);
 			bool keep = raised && mode_passes(filter, kind);
 
 			ASSERT_EQ(keeps_fetch(self, fetch, landing_of(kind)), keep)
@@ -122,13 +137,21 @@ TEST_F(replay, op_that_loads_and_stores)
 	EXPECT_EQ(both, before | PERF_MEM_S(OP, STORE));
 }
 
-/* Two ops in three are dropped: one for being a store, one for being the kernel's. */
+static struct ibs_op load_of_kernel_data(void)
+{
+	struct ibs_op op = user_load();
+
+	op.lin = KERNEL_DATA;
+	return op;
+}
+
+/* Two ops in three are dropped: one for being a store, one for naming the kernel's data. */
 static void play_mixture(int player, int rounds)
 {
 	for (int i = 0; i < rounds; i++) {
 		play_op(player, op_of(LOADS), IN_USER);
 		play_op(player, op_of(STORES), IN_USER);
-		play_op(player, op_of(LOADS | KERNEL), IN_KERNEL);
+		play_op(player, load_of_kernel_data(), IN_USER);
 	}
 }
 
@@ -182,10 +205,60 @@ TEST_F(replay, ldop_drops_throttle)
 
 TEST_F(replay, privilege_drops_throttle)
 {
+	struct ibs_op op = op_of(KERNEL);
+
+	/* Without a RIP, it also passes a filter in the hardware. */
+	if (ibs_filters_modes())
+		op.data = OP_RIP_INVALID;
+
 	open_throttled(_metadata, self, user_only(ibs_op_attr(SWFILT, PERF_SAMPLE_IP)));
 	for (int i = 0; i < BURST; i++)
-		ASSERT_FALSE(keeps_op(self, op_of(KERNEL), IN_KERNEL));
+		ASSERT_FALSE(keeps_op(self, op, IN_KERNEL));
 	check_throttled(_metadata, self);
+}
+
+/* The hardware's thresholds are multiples of 128, and the driver drops what lies between. */
+#define THRESHOLD	200
+
+static void check_latency_counts(struct __test_metadata *_metadata, replay_fixture *self,
+				 const char *raised)
+{
+	EXPECT_EQ(dropped(self), 1);
+	EXPECT_EQ(read_number(raised), 2);
+}
+
+TEST_F(replay, ldlat_drops_count)
+{
+	struct perf_event_attr attr = ibs_op_attr(0, PERF_SAMPLE_IP);
+	struct ibs_op op = user_load();
+
+	if (access(IBS_SYSFS "op/format/ldlat", F_OK))
+		SKIP(return, "the processor or the driver has no ldlat");
+
+	attr.config1 = THRESHOLD;
+	ASSERT_EQ(reopen(self, attr), 0);
+	for (int latency = 100; latency <= 250; latency += 75) {
+		op.data3 = (__u32)op.data3 | OP_LATENCY(latency);
+		EXPECT_EQ(keeps_op(self, op, IN_USER), latency > THRESHOLD);
+	}
+	check_latency_counts(_metadata, self, IBS_MODEL "op/raised");
+}
+
+TEST_F(replay, fetchlat_drops_count)
+{
+	struct perf_event_attr attr = ibs_fetch_attr(0, PERF_SAMPLE_IP);
+	struct ibs_fetch fetch = user_fetch();
+
+	if (access(IBS_SYSFS "fetch/format/fetchlat", F_OK))
+		SKIP(return, "the processor or the driver has no fetchlat");
+
+	attr.config1 = THRESHOLD;
+	ASSERT_EQ(reopen(self, attr), 0);
+	for (int latency = 100; latency <= 250; latency += 75) {
+		fetch.ctl = FETCH_LATENCY(latency);
+		EXPECT_EQ(keeps_fetch(self, fetch, IN_USER), latency > THRESHOLD);
+	}
+	check_latency_counts(_metadata, self, IBS_MODEL "fetch/raised");
 }
 
 static bool has_erratum_1197(void)

@@ -26,6 +26,7 @@
 
 /* config, and the control registers */
 #define OP_L3MISSONLY		(1ULL << 16)
+#define FETCH_LATENCY(n)	((__u64)(n) << 32)
 #define FETCH_PHYS_VALID	(1ULL << 52)
 #define FETCH_L3MISSONLY	(1ULL << 59)
 #define FETCH_L3_MISS		(1ULL << 61)
@@ -70,6 +71,12 @@ static inline bool have_ibs(void)
 static inline bool have_ibs_model(void)
 {
 	return !access(IBS_MODEL "play", W_OK);
+}
+
+/* Whether the driver has the hardware exclude a mode. That came with fetchlat, in Zen 6. */
+static inline bool ibs_filters_modes(void)
+{
+	return !access(IBS_SYSFS "fetch/caps/fetchlat", F_OK);
 }
 
 static inline struct perf_event_attr ibs_attr(const char *type_file, __u64 config2,
@@ -204,6 +211,16 @@ static inline void ibs_workload(void)
 static inline bool default_paranoia(void)
 {
 	return read_number("/proc/sys/kernel/perf_event_paranoid") == 2;
+}
+
+/* What perf_event_open() says to @attr: 0 or -errno. */
+static inline int try_open(struct perf_event_attr attr)
+{
+	int fd;
+
+	attr.disabled = 1;
+	fd = open_attr(&attr, 0, -1, -1);
+	return fd < 0 ? fd : close(fd);
 }
 
 /* event_open() with no capabilities. */

@@ -139,6 +139,18 @@ TEST_F(replay, stale_op_registers)
 	EXPECT_EQ(memcmp(&got, &stale, sizeof(got)), 0);
 }
 
+TEST_F(replay, stale_registers_without_swfilt)
+{
+	struct ibs_op stale = { .rip = USER_TEXT, .lin = KERNEL_DATA, .target = KERNEL_TEXT };
+	int err = reopen(self, user_only(ibs_op_attr(0, PERF_SAMPLE_RAW)));
+
+	ASSERT_EQ(err, ibs_filters_modes() ? 0 : -EINVAL);
+	if (!err) {
+		ASSERT_TRUE(keeps_op(self, stale, IN_USER));
+		EXPECT_EQ(raw_op(&self->sample).lin | raw_op(&self->sample).target, 0);
+	}
+}
+
 TEST_F(replay, stale_fetch_register)
 {
 	struct ibs_fetch stale = { .lin = USER_TEXT, .phys = PHYS_ADDR };
@@ -169,14 +181,14 @@ TEST_F(replay, unused_weight)
 	EXPECT_EQ(self->sample.weight, 300);
 }
 
-#define CAPS_ALL_REGISTERS	0x7ff	/* both IbsBrTarget and IbsOpData4 */
+#define CAPS_ALL_REGISTERS	0x420	/* both IbsBrTarget and IbsOpData4 */
 
 /* If the driver has no room for the last register, KASAN says so. */
 TEST_F(replay, longest_record)
 {
 	__u64 regs[9];
 
-	ASSERT_EQ(write_number(IBS_MODEL "caps", CAPS_ALL_REGISTERS), 0);
+	ASSERT_EQ(write_number(IBS_MODEL "caps", self->caps | CAPS_ALL_REGISTERS), 0);
 	ASSERT_EQ(reopen(self, user_op(PERF_SAMPLE_IP | PERF_SAMPLE_RAW)), 0);
 	ASSERT_GT(dprintf(self->player, "op op_rip=%llu op_data=%llu br_target=%llu op_data4=1\n",
 			  USER_TEXT, OP_BRANCH, USER_TEXT + 64), 0);
@@ -190,51 +202,17 @@ TEST_F(replay, longest_record)
 }
 
 #ifdef __x86_64__
-#include <asm/perf_regs.h>
-
-#define MARK		0x1122334455667788UL
-/* All but the segment registers, so the ones before those keep their index. */
-#define REGS		(((1ULL << PERF_REG_X86_CS) - 1) | 0xffULL << PERF_REG_X86_R8)
-#define NR_REGS		(PERF_REG_X86_CS + 8)
-#define INDEX_OF_R12	(PERF_REG_X86_CS + 4)
-
-/* Play a user op whose interrupt lands in the kernel, with a mark in r12 and on the stack. */
-static void play_skid(int player, const char *unit, unsigned long *sp, unsigned long *ip)
-{
-	char line[64];
-	long len = sprintf(line, "%s=%llu lands=kernel\n", unit, USER_TEXT), nr = __NR_write;
-
-	asm volatile("sub $128, %%rsp\n"
-		     "mov %[mark], %%r12\n"
-		     "push %%r12\n"
-		     "mov %%rsp, %[sp]\n"
-		     "syscall\n"
-		     "mov %%rcx, %[ip]\n"
-		     "add $136, %%rsp"
-		     : "+a" (nr), [sp] "=&r" (*sp), [ip] "=r" (*ip)
-		     : "D" (player), "S" (line), "d" (len), [mark] "i" (MARK)
-		     : "rcx", "r11", "r12", "memory", "cc");
-}
-
-static struct perf_event_attr with_state(struct perf_event_attr attr)
-{
-	attr.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER |
-			   PERF_SAMPLE_STACK_USER | PERF_SAMPLE_REGS_INTR;
-	attr.sample_regs_user = REGS;
-	attr.sample_regs_intr = REGS;
-	attr.sample_stack_user = 64;
-	return attr;
-}
+#include "ibs_skid_helpers.h"
 
 static void check_skid(struct __test_metadata *_metadata, replay_fixture *self,
 		       struct perf_event_attr attr, const char *unit)
 {
 	const struct sample *sample = &self->sample;
-	unsigned long sp, ip;
+	struct user_state user;
 
-	attr = with_state(attr);
+	attr = with_state(attr, TASK_STATE);
 	ASSERT_EQ(reopen(self, attr), 0);
-	play_skid(self->player, unit, &sp, &ip);
+	play_skid(self->player, unit, USER_TEXT, IN_KERNEL);
 	ASSERT_TRUE(event_next(&self->event, &self->sample));
 	ASSERT_TRUE(sample->well_formed);
 	EXPECT_TRUE(is_kernel_address(sample->regs_intr[INDEX_OF_R12]));
@@ -243,20 +221,20 @@ static void check_skid(struct __test_metadata *_metadata, replay_fixture *self,
 	/* Not exclude_callchain_kernel, which would hide the chain anyway. */
 	attr.exclude_kernel = 1;
 	ASSERT_EQ(reopen(self, attr), 0);
-	play_skid(self->player, unit, &sp, &ip);
+	user = play_skid(self->player, unit, USER_TEXT, IN_KERNEL);
 	ASSERT_TRUE(event_next(&self->event, &self->sample));
 	ASSERT_TRUE(sample->well_formed);
 
 	EXPECT_EQ(sample->misc, PERF_RECORD_MISC_USER | PERF_RECORD_MISC_EXACT_IP);
 	EXPECT_EQ(sample->ip, USER_TEXT);
-	EXPECT_EQ(sample->regs_intr[PERF_REG_X86_IP], USER_TEXT);
-	EXPECT_EQ(sample->regs_intr[PERF_REG_X86_SP], sp);
+	EXPECT_EQ(sample->regs_intr[PERF_REG_X86_IP], user.ip);
+	EXPECT_EQ(sample->regs_intr[PERF_REG_X86_SP], user.sp);
 	EXPECT_EQ(sample->regs_intr[PERF_REG_X86_DI], self->player);
 	EXPECT_EQ(sample->regs_intr[INDEX_OF_R12], MARK);
 	EXPECT_EQ(memcmp(sample->regs_user, sample->regs_intr, NR_REGS * sizeof(__u64)), 0);
 	EXPECT_EQ(sample->ips[0], PERF_CONTEXT_USER);
-	EXPECT_EQ(sample->ips[1], ip);
-	ASSERT_EQ(sample->stack_size, 64);
+	EXPECT_EQ(sample->ips[1], user.ip);
+	ASSERT_EQ(sample->stack_size, STACK_BYTES);
 	EXPECT_EQ(*(const __u64 *)sample->stack, MARK);
 }
 

@@ -44,19 +44,12 @@ TEST_F(ibs, sysfs)
 	EXPECT_TRUE(file_says(IBS_SYSFS "op/format/ldop", "config2:1\n"));
 	EXPECT_TRUE(file_says(IBS_SYSFS "op/format/stop", "config2:2\n"));
 	EXPECT_TRUE(file_says(IBS_SYSFS "op/caps/swfilt_ldst", "1\n"));
+	EXPECT_TRUE(file_says(IBS_SYSFS "op/caps/interrupt_regs", "1\n"));
+	EXPECT_TRUE(file_says(IBS_SYSFS "fetch/caps/interrupt_regs", "1\n"));
 	EXPECT_TRUE(file_says(IBS_SYSFS "fetch/format/swfilt", "config2:0\n"));
 	EXPECT_EQ(access(IBS_SYSFS "fetch/format/ldop", F_OK), -1);
 	EXPECT_EQ(access(IBS_SYSFS "fetch/format/stop", F_OK), -1);
 	EXPECT_EQ(access(IBS_SYSFS "fetch/caps/swfilt_ldst", F_OK), -1);
-}
-
-static int try_open(struct perf_event_attr attr)
-{
-	int fd;
-
-	attr.disabled = 1;
-	fd = open_attr(&attr, 0, -1, -1);
-	return fd < 0 ? fd : close(fd);
 }
 
 /* Both PMUs, with every combination of the three terms and the six exclude bits. */
@@ -77,7 +70,7 @@ TEST_F(ibs, accepted_and_refused)
 		if (terms & SWFILT)
 			valid = excludes < 8 && (op || terms == SWFILT);
 		else
-			valid = !excludes && !terms;
+			valid = !terms && excludes < (ibs_filters_modes() ? 8 : 1);
 
 		ASSERT_EQ(try_open(attr), valid ? 0 : -EINVAL)
 			TH_LOG("%s, config2 %#x, excludes %#x", op ? "op" : "fetch", terms,
@@ -92,13 +85,13 @@ TEST_F(ibs, unknown_bits)
 	EXPECT_EQ(try_open(ibs_op_attr(1ULL << 40, 0)), 0);
 }
 
-/* Run the workload until the event has kept enough samples, and has dropped some. */
+/* Run the workload until the event has kept enough samples, and has dropped some if it can. */
 static __u64 collect(struct __test_metadata *_metadata, struct event *event,
 		     bool (*wanted)(const struct sample *sample))
 {
 	struct sample sample;
+	bool done, drops = !ibs_filters_modes() || (event->attr.config2 & (LDOP | STOP));
 	__u64 kept = 0;
-	bool done;
 
 	do {
 		event_enable(event);
@@ -109,7 +102,7 @@ static __u64 collect(struct __test_metadata *_metadata, struct event *event,
 			EXPECT_TRUE(sample.well_formed);
 			EXPECT_TRUE(wanted(&sample));
 		}
-		done = kept >= ENOUGH && read_counts(event->fd).dropped;
+		done = kept >= ENOUGH && (!drops || read_counts(event->fd).dropped);
 	} while (!done);
 
 	return kept;
@@ -235,7 +228,7 @@ TEST_F(ibs, ordinary_user_precise_cycles)
 	attr.type = PERF_TYPE_HARDWARE;
 	attr.config = PERF_COUNT_HW_CPU_CYCLES;
 	attr.precise_ip = 1;
-	EXPECT_EQ(try_open(user_only(attr)), -EINVAL);
+	EXPECT_EQ(try_open(user_only(attr)), ibs_filters_modes() ? 0 : -EINVAL);
 
 	attr.config2 = SWFILT;
 	open_as_user(_metadata, &self->event, attr);

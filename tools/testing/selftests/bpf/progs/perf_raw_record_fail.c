@@ -67,7 +67,7 @@ int helper_without_context(void *ctx)
 }
 
 SEC("?perf_event")
-__failure __msg("arg#0 expected pointer to ctx")
+__failure __msg("expected pointer to ctx")
 int kfunc_without_context(void *ctx)
 {
 	return bpf_perf_read_raw_record((void *)buf, buf, sizeof(buf), 0, 0);
