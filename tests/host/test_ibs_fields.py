@@ -7,38 +7,9 @@ import pytest
 
 from support import PERF_UPSTREAM, ibs
 from support.file_filter import ips, rows, script
+from support.ibs_file import CPUS, fields_of_labels, printed, write
 from support.perf_data import PMUS, Event, Recording
 from support.s390_perf import perf
-
-UNITS = ("op", "fetch")
-ENABLED = {"op": {"op_ctl": 3 << 17}, "fetch": {"fetch_ctl": 3 << 48}}
-# The labels of the dump whose fields are not simply the same name without case or underscores.
-LABELS = {
-    "op": {"MaxCnt": None, "CurCnt": "opcurcnt", "OpMemWidth": "mem_width",
-           "OpDcMissOpenMemReqs": "dc_miss_open_mem_reqs"},
-    "fetch": {"MaxCnt": "fetch_maxcnt", "Cnt": "fetch_cnt", "Lat": "fetch_lat", "En": "fetch_en",
-              "Val": "fetch_val", "Comp": "fetch_comp", "L2Miss": "fetch_l2_miss",
-              "IbsItlbRefillLat": "itlb_refill_lat"},
-}
-
-
-def write(path, records, pipe=False, caps=ibs.CAPS, size=None, ip=None):
-    """The samples have `ip` or else their numbers, and a weight that follows the raw record."""
-    recording = Recording([Event(f"ibs_{unit}//", ("raw", "weight"), PMUS[f"ibs_{unit}"])
-                           for unit in UNITS])
-    for number, record in enumerate(records):
-        registers = [record.registers.get(name, 0) | ENABLED[record.unit].get(name, 0)
-                     for name in ibs.REGISTERS[record.unit]]
-        raw = struct.pack(f"<I{len(registers)}Q", caps, *registers)[:size]
-        recording.sample(UNITS.index(record.unit), ip=ip or number, time=1 + number, raw=raw,
-                         weight=777)
-    return recording.write(path, pipe)
-
-
-def printed(path, **how):
-    return [{name: int(value, 0) for name, value in (word.split("=") for word in line)}
-            for line in script(path, "ibs", **how)]
-
 
 RECORDS = [ibs.op(0x401000, load=True, addr=0x7000, level="ram", latency=300),
            ibs.op(0x401004, load=True, addr=0x7008, level="ram", latency=300),
@@ -127,30 +98,14 @@ def test_the_dump_stops_at_the_end_of_a_record(tmp_path, record, size, label):
     assert "_ctl:" not in perf("report", "-D", path=write(short, [record], size=12)).stdout
 
 
-def expected_fields(entry, names):
-    """From the decoding that was published with the registers."""
-    for label, value in (entry["decoded"] or {}).items():
-        name = LABELS[entry["pmu"]].get(label, names.get(label.lower()))
-        if label == "OpMemWidth":
-            value = value.bit_length()
-        elif label == "L1TlbPgSz":
-            value = ["4KB", "2MB", "1GB"].index(value)
-        elif label in ("MaxCnt", "Cnt"):
-            value >>= 4
-        if label == "MaxCnt" and not name:
-            yield from (("ibs.opmaxcnt", value & 0xffff), ("ibs.opmaxcnt_ext", value >> 16))
-        else:
-            yield f"ibs.{name}", value
-
-
 @pytest.mark.parametrize("entry, record", [pytest.param(*pair, id=pair[0]["id"])
                                            for pair in ibs.published()])
 def test_published_registers(tmp_path, entry, record):
     path = write(tmp_path / "in.data", [record], size=entry["raw_size"],
-                 caps=int(entry["caps"] or "0xbff", 16))
+                 caps=int(entry["caps"] or "0xbff", 16),
+                 cpu=CPUS["zen4" if entry["cpu"].startswith("Zen 4") else "zen2"])
     (fields,) = printed(path)
-    names = {name[4:].replace("_", ""): name[4:] for name in fields}
-    expected = dict(expected_fields(entry, names))
+    expected = fields_of_labels(entry["pmu"], entry["decoded"] or {})
 
     registers = record.registers
     if record.unit == "fetch":

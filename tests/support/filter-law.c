@@ -45,6 +45,8 @@ static void random_value(FILE *out, const struct filter_field *field, bool glob)
 	if (filter_type__is_string(field->type))
 		fprintf(out, "'%s'", glob ? PICK(globs) :
 			field->type == FILTER_TYPE_COMM ? PICK(comms) : PICK(names));
+	else if (field->codes && !ONE_IN(6))
+		fprintf(out, "%" PRIu64, PICK(field->codes->with_errata));
 	else if (nr && (field->type == FILTER_TYPE_MODE || !ONE_IN(6)))
 		fputs(field->constants[random() % nr].name, out);
 	else
@@ -154,6 +156,7 @@ static void random_setting(struct trial *t, const char *text)
 	t->facts.event = (struct filter_event) {
 		.sample_type = ~0ULL ^ (ONE_IN(2) ? PERF_SAMPLE_WEIGHT : PERF_SAMPLE_WEIGHT_STRUCT),
 		.pmu = random() % 3, .clock = !ONE_IN(4),
+		.ibs_traits = random() & FILTER_IBS_ALL_TRAITS,
 		.big_endian = t->facts.e_machine == EM_S390,
 	};
 	t->facts.ops = t->facts.event.pmu == FILTER_PMU_IBS_OP ? PICK(ops) : 0;

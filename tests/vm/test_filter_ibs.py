@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from sieve import bases, source
 from support import PERF, USER, counts, ibs, run
 from support.live_filter import RECORD, samples
 
@@ -56,6 +57,21 @@ def test_the_rest_goes_to_bpf(guest, work, event, text, kept, terms):
     assert (found, config2(work)) == (kept, terms)
     assert "compiled BPF, early" in done.stderr
     assert counts.only(done.stderr).dropped == len(OPS) - len(kept.split())
+
+
+@pytest.mark.parametrize("zen, event, text, named", [
+    (3, "ibs_op//", "mem_lvl == ram && weight > 200", []),
+    (4, "ibs_op//", "mem_lvl == ram && weight > 200", ["l3missonly=1"]),
+    (4, "ibs_op//", "mem_lvl == ram || weight > 200", []),
+    *[(6, "ibs_op//", "mem_lvl >= l3 && (weight > 200 || ibs.dc_miss_lat >= 300)", ["ldlat=200"]),
+      (6, "ibs_op//", "weight > 50 && ibs.strm_st", ["strmst=1"]),
+      ] * (source.chosen() is bases.NEWEST),
+])
+def test_a_hardware_filter_is_named_and_not_chosen(zen_guest, work, zen, event, text, named):
+    guest = zen_guest(zen)
+    _, done = replay(guest, work, [*RECORD, "-v", "-e", event, "--filter", text])
+    assert re.findall(r"the hardware's ibs_op/(\S+)/ would fit", done.stderr) == named
+    assert sum(counts.only(done.stderr)) == len(OPS)
 
 
 def test_raw_fields_without_the_helper(guest, work):

@@ -52,7 +52,7 @@ def random_record(rng, unit, ip):
                   rng.choice(maybe_address), rng.choice(list(ibs.LEVELS)), rng.choice(LATENCIES),
                   rng.choice(LATENCIES), target=rng.choice(maybe_address),
                   op_data=some_bits(7) << 34 & ~(1 << 38) | rng.randrange(4),
-                  op_data2=some_bits(8) & some_bits(8),
+                  op_data2=some_bits(8) & some_bits(8) | rng.getrandbits(2) << 8,
                   op_data3=some_bits(32) & ~(3 << 17) | rng.randrange(4) << 48)
 
 
@@ -109,6 +109,37 @@ def test_replayed_ibs_samples(replay, everything, seed, early, stock, first):
         assert not wrong
         assert 0.1 < len(filed) / (CASES * RECORDS) < 0.9
         assert summary[unit] == (len(filed), CASES * RECORDS - len(filed), 0)
+
+
+def test_reg_ip_is_that_of_the_op(replay, everything):
+    text = f"reg.ip == {TEXT + 3}"
+    path, _ = replay("reg.data", dict.fromkeys(TELLING, text))
+    assert script(path, "ip") == script(everything(False), "ip", text) == [(f"{TEXT + 3:x}",)] * 2
+
+
+@pytest.mark.parametrize("zen", [3, 5, 6])
+def test_the_fields_of_other_generations(zen_guest, work, zen):
+    """One expression for each field that depends on the CPU, and records of its own for each."""
+    tests = {"op": ["ibs.l2_miss", "ibs.data_src > 2", "ibs.cache_hit_st", "ibs.dc_l1tlb_miss",
+                    "ibs.dc_l1tlb_hit_2m", "ibs.dc_page_size >= 2M", "ibs.tlb_refill_lat",
+                    "ibs.dc_phys_addr", "ibs.strm_st", "ibs.rmt_socket != 1"],
+             "fetch": ["ibs.ic_miss", "ibs.fetch_lat", "ibs.fetch_page_size == 2M",
+                       "ibs.fetch_l3_miss"]}
+    rng, guest = random.Random(zen), zen_guest(zen)
+    records = [random_record(rng, unit, TEXT + (case << 12) + number)
+               for unit in tests for case in range(len(tests[unit])) for number in range(RECORDS)]
+    for name, filtered in ("all.data", False), ("some.data", True):
+        events = [word for unit in tests for word in ["-e", f"ibs_{unit}/name={unit}/"]
+                  + ["--filter", joined(tests[unit])] * filtered]
+        with ibs.replaying(guest):
+            guest.run(["perf", "record", "-o", work / name, *OPTIONS, *events,
+                       *ibs.player(work, records)], check=True)
+
+    for unit in tests:
+        live, filed = ([ip for event, ip in samples if event == unit + ":"]
+                       for samples in (script(work / "some.data", "event,ip"),
+                                       script(work / "all.data", "event,ip", joined(tests[unit]))))
+        assert live == filed and 0 < len(live) < len(tests[unit]) * RECORDS
 
 
 @pytest.mark.parametrize("recipe", cookbook.recipes(ibs=True))

@@ -24,6 +24,8 @@ static void print_field(const struct filter_field *field)
 		printf(" (`%s`)", bit->option);
 	if (field->live_only)
 		printf("; only while recording");
+	if (*filter_field__cpus_text(field))
+		printf("; %s", filter_field__cpus_text(field));
 	if (field->guards[0].size)
 		printf("; not in every sample");
 	for (const struct filter_constant *c = field->constants; c && c->name; c++)

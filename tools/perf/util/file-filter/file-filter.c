@@ -138,6 +138,7 @@ static void check(void)
 	}
 	if (filter__check(&ff.filter, &setting, &err))
 		fail(&err);
+	sample_filter__warn_of_cpu(&ff.filter, &setting);
 	free(events);
 
 	pick_numeric_parts();
@@ -239,7 +240,8 @@ static bool drop_unsorted(struct perf_session *session, union perf_event *event)
 
 static bool is_needed_feature(u64 feature)
 {
-	return feature == HEADER_ARCH || feature == HEADER_PMU_MAPPINGS ||
+	return feature == HEADER_ARCH || feature == HEADER_CPUID ||
+	       feature == HEADER_PMU_MAPPINGS || feature == HEADER_PMU_CAPS ||
 	       feature == HEADER_COMPRESSED;
 }
 

@@ -2,6 +2,7 @@
 #include <elf.h>
 #include <stdlib.h>
 #include <string.h>
+#include <linux/bitops.h>
 
 #include "../bpf-prologue/regs.h"
 #include "../sample-filter/option.h"
@@ -72,6 +73,9 @@ void recorded_event__describe(struct evsel *evsel, struct filter_event *event)
 	sample_filter__describe_event(attr, live ? evsel->pmu->name : find_ibs_pmu(env, attr),
 				      event);
 	event->big_endian ^= evsel->needs_swap;
+	if (event->pmu)
+		event->ibs_traits = live ? sample_filter__host_ibs_traits() :
+					   sample_filter__recorded_ibs_traits(env);
 
 	if (!event->pmu && recorded_machine(env) == EM_S390) {
 		/* perf inject converts a file's byte order, but not that of its raw records. */
@@ -172,12 +176,28 @@ static const struct filter_lookups lookups = {
 	.locate	= locate,
 };
 
+/*
+ * An IBS sample holds the registers of the interrupt, but a BPF program sees the tagged op's
+ * address among them. Give the evaluator the same.
+ */
+static const uint64_t *with_precise_ip(const struct perf_sample *sample, uint64_t copy[64])
+{
+	const struct pt_regs_table *table = pt_regs_table__find(EM_X86_64);
+	u64 ip = 1ULL << pt_regs_table__by_name(table, table->pc)->perf_reg;
+	const struct regs_dump *dump = sample->intr_regs;
+
+	memcpy(copy, dump->regs, hweight64(dump->mask) * sizeof(*copy));
+	if (dump->mask & ip)
+		copy[hweight64(dump->mask & (ip - 1))] = sample->ip;
+	return copy;
+}
+
 bool recorded_sample__passes(const struct filter *filter, const struct filter_event *event,
 			     struct perf_sample *sample, struct machine *machine)
 {
 	struct origin origin = { .sample = sample, .machine = machine };
 	struct filter_sample seen;
-	uint64_t *words = seen.words;
+	uint64_t *words = seen.words, regs[64];
 	bool passes;
 
 	seen.event = event;
@@ -185,6 +205,8 @@ bool recorded_sample__passes(const struct filter *filter, const struct filter_ev
 	seen.raw_size = sample->raw_data ? sample->raw_size : 0;
 	seen.regs = sample->intr_regs ? sample->intr_regs->regs : NULL;
 	seen.regs_mask = seen.regs ? sample->intr_regs->mask : 0;
+	if (seen.regs && event->pmu && (event->sample_type & PERF_SAMPLE_IP))
+		seen.regs = with_precise_ip(sample, regs);
 	seen.lookups = &lookups;
 	seen.priv = &origin;
 

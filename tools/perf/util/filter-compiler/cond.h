@@ -80,9 +80,11 @@ static inline struct filter_operand filter_operand__word(enum filter_source sour
 #define FILTER_IBS_OPS_MASK	0x3
 #define FILTER_MEM_OP_MASK	0x1f
 
-/* lower.c and lower-names.c; the second takes '!=' as '=='. */
+/* lower.c, for a node and for the AND of several; lower-names.c, which takes '!=' as '=='. */
 struct filter_cond *filter_cond__from_node(struct filter_builder *b,
 					   const struct filter_node *node);
+struct filter_cond *filter_cond__from_nodes(struct filter_builder *b,
+					    const struct filter_node * const *nodes, int nr);
 struct filter_cond *filter_cond__from_names(struct filter_builder *b,
 					    const struct filter_test *test);
 

@@ -21,15 +21,19 @@ static bool read_raw(const struct filter_sample *sample, uint32_t offset, int si
 
 static bool guards_hold(const struct filter_field *field, const struct filter_sample *sample)
 {
-	for (int i = 0; i < FILTER_MAX_GUARDS && field->guards[i].size; i++) {
+	for (int i = 0; i < FILTER_MAX_GUARDS; i++) {
 		const struct filter_guard *guard = &field->guards[i];
-		uint64_t word;
+		uint64_t word, bits;
 
-		if (!read_raw(sample, guard->offset, guard->size, &word) ||
-		    (word & guard->mask) != guard->want)
+		if (!filter_guard__applies(guard, sample->event))
+			continue;
+		if (!read_raw(sample, guard->offset, guard->size, &word))
+			return false;
+		bits = filter_bits__gather(word, guard->mask);
+		if (!(guard->values >> (bits < FILTER_GUARD_LAST ? bits : FILTER_GUARD_LAST) & 1))
 			return false;
 	}
-	return true;
+	return filter_cpus__include(field->cpus, sample->event);
 }
 
 static bool read_field(const struct filter_field *field, uint32_t offset,
@@ -44,8 +48,8 @@ static bool read_field(const struct filter_field *field, uint32_t offset,
 	else if (!read_raw(sample, offset, field->size, &word) || !guards_hold(field, sample))
 		return false;
 
-	*value = filter_bits__gather(word, filter_field__mask(field, sample->event));
-	return true;
+	word = filter_bits__gather(word, filter_field__mask(field, sample->event));
+	return filter_field__decode(field, sample->event, word, value);
 }
 
 bool filter_field__read(const struct filter_field *field, const struct filter_sample *sample,

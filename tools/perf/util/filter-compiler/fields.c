@@ -80,11 +80,38 @@ uint64_t filter_field__mask(const struct filter_field *field, const struct filte
 {
 	if (field->fetch_mask && event->pmu == FILTER_PMU_IBS_FETCH)
 		return field->fetch_mask;
+	if (field->zen3_mask && !(event->ibs_traits & FILTER_IBS_ZEN4))
+		return field->zen3_mask;
 	/* Where the weight comes in parts, the weight is the first of them. */
 	if (field->sample_bit == PERF_SAMPLE_WEIGHT &&
 	    (event->sample_type & PERF_SAMPLE_WEIGHT_STRUCT))
 		return FILTER_BITS(0, 32);
 	return field->mask;
+}
+
+bool filter_field__decode(const struct filter_field *field, const struct filter_event *event,
+			  uint64_t bits, uint64_t *value)
+{
+	if (!field->codes)
+		*value = bits;
+	else if (event->ibs_traits & FILTER_IBS_ERRATA)
+		*value = field->codes->with_errata[bits];
+	else
+		*value = field->codes->usual[bits];
+	return !field->codes || *value;
+}
+
+const char *filter_field__cpus_text(const struct filter_field *field)
+{
+	if (field->cpus.with & (FILTER_IBS_STRMST | FILTER_IBS_RMTSOCKET))
+		return "from Zen 6";
+	if (field->cpus.with & (FILTER_IBS_LDLAT | FILTER_IBS_PAGE_SIZE))
+		return "from Zen 5";
+	if (field->cpus.with & FILTER_IBS_ZEN4)
+		return "from Zen 4";
+	if (field->cpus.without & FILTER_IBS_PAGE_SIZE)
+		return "up to Zen 4";
+	return field->cpus.without & FILTER_IBS_ERRATA ? "not with erratum 1238" : "";
 }
 
 #define OLD_REMOTE_RAM		(PERF_MEM_LVL_REM_RAM1 | PERF_MEM_LVL_REM_RAM2)

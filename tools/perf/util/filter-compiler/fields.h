@@ -131,16 +131,45 @@ enum filter_pmu {
 	FILTER_PMU_IBS_FETCH	= 1 << 1,
 };
 
-/* A value is there only if, in the raw record, (word & mask) == want. */
+/* What sets one CPU's IBS registers apart from another's. See ibs.h. */
+enum filter_ibs_trait {
+	/* Capabilities of ibs_op */
+	FILTER_IBS_ZEN4		= 1 << 0,
+	FILTER_IBS_LDLAT	= 1 << 1,
+	FILTER_IBS_PAGE_SIZE	= 1 << 2,
+	FILTER_IBS_STRMST	= 1 << 3,
+	FILTER_IBS_RMTSOCKET	= 1 << 4,
+	/* By family and model */
+	FILTER_IBS_ERRATA	= 1 << 5,	/* 1238, 1293 and 1347 */
+	FILTER_IBS_FETCH_PHYS	= 1 << 6,	/* a fetch's status needs its physical address */
+	FILTER_IBS_ALL_TRAITS	= (1 << 7) - 1,
+};
+
+/* The CPUs that have all the traits of @with and none of @without. Zeros mean every CPU. */
+struct filter_cpus {
+	uint8_t with, without;
+};
+
+/* The last bit of a guard's values also stands for all larger ones. */
+#define FILTER_GUARD_LAST	31
+
+/* On @cpus, a field is there only if the raw record's bits under @mask have one of @values. */
 struct filter_guard {
 	uint8_t offset;
 	uint8_t size;		/* 0 for no guard */
 	uint64_t mask;
-	uint64_t want;
+	uint32_t values;	/* a bit for each */
+	struct filter_cpus cpus;
+};
+
+/* The numbers that the codes in a field of two bits stand for. With 0, the field is missing. */
+struct filter_codes {
+	uint64_t usual[4];
+	uint64_t with_errata[4];
 };
 
 #define FILTER_MAX_ALIASES	2
-#define FILTER_MAX_GUARDS	2
+#define FILTER_MAX_GUARDS	3
 
 enum filter_argument {
 	FILTER_ARG_NONE,
@@ -166,7 +195,10 @@ struct filter_field {
 	uint8_t size;
 	unsigned int pmus;	/* the enum filter_pmu that have it, or 0 for any */
 	uint64_t fetch_mask;	/* if both IBS PMUs have it: its place in a fetch sample */
+	uint64_t zen3_mask;	/* if it has fewer bits before Zen 4 */
+	struct filter_cpus cpus;	/* those that have it */
 	struct filter_guard guards[FILTER_MAX_GUARDS];
+	const struct filter_codes *codes;
 
 	const char *help;
 };
@@ -187,13 +219,31 @@ struct filter_event {
 	uint64_t sample_type;
 	uint64_t regs_mask;	/* sample_regs_intr */
 	enum filter_pmu pmu;
+	unsigned int ibs_traits;	/* of the CPU that takes its samples */
 	bool clock;		/* its period is in nanoseconds */
 	bool big_endian;	/* the byte order of its raw records */
 };
 
-/* Is @event of a kind that can have @field, given the right options? */
+static inline bool filter_cpus__include(struct filter_cpus cpus, const struct filter_event *event)
+{
+	return (event->ibs_traits & (cpus.with | cpus.without)) == cpus.with;
+}
+
+static inline bool filter_guard__applies(const struct filter_guard *guard,
+					 const struct filter_event *event)
+{
+	return guard->size && filter_cpus__include(guard->cpus, event);
+}
+
+/* What the @bits of @field stand for. Returns false for a code that is reserved. */
+bool filter_field__decode(const struct filter_field *field, const struct filter_event *event,
+			  uint64_t bits, uint64_t *value);
+/* "", or on which CPUs the field exists, for the help and the manual. */
+const char *filter_field__cpus_text(const struct filter_field *field);
+
+/* Is @event of a kind that can have @field, given the right options and CPU? */
 bool filter_field__suits(const struct filter_field *field, const struct filter_event *event);
-/* Does it also sample what the field needs? */
+/* Does it also sample what the field needs? Its CPU may still lack the field. */
 bool filter_field__sampled(const struct filter_field *field, const struct filter_event *event);
 /* The bits that the field has in its source's word, on this event. */
 uint64_t filter_field__mask(const struct filter_field *field, const struct filter_event *event);

@@ -52,6 +52,8 @@ static void print_field(FILE *out, const struct filter_field *field, unsigned in
 		fprintf(out, " [%s]", bit->option);
 	if (field->live_only)
 		fputs(" [not in files]", out);
+	if (*filter_field__cpus_text(field))
+		fprintf(out, " [%s]", filter_field__cpus_text(field));
 
 	if (field->aliases[0])
 		column = start_list(out, "also");

@@ -29,8 +29,10 @@ static struct filter_cond *by_trial(struct filter_builder *b, const struct filte
 
 	for (uint64_t value = 0; value <= filter_bits__max(operand.mask); value++) {
 		uint64_t word = filter_bits__scatter(value, operand.mask);
+		uint64_t bits = filter_bits__gather(word, mask), number;
 
-		if (filter_test__match_number(test, filter_bits__gather(word, mask)))
+		if (filter_field__decode(test->field, &b->facts->event, bits, &number) &&
+		    filter_test__match_number(test, number))
 			filter_ranges__add(&ranges, value, value, b->arena);
 	}
 	return filter_cond__in(b, operand, ranges);
@@ -67,7 +69,8 @@ static struct filter_cond *compare(struct filter_builder *b, const struct filter
 {
 	uint64_t first = test->nr_values ? test->values[0].number : 0;
 
-	if (test->field->constants && __builtin_popcountll(operand.mask) <= FILTER_FEW_BITS)
+	if (test->field->codes ||
+	    (test->field->constants && __builtin_popcountll(operand.mask) <= FILTER_FEW_BITS))
 		return by_trial(b, test, operand, operand.mask);
 
 	switch (test->op) {
@@ -160,12 +163,29 @@ static struct filter_cond *if_present(struct filter_builder *b, struct filter_op
 	return filter_cond__and(b, filter_cond__between(b, size, end, UINT64_MAX), cond);
 }
 
+static struct filter_cond *lower_guard(struct filter_builder *b, const struct filter_guard *guard)
+{
+	struct filter_operand operand = { FILTER_SRC_RAW, guard->offset, guard->size, guard->mask };
+	struct filter_ranges ranges = {};
+
+	for (uint64_t value = 0; value <= FILTER_GUARD_LAST; value++) {
+		uint64_t high = value < FILTER_GUARD_LAST ? value : UINT64_MAX;
+
+		if (guard->values >> value & 1)
+			filter_ranges__add(&ranges, value, high, b->arena);
+	}
+	return if_present(b, operand, filter_cond__in(b, operand, ranges));
+}
+
 static struct filter_cond *lower_raw(struct filter_builder *b, const struct filter_test *test,
 				     uint64_t mask)
 {
 	const struct filter_guard *guards = test->field->guards;
 	struct filter_operand operand = { FILTER_SRC_RAW, test->offset, test->field->size, mask };
 	struct filter_cond *cond;
+
+	if (!filter_cpus__include(test->field->cpus, &b->facts->event))
+		return filter_cond__constant(b, false);
 
 	if (operand.offset == FILTER_IBS_OPS_OFFSET && !(mask & ~FILTER_IBS_OPS_MASK)) {
 		operand.mask = FILTER_IBS_OPS_MASK;
@@ -175,15 +195,9 @@ static struct filter_cond *lower_raw(struct filter_builder *b, const struct filt
 	}
 	cond = if_present(b, operand, cond);
 
-	for (int i = 0; i < FILTER_MAX_GUARDS && guards[i].size; i++) {
-		uint64_t want = filter_bits__gather(guards[i].want, guards[i].mask);
-		struct filter_cond *valid;
-
-		operand.offset = guards[i].offset;
-		operand.size = guards[i].size;
-		operand.mask = guards[i].mask;
-		valid = if_present(b, operand, filter_cond__between(b, operand, want, want));
-		cond = filter_cond__and(b, cond, valid);
+	for (int i = 0; i < FILTER_MAX_GUARDS; i++) {
+		if (filter_guard__applies(&guards[i], &b->facts->event))
+			cond = filter_cond__and(b, cond, lower_guard(b, &guards[i]));
 	}
 	return cond;
 }
@@ -233,4 +247,14 @@ struct filter_cond *filter_cond__from_node(struct filter_builder *b,
 		filter_terms__add(b, &terms, filter_cond__from_node(b, child));
 	return filter_cond__join(b, node->kind == FILTER_NODE_OR ? FILTER_COND_OR : FILTER_COND_AND,
 				 &terms);
+}
+
+struct filter_cond *filter_cond__from_nodes(struct filter_builder *b,
+					    const struct filter_node * const *nodes, int nr)
+{
+	struct filter_terms terms = {};
+
+	for (int i = 0; i < nr; i++)
+		filter_terms__add(b, &terms, filter_cond__from_node(b, nodes[i]));
+	return filter_cond__join(b, FILTER_COND_AND, &terms);
 }

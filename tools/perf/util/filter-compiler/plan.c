@@ -124,16 +124,6 @@ static void prepend(struct filter_plan *plan, const struct filter_cond *cond, in
 	plan->sources |= FILTER_SRC_BIT(cond->operand.source);
 }
 
-static struct filter_cond *lower_all(struct filter_builder *b,
-				     const struct filter_node * const *nodes, int nr)
-{
-	struct filter_terms terms = {};
-
-	for (int i = 0; i < nr; i++)
-		filter_terms__add(b, &terms, filter_cond__from_node(b, nodes[i]));
-	return filter_cond__join(b, FILTER_COND_AND, &terms);
-}
-
 int filter_plan__lower(struct filter_plan *plan, const struct filter_node * const *nodes, int nr,
 		       const struct filter_facts *facts, struct filter_error *err)
 {
@@ -141,7 +131,7 @@ int filter_plan__lower(struct filter_plan *plan, const struct filter_node * cons
 	struct filter_cond *cond;
 
 	memset(plan, 0, sizeof(*plan));
-	cond = lower_all(&b, nodes, nr);
+	cond = filter_cond__from_nodes(&b, nodes, nr);
 	if (b.long_glob)
 		return filter_error__set(err, &b.long_glob->span,
 					 "the glob is too long: the limit is %d, stars aside",
@@ -195,7 +185,7 @@ static bool might_keep(const struct filter_node * const *nodes, int nr, struct f
 	bool might;
 
 	facts.ops = kind;
-	might = lower_all(&b, nodes, nr)->kind != FILTER_COND_FALSE || arena.failed;
+	might = filter_cond__from_nodes(&b, nodes, nr)->kind != FILTER_COND_FALSE || arena.failed;
 	filter_arena__release(&arena);
 	return might;
 }

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Shares an event's filter out among the event's own attributes, the PMU and a back end. */
 #include "../bpf-prologue/regs.h"
+#include "../filter-compiler/ibs.h"
 #include "live-private.h"
 #include "option.h"
 #include "util/cgroup.h"
 #include "util/debug.h"
 #include "util/ibs-event.h"
 #include "util/kernel-features.h"
+#include "util/pmu.h"
+#include "util/pmus.h"
 #include "util/util.h"
 
 #define MODE(name)	(1U << FILTER_MODE_##name)
@@ -19,6 +22,8 @@ void evsel__describe_for_filter(struct evsel *evsel, struct filter_event *event)
 	if (evsel__is_ibs(evsel))
 		pmu = evsel__is_ibs_fetch(evsel) ? "ibs_fetch" : "ibs_op";
 	sample_filter__describe_event(&evsel->core.attr, pmu, event);
+	if (pmu)
+		event->ibs_traits = sample_filter__host_ibs_traits();
 }
 
 /* Only the prepared sample tells a guest's from the host's, so that is done on demand. */
@@ -169,6 +174,28 @@ static void explain_part(struct evsel *evsel, const struct filter_node *part, FI
 			live->early ? "early (before the sample is prepared)" : "late");
 }
 
+/* These change what a sample stands for, and hide their drops, so perf only names them. */
+static void name_hardware_filters(struct evsel *evsel, FILE *out)
+{
+	const struct live_filter *live = evsel->live_filter;
+	struct filter_ibs_term terms[FILTER_IBS_MAX_TERMS];
+	struct filter_facts facts;
+	struct perf_pmu *pmu;
+	int nr;
+
+	get_facts(evsel, &facts);
+	if (!facts.event.pmu)
+		return;
+
+	pmu = perf_pmus__find(facts.event.pmu == FILTER_PMU_IBS_OP ? "ibs_op" : "ibs_fetch");
+	nr = filter_ibs__fitting_terms(live->parts, live->nr_parts, &facts, terms);
+	for (int i = 0; i < nr; i++) {
+		if (perf_pmu__has_format(pmu, terms[i].name))
+			fprintf(out, "  the hardware's %s/%s=%u/ would fit, but counts no drops\n",
+				pmu->name, terms[i].name, terms[i].value);
+	}
+}
+
 void evsel__explain_filter(struct evsel *evsel)
 {
 	const struct live_filter *live = evsel->live_filter;
@@ -180,4 +207,5 @@ void evsel__explain_filter(struct evsel *evsel)
 	}
 	for (int i = 0; i < live->nr_parts; i++)
 		explain_part(evsel, live->parts[i], stderr);
+	name_hardware_filters(evsel, stderr);
 }

@@ -179,6 +179,8 @@ static int check_option(struct evlist *evlist, struct live_option *option)
 			     "a tracepoint's filter goes after its -e; for others, use 'perf report --filter'");
 	else if (filter__check(&option->filter, &setting, &err))
 		ret = sample_filter__report(&err);
+	else
+		sample_filter__warn_of_cpu(&option->filter, &setting);
 
 	free(events);
 	return ret;

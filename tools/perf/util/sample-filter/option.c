@@ -7,6 +7,7 @@
 
 #include "../bpf-prologue/regs.h"
 #include "option.h"
+#include "util/debug.h"
 #include "util/util.h"
 
 /* What parse_options() exits with for a bad option. */
@@ -30,6 +31,38 @@ int sample_filter__report(const struct filter_error *err)
 {
 	filter_error__print(err, stderr);
 	return -EINVAL;
+}
+
+static bool cpu_lacks(const struct filter_field *field, const struct filter_setting *setting)
+{
+	for (int i = 0; i < setting->nr_events; i++) {
+		if (filter_field__suits(field, &setting->events[i]))
+			return !filter_cpus__include(field->cpus, &setting->events[i]);
+	}
+	return false;
+}
+
+static bool is_first_of_field(const struct filter *filter, const struct filter_test *test)
+{
+	const struct filter_test *first;
+
+	filter__for_each_test(filter, first) {
+		if (first->field == test->field)
+			break;
+	}
+	return first == test;
+}
+
+/* No error, as one expression may be meant for several generations. */
+void sample_filter__warn_of_cpu(const struct filter *filter, const struct filter_setting *setting)
+{
+	const struct filter_test *test;
+
+	filter__for_each_test(filter, test) {
+		if (cpu_lacks(test->field, setting) && is_first_of_field(filter, test))
+			pr_warning("Warning: --filter: no sample of this CPU and kernel has '%s' (%s)\n",
+				   test->field->name, filter_field__cpus_text(test->field));
+	}
 }
 
 void sample_filter__describe_event(const struct perf_event_attr *attr, const char *pmu_name,
