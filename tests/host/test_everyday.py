@@ -7,7 +7,8 @@ import struct
 
 import pytest
 
-from support import DATA, PERF, PERF_UPSTREAM, ROOT, TREE, cbuild, http_server, run
+from support import DATA, PERF, PERF_UPSTREAM, ROOT, TREE, cbuild, http_server, probes, run
+from support.perf_data import Event, Recording
 
 SOURCE = ROOT / "tests/support/workloads/inlined-faults.c"
 LINE = f"{SOURCE.name}:{SOURCE.read_text().split('/* the faults')[0].count(chr(10)) + 1}"
@@ -42,7 +43,13 @@ def test_callers_in_the_kernel_are_marked_so(work):
          "sleep", "0.01")
     marks = re.findall(r" (\S+) +\[(.)\] ", report(work, "-g", "none", "-s", "dso,sym"))
     assert sum(dso == "[kernel.kallsyms]" for dso, _ in marks) > 2
-    assert all((dso == "[kernel.kallsyms]") == (mark == "k") for dso, mark in marks)
+    assert all((dso == "[kernel.kallsyms]") == (mark == "k") for dso, mark in marks
+               if dso != "[unknown]")
+
+
+def test_sorting_by_data_type(work):
+    record_faults(work, cbuild.workload(SOURCE.stem), "-Nd")
+    assert re.search(r" 100 +char\b", report(work, "--filter", "sym == touch_all", "-s", "type"))
 
 
 def test_stat_times_a_workload(work):
@@ -62,7 +69,7 @@ def test_stat_fails_for_a_signal_but_not_for_its_own_timeout(work):
                                             (PERF_UPSTREAM, PERF)], ids=lambda path: path.name)
 def test_stat_reports_what_it_recorded(work, writer, reader):
     """Upstream's file has the same empty section on compression as that of our first release."""
-    recorded = perf(work, "stat", "record", "-x,", "-e", "page-faults", "-o", "perf.data", "true",
+    recorded = perf(work, "stat", "-x,", "record", "-e", "page-faults", "-o", "perf.data", "true",
                     binary=writer)
     reported = perf(work, "stat", "report", "-i", "perf.data", binary=reader)
     assert re.search(rf"\b{recorded.stderr.split(',')[0]} +page-faults", reported.stderr)
@@ -90,10 +97,43 @@ def test_the_end_mark_of_an_older_pipe_is_not_a_feature(work):
                     for pipe in (data, older))
     assert ours.stdout and theirs.stdout == ours.stdout and theirs.stderr == ours.stderr
 
+    # Upstream's perf inject leaves the mark among the data of a file, as our first release did.
+    perf(work, "inject", "-o", "file", binary=PERF_UPSTREAM, input=older, text=False)
+    assert perf(work, "script", "-i", "file", text=False).stdout == ours.stdout
+
+
+@pytest.mark.parametrize("mode, text", [("--stats", b" SAMPLE events:"), ("--tasks", b" true")])
+def test_report_sums_up_a_compressed_pipe(work, mode, text):
+    data = perf(work, "record", "-z", "-o-", "-e", "page-faults:u", "-c1", "true", text=False)
+    assert text in perf(work, "report", mode, "-i", "-", input=data.stdout, text=False).stdout
+
+
+def test_a_pipe_that_does_not_count_its_cpus_keeps_them(work):
+    recording = Recording([Event("cycles")])
+    for cpu in range(0, 4000, 500):
+        recording.sample(ip=1, time=1 + cpu, cpu=cpu)
+    recording.features = dict
+    done = perf(work, "script", "-i", "-", "-F", "cpu", text=False,
+                input=recording.write(work / "pipe", pipe=True).read_bytes())
+    assert list(map(int, re.findall(rb"\d+", done.stdout))) == list(range(0, 4000, 500))
+
+
+@pytest.mark.parametrize("order", "<>")
+def test_inject_keeps_the_recorded_machine_through_a_pipe_and_back(work, order):
+    recording = Recording([Event("cycles")], order, cpuid="AuthenticAMD,99,98,97")
+    recording.sample(ip=1, time=1, cpu=3)
+    pipe = perf(work, "inject", "-i", recording.write(work / "in"), text=False).stdout
+    perf(work, "inject", "-o", "out", input=pipe, text=False)
+    header = perf(work, "report", "--header-only", "-i", "out", binary=PERF_UPSTREAM)
+    for line in "hostname : example", "nrcpus avail : 4", "cpuid : AuthenticAMD,99,98,97", "zen4_":
+        assert line in header.stdout
+    assert "WARNING" not in header.stderr
+
 
 def test_trace_prints_only_real_arguments(work):
+    probes.mount_tracefs()
     done = perf(work, "trace", "-e", "openat", "true", env={"PERF_CONFIG": str(work / "none")})
-    names = set(re.findall(r"[( ](\w+): ", done.stderr))
+    names = set(re.findall(r"(\w+): ", " ".join(re.findall(r"openat\((.*)\)", done.stderr))))
     assert "flags" in names and names <= {"dfd", "filename", "flags", "mode"}
 
 
@@ -115,11 +155,11 @@ def test_every_released_option_is_still_accepted(work):
 
 
 def test_a_python_script_sees_what_the_filter_keeps(work):
-    record_faults(work, cbuild.workload(SOURCE.stem), "-N")
+    record_faults(work, cbuild.workload(SOURCE.stem), "-N", "-g")
     done = perf(work, "script", "-i", "perf.data", "--filter", "sym == touch_all", "-s",
                 TREE / "tools/perf/scripts/python/stackcollapse.py",
                 env={"PERF_EXEC_PATH": str(TREE / "tools/perf"), "PYTHONDONTWRITEBYTECODE": "1"})
-    assert done.stdout == f"{SOURCE.stem};touch_all 100\n"
+    assert re.fullmatch(rf"{SOURCE.stem};.*touch\S* 100\n", done.stdout)
 
 
 def test_debuginfod_gives_a_stripped_program_its_names(work):

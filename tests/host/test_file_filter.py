@@ -282,8 +282,9 @@ def test_annotate_counts_only_the_kept_samples(faults):
         ("plugin.so", "12")]
 
 
-@pytest.mark.parametrize("options, pipe", [(["-z"], False), (["-z"], True), (["--threads"], False),
-                                           (["-z", "-m1", "--call-graph=dwarf,64"], False)])
+@pytest.mark.parametrize("options, pipe", [
+    (["-z"], False), (["-z"], True), (["--threads"], False),
+    (["-z", "-m1", "--realtime=1", "--call-graph=dwarf,64"], False)])
 def test_compressed_and_threaded_recordings(faults, tmp_path, options, pipe):
     path, out, text = faults(*options), tmp_path / "out.data", "comm != 'faults-first'"
     if pipe:
@@ -315,7 +316,7 @@ def data_size(path):
 
 
 def test_inject_keeps_build_ids_and_the_rest_of_the_header(faults, tmp_path):
-    path, out = faults(), tmp_path / "out.data"
+    path, out = faults("--no-buildid-mmap"), tmp_path / "out.data"
     perf("inject", "--filter", "addr < 0x20000000", "-o", out, path=path)
 
     def header(path):

@@ -150,6 +150,12 @@ def test_llvm_settings(work):
     assert kept(work, "--clang-opt=-DCHOICE=-5", "-e", "p.c", env=env) == {"f": ["i=-5"]}
 
 
+def test_unnamed_members_count_as_in_the_kernel(work):
+    probes.uprobe(work / "p.c", "narrow i", "a == sizeof(struct outer)",
+                  extra="struct inner { char a[4]; };\nstruct outer { struct inner; char b; };\n")
+    assert kept(work, "-e", "p.c") == FIVE
+
+
 def kernel_build(folder, options):
     """As much of a kernel's build folder as gives five/wanted.h and these include options."""
     (folder / "five").mkdir(parents=True)
@@ -221,7 +227,8 @@ def test_trace(work):
 def test_top(work):
     probes.mount_tracefs()
     probes.uprobe(work / "p.c", "narrow i", "a == 5")
-    with subprocess.Popen(["timeout", "120", PERF, "top", "--stdio", "-d1", "-e", "p.c"],
+    with subprocess.Popen(["timeout", "120", "stdbuf", "-oL", PERF, "top", "--stdio", "-d1",
+                           "-e", "p.c"],
                           cwd=work, text=True, stdin=subprocess.PIPE,
                           stdout=subprocess.PIPE) as top:
         for line in top.stdout:

@@ -151,3 +151,13 @@ def test_perf_test_case():
     done = run("sh", TREE / "tools/perf/tests/shell/record_sample_counts.sh",
                env={"PATH": f"{PERF.parent}:/usr/bin:/bin"})
     assert done.returncode == 0, done.stdout
+
+
+def test_filters_stay_with_their_events_when_the_kernel_refuses_another(work):
+    done = run(PERF, "record", "-BNo", work / "perf.data", "-c", "1",
+               "-e", "mem:0x1001/8:w", "--filter", "ip > 1", "-e", "page-faults", "--filter", "ip",
+               "-e", "minor-faults", "--filter", "!ip", "true", check=True)
+    said = counts.summary(done.stderr)
+    assert "will be removed" in done.stderr and said == counts.in_file(work / "perf.data")
+    assert said["page-faults"].kept == said["minor-faults"].dropped > 0
+    assert said["page-faults"].dropped == said["minor-faults"].kept == 0

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The live filter on Linux 6.12: early and late, on x86-64 and on arm64."""
+"""The live filter in guests: early and late, on x86-64 and on arm64."""
 
 import re
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The pinned filter on Linux 6.12, for users with no capabilities at perf_event_paranoid=2."""
+"""The pinned filter in a guest, for users with no capabilities at perf_event_paranoid=2."""
 
 import errno
 import re

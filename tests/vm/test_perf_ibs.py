@@ -4,10 +4,11 @@
 import collections
 import re
 import shlex
+import shutil
 
 import pytest
 
-from support import PERF, PERF_UPSTREAM, TREE, USER, cbuild, counts, run
+from support import PERF, PERF_UPSTREAM, TREE, USER, cbuild, counts, ibs, run
 
 
 @pytest.fixture(name="app")
@@ -77,6 +78,22 @@ def test_a_user_gets_their_stacks(guest, work, app, option):
     assert "ffffffff8" not in stacks
 
 
+@pytest.mark.parametrize("user", [0, USER])
+def test_a_stack_unwinds_from_the_interrupt_and_not_from_the_op(guest, work, user):
+    with ibs.replaying(guest):
+        record(guest, work, "-c 100000 --call-graph dwarf", [cbuild.workload("ibs-late-interrupt")],
+               user=user)
+    assert run(PERF, "script", "-fGF", "ip,sym", cwd=work).stdout.split()[1::2] == ["returned"]
+    assert re.search(r" interrupted\n.* main\n", script(work, "ip,sym"))
+
+
+@pytest.mark.parametrize("option, precise", [("--call-graph=dwarf", False), ("-g", True)])
+def test_the_default_event_avoids_ibs_where_skid_would_break_a_stack(guest, work, option, precise):
+    guest.run(["perf", "record", "-BNo", "perf.data", "-F", "1000", "-e", "cycles:P", option,
+               "true"], cwd=work, env={"PERF_TEST_STOCK_KERNEL": "1"}, check=True)
+    assert ("precise_ip" in attributes(work)) == precise
+
+
 @pytest.mark.parametrize("tool, expected", [("mem record", {"LOAD", "STORE"}),
                                             ("mem record -t load", {"LOAD"}),
                                             ("mem record -t store", {"STORE"}),
@@ -113,9 +130,12 @@ def test_the_case_in_perf_test(guest, stock_guest):
 
 @pytest.mark.parametrize("case", ["basic", "C0", "dummy-C0"])
 def test_upstream_s_attribute_tests_allow_for_swfilt_and_drop_counts(guest, work, case):
-    tests = TREE / "tools/perf/tests"
-    done = guest.run(["/usr/bin/python3", tests / "attr.py", "-v", "-d", tests / "attr", "-p", PERF,
-                      "-t", f"test-record-{case}"], cwd=work, check=True)
+    tests = TREE / "tools/perf/tests/shell"
+    # Upstream's files expect the size of the kernel's structure, which perf's copy lags behind.
+    for file in shutil.copytree(tests / "attr", work / "attr").iterdir():
+        file.write_text(re.sub(r"(?m)^size=\d+$", "size=*", file.read_text()))
+    done = guest.run(["/usr/bin/python3", tests / "lib/attr.py", "-v", "-d", work / "attr",
+                      "-p", PERF, "-t", f"test-record-{case}"], cwd=work, check=True)
     assert "running" in done.stderr and "unsupp" not in done.stderr
 
 

@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 
-from support import USER
+from support import USER, counts
 
 STOCK = {"PERF_TEST_STOCK_KERNEL": "1"}
 
@@ -34,7 +34,7 @@ def follow_advice(guest, work, message, tried=set()):
     ("-e ibs_fetch/config2=3/u", "ibs_fetch samples instruction fetches"),
     ("-e ibs_op/swfilt=0,ldop=1/u", "need swfilt, which the event turns off"),
     ("-e ibs_op//uH", "cannot tell host from guest"),
-    ("-e '{ibs_op/ldop=1/,ibs_op/stop=1/}:u'", "one counter"),
+    ("-e ibs_op//u -c 128", "no period under 144"),
     ("-e ibs_op// -a", "whole CPUs"),
     ("-e ibs_op//k", "Watching the kernel"),
     ("-e ibs_op//u --phys-data", "physical addresses"),
@@ -43,6 +43,14 @@ def test_cause_and_cure(guest, work, arguments, cause):
     message = refusal(guest, work, arguments)
     assert cause in message
     follow_advice(guest, work, message)
+
+
+def test_an_event_that_is_left_out_is_explained(guest, work):
+    done = guest.run("perf record -Bo perf.data -e '{ibs_op/ldop=1/,ibs_op/stop=1/}:u' true",
+                     cwd=work, user=USER, check=True)
+    assert "refuses ibs_op/stop=1/" in done.stderr and "one counter" in done.stderr
+    assert list(counts.summary(done.stderr)) == ["ibs_op/ldop=1/"]
+    follow_advice(guest, work, done.stderr)
 
 
 @pytest.mark.parametrize("event", ["ibs_fetch/ldop=1/u", "ibs_op//uH", "ibs_op//k"])
@@ -67,7 +75,7 @@ def test_a_machine_without_ibs(stock_guest, work):
 
 def test_a_clock_in_place_of_a_precise_event_is_announced(stock_guest, work):
     done = stock_guest.run("perf record -B -o perf.data -e cycles:p true", cwd=work, check=True)
-    assert "task-clock, which is not precise" in done.stderr
+    assert "task-clock:p, which is not precise" in done.stderr
 
 
 def test_debians_paranoid_level(stock_guest, work):

@@ -51,7 +51,8 @@ u64 evsel__dropped_in_file(struct evsel *evsel)
 
 void evlist__explain_no_samples(struct evlist *evlist)
 {
-	if (evlist__stats(evlist)->total_dropped_samples && !evlist__stats(evlist)->nr_events[PERF_RECORD_SAMPLE])
+	if (evlist__stats(evlist)->total_dropped_samples &&
+	    !evlist__stats(evlist)->nr_events[PERF_RECORD_SAMPLE])
 		ui__warning("The filter kept nothing: all %" PRIu64 " samples were dropped.\n",
 			    evlist__stats(evlist)->total_dropped_samples);
 }

@@ -90,6 +90,9 @@ static const char *invalid_because(struct evsel *evsel)
 	if (!attr->sample_period)
 		return "IBS samples, and cannot count:\n"
 		       "    perf record -e ibs_op// -- PROGRAM";
+	if (!attr->freq && attr->sample_period < (evsel__is_ibs_fetch(evsel) ? 16 : 144))
+		return "The hardware takes no period under 144 for ops, or 16 for fetches:\n"
+		       "    perf record -e ibs_op// -c 100000 -- PROGRAM";
 	return NULL;
 }
 

@@ -35,7 +35,8 @@ static bool in_namespace(const char *path, ino_t initial)
 
 bool kernel_grants(int capability)
 {
-	return !in_namespace("/proc/self/ns/user", INITIAL_USER_NS) && perf_cap__capable(capability);
+	return !in_namespace("/proc/self/ns/user", INITIAL_USER_NS) &&
+	       perf_cap__capable(capability);
 }
 
 bool kernel_renumbers_pids(void)

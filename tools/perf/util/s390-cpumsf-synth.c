@@ -156,7 +156,8 @@ static int deliver_sample(struct s390_cpumsf *sf, const struct cpumsf_item *item
 	event.header.misc = sample.misc;
 	event.header.size = sizeof(event.header);
 	if (sf->opts.inject) {
-		event.header.size = perf_event__sample_event_size(&sample, synth->sample_type, 0, 0);
+		event.header.size =
+			perf_event__sample_event_size(&sample, synth->sample_type, 0, 0);
 		err = perf_event__synthesize_sample(&event, synth->sample_type, 0, 0, &sample);
 	}
 

@@ -88,6 +88,8 @@ static void direct_command(const struct compiler *c, struct command *command)
 {
 	command__add(command, "%s", c->clang);
 	command__add_words(command, "-target bpf -O2 -g -Wno-unused-value -Wno-pointer-sign");
+	/* Without this, clang leaves out the kernel's unnamed members, and misplaces the rest. */
+	command__add_words(command, "-fms-extensions -Wno-microsoft-anon-tag");
 	command__add_words(command, "-D__KERNEL__ " HOST_OPTIONS);
 	command__add(command, "-D__NR_CPUS__=%d", cpu__max_cpu().cpu);
 	command__add(command, "-DLINUX_VERSION_CODE=%#x", version_code(c));
