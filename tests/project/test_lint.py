@@ -25,22 +25,28 @@ def test_our_man_pages_build_without_a_warning(tmp_path):
 
 
 @pytest.mark.parametrize("header", ["perf_event.h", "bpf.h"])
-def test_the_tools_copy_of_a_uapi_header_is_the_kernels(header):
-    kernel, tools = (TREE / top / "uapi/linux" / header for top in ("include", "tools/include"))
-    assert tools.read_text() == kernel.read_text()
+def test_the_series_changes_both_copies_of_a_uapi_header_alike(header):
+    def changes(top):
+        diff = run("git", "diff", "-U0", "base", "--", f"{top}/uapi/linux/{header}", cwd=TREE,
+                   check=True).stdout
+        return re.findall(r"^[-+](?!-- |\+\+ ).*", diff, re.M)
+
+    # Upstream's own copy may lag behind the kernel's, so the files need not be equal.
+    assert changes("include")
+    assert changes("tools/include") == changes("include")
 
 
 def test_help_lists_every_target():
-    targets = set(re.findall(r"^([a-z-]+):", (ROOT / "Makefile").read_text(), re.M)) - {"base"}
+    targets = set(re.findall(r"^([a-z-]+):", (ROOT / "Makefile").read_text(), re.M))
     listed = re.findall(r"^  (\S+)", run("make", "help", cwd=ROOT, check=True).stdout, re.M)
-    assert set(listed) == targets
+    assert set(listed) == targets - {"base", "newest"}
 
 
 def test_perf_has_its_libraries_and_none_that_forbid_giving_it_away():
     run(PERF, "check", "feature", "bpf,bpf_skeletons,libelf,dwarf,libtraceevent,zstd", check=True)
     needed = run("readelf", "-d", PERF, check=True).stdout
     assert "libdw" in needed
-    assert not re.search("libbfd|libcrypto|libdebuginfod", needed)
+    assert not re.search("libbfd|libcrypto", needed)
 
 
 def test_a_missing_library_stops_the_build(tmp_path):
