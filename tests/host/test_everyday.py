@@ -65,6 +65,12 @@ def test_stat_fails_for_a_signal_but_not_for_its_own_timeout(work):
     assert run(PERF, "stat", "sh", "-c", "kill $$").returncode == 143
 
 
+@pytest.mark.parametrize("options", [["--delay", "500"], ["-I", "5000"]], ids=" ".join)
+@pytest.mark.parametrize("script, status", [("sleep 0.1; exit 3", 3), ("sleep 0.1; kill $$", 143)])
+def test_stat_has_the_status_of_a_workload_that_ends_before_it_waits(options, script, status):
+    assert run(PERF, "stat", "-e", "task-clock", *options, "sh", "-c", script).returncode == status
+
+
 @pytest.mark.parametrize("writer, reader", [(PERF, PERF), (PERF, PERF_UPSTREAM),
                                             (PERF_UPSTREAM, PERF)], ids=lambda path: path.name)
 def test_stat_reports_what_it_recorded(work, writer, reader):
