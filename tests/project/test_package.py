@@ -58,6 +58,13 @@ def test_lintian_finds_no_error(package):
     run("lintian", "--allow-root", "--fail-on", "error", package, check=True)
 
 
+def test_no_link_leads_out_of_the_package(package, tmp_path):
+    run("dpkg-deb", "-x", package, tmp_path, check=True)
+    links = [path for path in tmp_path.rglob("*") if path.is_symlink()]
+    assert links and not [link for link in links if tmp_path not in link.resolve().parents]
+    assert list(tmp_path.glob("usr/share/doc/perf-sieve/UPGRADING.md*"))
+
+
 def test_no_file_clashes_with_debians_perf(package):
     ours = {line.split()[5][1:] for line in run("dpkg-deb", "-c", package).stdout.splitlines()}
     theirs = set(run("dpkg-query", "-L", "linux-perf", check=True).stdout.split())
