@@ -112,9 +112,8 @@ class Machine:
             ask("m", kind, f"/new{target}", kind, "")
         ask("m", "checkout", "/new/run/checkout", "9p", f"ro,{ninep}loose")
         ask("m", "/new/run/checkout", f"/new{paths.ROOT}", "bind", "")
-        data = paths.ROOT.parent / "shared"
-        if private and self.arch.native and data.is_dir():
-            ask("m", f"/old{data}", f"/new{data}", "bind", "")
+        if private and self.arch.native and paths.SHARED.is_dir():
+            ask("m", f"/old{paths.SHARED.resolve()}", f"/new{paths.SHARED}", "bind", "")
         ask("m", "folder", f"/new{self.folder}", "9p", f"{ninep}mmap")
         ask("m", "bin", "/new/run/bin", "tmpfs", "mode=755")
         ask("p", "/new")

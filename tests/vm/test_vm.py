@@ -5,8 +5,9 @@ import re
 
 import pytest
 
-from sieve import bases, kernel_log, source
+from sieve import bases, kernel_log, paths, source
 from sieve.command import Error
+from sieve.vm import Machine
 from support import ROOT, counts, run
 
 
@@ -22,6 +23,16 @@ def test_a_command_runs_in_the_callers_folder(tmp_path):
     assert bases.NEWEST.has(version.removeprefix("perf version "))
     assert done.stderr.endswith("oops\n")
     assert (folder / "made").read_text() == "$HOME 'x'\n"
+
+
+@pytest.mark.own_guest
+def test_outside_data_may_lie_behind_a_link(guest, work, tmp_path, monkeypatch):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/file").write_text("outside")
+    (tmp_path / "link").symlink_to(tmp_path / "data")
+    monkeypatch.setattr(paths, "SHARED", tmp_path / "link")
+    with Machine(guest.arch, guest.kernel, work, private=True) as machine:
+        assert machine.run(["cat", f"{tmp_path}/link/file"], check=True).stdout == "outside"
 
 
 def test_the_guest_runs_the_kernel_that_was_asked_for(guest):
