@@ -63,13 +63,18 @@ def test_queued_records_come_out_once_each_in_order(guest, work):
 
 def test_free_mode_decodes_the_instruction_and_hashes_the_address(guest, work):
     ibs.set_mode(guest, "free")
-    done = guest.run([*RECORD, "-d", "-W", "-c", "65536", "-e", "ibs_op/swfilt=1/u",
-                      workload("ibs-accesses", "-no-pie"), "2000"], cwd=work, check=True)
+    program = workload("ibs-accesses", "-no-pie")
+    done = guest.run([*RECORD, "-d", "-W", "-c", "65536", "-e", "ibs_op/swfilt=1/u", program,
+                      "2000"], cwd=work, check=True)
     loaded, stored, size = (int(word, 16) for word in done.stdout.split())
+    code = run("objdump", "--disassemble=accesses", program, check=True).stdout
+    (ret,) = re.findall(r"^ *(\w+):.*\tret", code, re.M)  # which loads from the stack
 
     weights = {}
     seen = set()
     for line in script(work, "addr,data_src,weight,ip,sym").splitlines():
+        if line.endswith(f" {ret} accesses"):
+            continue
         if line.endswith(" accesses") and (addr := int(line.split()[0], 16)):
             op = re.search(r"\|OP (\w+)", line)[1]
             seen.add(op)
