@@ -60,6 +60,14 @@ def test_stat_times_a_workload(work):
     assert re.search(r"\d CPUs", perf(work, "stat", "true").stderr)
 
 
+@pytest.mark.parametrize("cpu", ["GenuineIntel-6-7E-0", "GenuineIntel-6-CF-2",
+                                 "GenuineIntel-6-97-2"])
+@pytest.mark.parametrize("options", [[], ["-ddd"]], ids="".join)
+def test_stat_counts_what_it_can_where_the_cpuid_promises_more(work, cpu, options):
+    done = perf(work, "stat", *options, "true", env={"PERF_CPUID": cpu})
+    assert re.search(r"\d +page-faults", done.stderr) and "syntax error" not in done.stderr
+
+
 def test_stat_fails_for_a_signal_but_not_for_its_own_timeout(work):
     assert "seconds time elapsed" in perf(work, "stat", "--timeout", "10", "sleep", "60").stderr
     assert run(PERF, "stat", "sh", "-c", "kill $$").returncode == 143
