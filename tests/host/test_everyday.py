@@ -68,6 +68,11 @@ def test_stat_counts_what_it_can_where_the_cpuid_promises_more(work, cpu, option
     assert re.search(r"\d +page-faults", done.stderr) and "syntax error" not in done.stderr
 
 
+def test_stat_takes_a_metric_that_needs_no_event(work):
+    done = perf(work, "stat", "-T", "true", env={"PERF_CPUID": "GenuineIntel-6-CF-2"})
+    assert "tsx_transactional_cycles" in done.stderr
+
+
 def test_stat_fails_for_a_signal_but_not_for_its_own_timeout(work):
     assert "seconds time elapsed" in perf(work, "stat", "--timeout", "10", "sleep", "60").stderr
     assert run(PERF, "stat", "sh", "-c", "kill $$").returncode == 143
