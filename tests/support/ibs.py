@@ -145,6 +145,22 @@ def set_mode(guest, mode, caps=None):
 
 
 @contextlib.contextmanager
+def setting(guest, file, value):
+    path = f"{MODEL}/{file}"
+    before = guest.run(f"cat {path} && echo {value} > {path}", check=True).stdout.strip()
+    try:
+        yield
+    finally:
+        guest.run(f"echo {before} > {path}", check=True)
+
+
+def paced(guest):
+    """Free mode, with time between interrupts for a workload to get on even on a busy host."""
+    set_mode(guest, "free")
+    return setting(guest, "min_delay_ns", 1_000_000)
+
+
+@contextlib.contextmanager
 def replaying(guest, caps=None):
     """While this lasts, the model raises nothing but what is played or queued."""
     set_mode(guest, "replay", caps)

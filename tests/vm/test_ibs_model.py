@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """The IBS model itself, which the other tests of IBS rely on."""
 
-import contextlib
 import re
 
 import pytest
@@ -18,16 +17,6 @@ INTERRUPTS_ON = 1 << 9
 
 def script(work, fields, *options):
     return run(PERF_UPSTREAM, "script", "-f", "-F", fields, *options, cwd=work, check=True).stdout
-
-
-@contextlib.contextmanager
-def setting(guest, file, value):
-    path = f"{ibs.MODEL}/{file}"
-    before = guest.run(f"cat {path} && echo {value} > {path}", check=True).stdout.strip()
-    try:
-        yield
-    finally:
-        guest.run(f"echo {before} > {path}", check=True)
 
 
 def sampled_ips(work):
@@ -62,10 +51,10 @@ def test_queued_records_come_out_once_each_in_order(guest, work):
 
 
 def test_free_mode_decodes_the_instruction_and_hashes_the_address(guest, work):
-    ibs.set_mode(guest, "free")
     program = workload("ibs-accesses", "-no-pie")
-    done = guest.run([*RECORD, "-d", "-W", "-c", "65536", "-e", "ibs_op/swfilt=1/u", program,
-                      "2000"], cwd=work, check=True)
+    with ibs.paced(guest):
+        done = guest.run([*RECORD, "-d", "-W", "-c", "65536", "-e", "ibs_op/swfilt=1/u", program,
+                          "2000"], cwd=work, check=True)
     loaded, stored, size = (int(word, 16) for word in done.stdout.split())
     code = run("objdump", "--disassemble=accesses", program, check=True).stdout
     (ret,) = re.findall(r"^ *(\w+):.*\tret", code, re.M)  # which loads from the stack
@@ -86,9 +75,9 @@ def test_free_mode_decodes_the_instruction_and_hashes_the_address(guest, work):
 
 
 def test_c2c_reports_on_what_the_model_records(guest, work):
-    ibs.set_mode(guest, "free")
-    guest.run(["perf", "c2c", "record", "--", *RECORD[2:], "-c", "65536",
-               workload("ibs-accesses", "-no-pie"), "1000"], cwd=work, check=True)
+    with ibs.paced(guest):
+        guest.run(["perf", "c2c", "record", "--", *RECORD[2:], "-c", "65536",
+                   workload("ibs-accesses", "-no-pie"), "1000"], cwd=work, check=True)
     report = run(PERF, "c2c", "report", "-f", "--stdio", cwd=work, check=True).stdout
     for row in "Load Operations", "Store Operations", "Load Local HITM", "Total Shared Cache Lines":
         assert int(re.search(rf"  {row} +: +(\d+)", report)[1]), row
@@ -97,8 +86,7 @@ def test_c2c_reports_on_what_the_model_records(guest, work):
 
 @pytest.mark.parametrize("skid, lands_in", [(0, "brief"), (8, "caller")])
 def test_the_interrupt_skids_across_a_return(guest, work, skid, lands_in):
-    ibs.set_mode(guest, "free")
-    with setting(guest, "skid", skid):
+    with ibs.paced(guest), ibs.setting(guest, "skid", skid):
         guest.run([*RECORD, "-c", "65536", "--call-graph", "dwarf,2048", "-e", "ibs_op/swfilt=1/u",
                    workload("ibs-skid", "-no-pie")], cwd=work, check=True)
     tagged = script(work, "ip,sym", "-G").split()[1::2]
@@ -121,7 +109,7 @@ def test_an_nmi_samples_code_with_interrupts_off(guest, work, irqs_off):
     ibs.set_mode(guest, "free")
     before = nmis(guest)
     forks = f"until [ $(cat {ibs.MODEL}/op/raised) -gt 3000 ]; do :; done"
-    with setting(guest, "irqs_off", irqs_off):
+    with ibs.setting(guest, "irqs_off", irqs_off):
         guest.run([*RECORD, "-c", "65536", "--intr-regs=flags", "-e", "ibs_op//", "sh", "-c",
                    forks], cwd=work, check=True)
     assert nmis(guest) - before >= ibs.counts(guest, "op").raised
@@ -136,11 +124,11 @@ def test_an_nmi_samples_code_with_interrupts_off(guest, work, irqs_off):
 @pytest.mark.parametrize("zen", ZEN_CPUS)
 def test_each_generation_has_its_cpu_and_registers(zen_guest, work, zen):
     guest = zen_guest(zen)
-    ibs.set_mode(guest, "free")
     assert guest.run(["cat", f"{ibs.MODEL}/zen"]).stdout == f"{zen}\n"
-    guest.run([*RECORD, "-R", "-c", "65536", "-e", "ibs_op/swfilt=1/u", "-e",
-               "ibs_fetch/swfilt=1/u", workload("ibs-accesses", "-no-pie"), "1000"], cwd=work,
-              check=True)
+    with ibs.paced(guest):
+        guest.run([*RECORD, "-R", "-c", "65536", "-e", "ibs_op/swfilt=1/u", "-e",
+                   "ibs_fetch/swfilt=1/u", workload("ibs-accesses", "-no-pie"), "1000"], cwd=work,
+                  check=True)
     dump = run(PERF_UPSTREAM, "report", "-f", "--header", "-D", cwd=work, check=True).stdout
     assert "AuthenticAMD,%d,%d," % ZEN_CPUS[zen] in dump
 

@@ -22,8 +22,8 @@ def examples(page):
 def test_ibs_filtering(guest, work):
     example, = examples("admin-guide/perf/amd-ibs-filtering.rst")
     shutil.copy(workload("ibs-accesses", "-no-pie"), work / "workload")
-    ibs.set_mode(guest, "free")
-    done = guest.run(["sh", "-ec", example], cwd=work, user=USER, check=True)
+    with ibs.paced(guest):
+        done = guest.run(["sh", "-ec", example], cwd=work, user=USER, check=True)
     ops = re.findall(r"\|OP (\w+)", done.stdout)
     assert len(ops) > 10 and set(ops) == {"LOAD"}
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Calls a function that returns within a few instructions, until the IBS model
- * has raised 300 op samples.
+ * has raised 1000 op samples.
  */
 #include <stdio.h>
 
@@ -40,7 +40,7 @@ int main(void)
 {
 	long start = samples_so_far();
 
-	while (start >= 0 && samples_so_far() < start + 300)
+	while (start >= 0 && samples_so_far() < start + 1000)
 		caller();
 	return start < 0;
 }
