@@ -13,6 +13,7 @@ MADE = ["generated", "recorded", "noise"]
 REAL = ["callgraph-3.8", "i686-3.4", "piped.target-3.4", "raw-3.4", "weight_struct"]
 # What differs by chance, and the mark that upstream gets wrong for a caller in the kernel.
 RANDOM = re.compile(r"# \(Tip: .*|perf-vdso.so-\w+| \[[.k]\] ")
+GRAPH = re.compile(r"^ +\| *\n(?: +(?![ \d]*\.\d+%).*\n)*", re.M)
 COMMANDS = [
     "report --stdio", "report --stdio -n -s sym", "report --stdio -s pid,dso",
     "report --stdio -s cpu,comm,period", "report --stdio --hierarchy", "report --stdio -s dso",
@@ -44,6 +45,15 @@ def ordinary_recordings(tmp_path_factory):
     return paths
 
 
+def comparable(text):
+    """The lines, with each call graph as its sorted branches.
+
+    Both perfs order branches of equal weight by where malloc() put their files' structures.
+    """
+    return GRAPH.sub(lambda graph: "\n".join(sorted(re.findall(r"[^ |\n].*", graph[0]))) + "\n",
+                     RANDOM.sub("", text)).splitlines()
+
+
 @pytest.mark.parametrize("name", MADE + REAL)
 def test_output_is_upstreams(recordings, name):
     if name in REAL and not recordings[name].exists():
@@ -53,7 +63,7 @@ def test_output_is_upstreams(recordings, name):
         ours, theirs = (run(binary, *command.split(), "--no-inline", "-i", recordings[name])
                         for binary in (PERF, PERF_UPSTREAM))
         assert (ours.returncode, "truncated" in ours.stderr) == (theirs.returncode, False), command
-        lines = [RANDOM.sub("", done.stdout).splitlines() for done in (ours, theirs)]
+        lines = [comparable(done.stdout) for done in (ours, theirs)]
         assert lines[0] == lines[1], command
         assert lines[0] or name in REAL, command
 
