@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """The shortcuts in perf report and perf script leave their output as upstream's is."""
 
+import itertools
 import random
 import re
 
@@ -45,13 +46,18 @@ def ordinary_recordings(tmp_path_factory):
     return paths
 
 
-def comparable(text):
-    """The lines, with each call graph as its sorted branches.
+def sort_ties(graph):
+    """Both perfs order branches of equal weight by where malloc() put their files' structures."""
+    nodes = re.findall(r"^( *)(\S.*\n)((?:\1 .*\n)*)", graph, re.M)
+    nodes = [indent + line + sort_ties(below) for indent, line, below in nodes]
+    runs = itertools.groupby(nodes, lambda node: re.match(r" *--[\d.]+%--|", node)[0])
+    return "".join("".join(sorted(tied) if weight else tied) for weight, tied in runs)
 
-    Both perfs order branches of equal weight by where malloc() put their files' structures.
-    """
-    return GRAPH.sub(lambda graph: "\n".join(sorted(re.findall(r"[^ |\n].*", graph[0]))) + "\n",
-                     RANDOM.sub("", text)).splitlines()
+
+def comparable(text):
+    def undrawn(graph):
+        return sort_ties(re.sub(r"(?m)^ *\n", "", graph[0].replace("|", " ")))
+    return GRAPH.sub(undrawn, RANDOM.sub("", text)).splitlines()
 
 
 @pytest.mark.parametrize("name", MADE + REAL)
