@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Iterator, Sequence
 
 from harness import PERF, PERF_UPSTREAM, SCRATCH, Row, alternate, usage
-from support import s390
+from simulators import s390
 
 ROUNDS = 5
 LARGE_ROUNDS = 2

@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 """Turns the series into commits, without touching a work tree."""
 
+import functools
 import os
 import tempfile
 from pathlib import Path
 from typing import Optional
 
-from . import git, patch as patchfile, paths, pristine
+from . import build_files, git, patch as patchfile, paths, pristine
 from .bases import Base
 from .command import Error
 from .git import Entry
@@ -61,6 +62,9 @@ def states(base: Base, patches: list[Patch], count: Optional[int] = None) -> lis
     overlay = _overlay(base, list(owners))
     touched = {*owners, *(f for p in patches for f in p.edits + p.trailers("Deletes"))}
     result: list[Files] = [dict(base.repo.entries(pristine.get(base).commit, touched))]
+    builds = {file: (paths.ROOT / file).read_text() for file in patchfile.overlay_files()
+              if build_files.is_one(file)}
+    store = functools.cache(base.repo.store)
     for patch in patches[:count]:
         files = result[-1] | apply(base, patch, result[-1])
         for file in patch.edits:
@@ -73,6 +77,10 @@ def states(base: Base, patches: list[Patch], count: Optional[int] = None) -> lis
         for file in (file for file, owner in owners.items() if owner is patch):
             _check_claim(patch, file, result[0].get(file))
             files[file] = overlay[file]
+        sources = {file for file in owners if files.get(file)}
+        for file, text in builds.items():
+            if part := build_files.cut_to(file, text, sources):
+                files[file] = Entry("100644", store(part.encode()))
         result.append(files)
     return result
 

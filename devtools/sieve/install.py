@@ -62,7 +62,7 @@ def _completion() -> bytes:
 
 
 def _unit(prefix: Path) -> bytes:
-    text = (SOURCE / "util/filter-pin/perf-filter-pin.service.in").read_text()
+    text = (SOURCE / "util/sample-filter/record/perf-filter-pin.service.in").read_text()
     # systemd's own escapes, for a prefix with spaces or a percent sign.
     command = f'"{prefix}/bin/{NAME}"'.replace("%", "%%")
     return text.replace("man:perf-", f"man:{NAME}-").replace("@PERF@", command).encode()

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Callable, Iterable, TypeVar, Union
 
-from . import bases, command, cores, patch, paths, pristine
+from . import bases, command, patch, paths, pristine, rooms
 
 Item = TypeVar("Item")
 
@@ -97,19 +97,19 @@ def sparse() -> str:
     """The cores. `make cross-check` runs sparse on the kernel's files."""
     multiarch = command.output(["gcc", "-print-multiarch"]).decode().strip()
     return _each(lambda name: _run("sparse", "-Wsparse-error", "-multiarch-dir", multiarch,
-                                   *cores.CFLAGS, name), map(str, cores.files()))
+                                   *rooms.CORE_CFLAGS, name), map(str, rooms.core_files()))
 
 
-def layering() -> str:
+def cores() -> str:
     """A core includes nothing of perf's, prints nothing and keeps no global state."""
     def check(name: str) -> str:
         obj = paths.BUILD / "lint" / (name.replace("/", "_") + ".o")
         obj.parent.mkdir(parents=True, exist_ok=True)
-        if errors := _run("gcc", "-c", "-fno-pic", "-MMD", *cores.CFLAGS, "-o", obj, name):
+        if errors := _run("gcc", "-c", "-fno-pic", "-MMD", *rooms.CORE_CFLAGS, "-o", obj, name):
             return errors
         headers = (Path(word).resolve() for word in obj.with_suffix(".d").read_text().split())
         findings = [f"includes {header}" for header in headers if header.suffix == ".h"
-                    and header.parent.name not in cores.NAMES and "uapi" not in header.parts]
+                    and not str(header.parent).endswith(rooms.CORES) and "uapi" not in header.parts]
         for kind, symbol in re.findall(r"(\w) (\S+)$", command.output(["nm", obj]).decode(), re.M):
             if kind in "bBdDC":
                 findings.append(f"keeps global state in {symbol}")
@@ -118,8 +118,12 @@ def layering() -> str:
                 findings.append(f"uses {symbol}")
         return "".join(f"{name}: a core {finding}\n" for finding in findings)
 
-    return _each(check, (str(path.relative_to(paths.ROOT)) for path in cores.files()))
+    return _each(check, (str(path.relative_to(paths.ROOT)) for path in rooms.core_files()))
+
+
+def arrows() -> str:
+    return "".join(f"{line}\n" for line in rooms.wrong_arrows(rooms.sources(), rooms.ROOMS))
 
 
 CHECKS = {check.__name__: check
-          for check in (checkpatch, shellcheck, flake8, mypy, sparse, layering)}
+          for check in (checkpatch, shellcheck, flake8, mypy, sparse, cores, arrows)}

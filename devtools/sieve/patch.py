@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Optional
 
-from . import bases, paths
+from . import bases, build_files, paths
 from .bases import Base
 from .command import Error
 
@@ -152,7 +152,7 @@ def owners(patches: list[Patch]) -> dict[str, Patch]:
                 raise Error(f"{patch.path.name} owns {claim}, which does not exist")
             claims[claim] = patch
     found = {}
-    for file in overlay_files():
+    for file in (file for file in overlay_files() if not build_files.is_one(file)):
         fits = [c for c in claims if c == file or file.startswith(c.rstrip("/") + "/")]
         if not fits:
             raise Error(f"no patch owns {file}: add 'Owns: {file}' to one")

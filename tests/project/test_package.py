@@ -8,7 +8,8 @@ import tarfile
 
 import pytest
 
-from support import BUILD, ROOT, counts, pin, run, s390
+from simulators import s390
+from support import BUILD, ROOT, counts, pin, run
 from support.s390_perf import dump
 
 PROGRAM = """

@@ -6,7 +6,7 @@ import hashlib
 import pytest
 
 from sieve import bases
-from support import http_server
+from simulators import http_server
 from support.project import LINES, Project
 
 BASE = bases.NEWEST

@@ -4,7 +4,7 @@
 import functools
 import os
 
-from sieve import arch as arches, command, cores, paths
+from sieve import arch as arches, command, paths, rooms
 
 TESTS = paths.ROOT / "tests"
 
@@ -15,19 +15,19 @@ def with_cores(flavour, program):
     with command.locked(out / "lock"):
         command.output(["make", "-s", "-f", TESTS / "support/cores.mk", command.JOBS,
                         f"FLAVOUR={flavour}", f"OUT={os.path.relpath(out, paths.ROOT)}",
-                        f"CORES={' '.join(cores.NAMES)}",
+                        f"CORES={' '.join(rooms.CORES)}",
                         os.path.relpath(out / program, paths.ROOT)], paths.ROOT)
     return out / program
 
 
 @functools.cache
 def workload(source, *flags, arch="", name=None):
-    """Compile tests/support/workloads/SOURCE.c. Every guest and every user can run the result."""
+    """Compile tests/workloads/SOURCE.c. Every guest and every user can run the result."""
     target = arches.lookup(arch)
     # The other lane may be running its copy, or have a probe on it.
     lane = os.environ.get("PYTEST_XDIST_WORKER", "")
     binary = paths.BUILD / "tests/workloads" / lane / target.name / (name or source)
     binary.parent.mkdir(parents=True, exist_ok=True)
     command.output([target.cross_prefix + "gcc", "-O1", "-g", "-Wall", "-Werror", "-D_GNU_SOURCE",
-                    "-o", binary, TESTS / f"support/workloads/{source}.c", *flags])
+                    "-o", binary, TESTS / f"workloads/{source}.c", *flags])
     return binary

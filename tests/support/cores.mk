@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# Links a unit test or a fuzzer with the cores and tests/support/*.c, and a unit
-# test also with the files in its folder that are not tests. See cbuild.py.
+# Links a unit test or a fuzzer with the cores, the simulators and the oracles. See cbuild.py.
 
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 CC_native := gcc $(SANITIZE)
@@ -13,11 +12,9 @@ CFLAGS := -std=gnu11 -D_GNU_SOURCE -O1 -g -Wall -Wextra -Werror -Wno-unused-para
 	-isystem build/linux/tools/include/uapi -isystem build/linux/tools/testing/selftests
 
 objects = $(patsubst %.c,$(OUT)/obj/%.o,$(1))
-neighbours = $(call objects,$(filter-out $(wildcard $(1)test_*.c),$(wildcard $(1)*.c)))
-LIBRARY := $(wildcard $(CORES:%=tools/perf/util/%/*.c) tests/support/*.c)
+LIBRARY := $(wildcard $(CORES:%=tools/perf/util/%/*.c) tests/simulators/*.c tests/oracles/*.c)
 
 .SECONDARY:
-.SECONDEXPANSION:
 
 $(OUT)/obj/%.o: %.c tests/support/cores.mk
 	@mkdir -p $(@D)
@@ -27,7 +24,7 @@ $(OUT)/cores.a: $(call objects,$(LIBRARY))
 	rm -f $@
 	ar qcs $@ $^
 
-$(OUT)/unit/%: $(OUT)/obj/tests/unit/%.o $$(call neighbours,$$(dir tests/unit/$$*)) $(OUT)/cores.a
+$(OUT)/unit/%: $(OUT)/obj/tests/unit/%.o $(OUT)/cores.a
 	@mkdir -p $(@D)
 	$(CC) -o $@ $^
 

@@ -3,8 +3,8 @@
 
 import re
 
+from simulators.s390 import Sample
 from support import PERF, run
-from support.s390 import Sample
 
 # perf prints every letter whose bits are set in the mode.
 MODES = {"K": "kernel", "U": "user", "G": "guest-kernel", "KGg": "guest-user"}

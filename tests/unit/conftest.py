@@ -8,7 +8,7 @@ import pytest
 
 from support import cbuild, run
 
-BIG_ENDIAN_TOO = ("s390-cpumsf-decoder",)
+BIG_ENDIAN_TOO = ("decoder",)
 build = functools.cache(cbuild.with_cores)
 
 

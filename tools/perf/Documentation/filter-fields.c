@@ -2,7 +2,7 @@
 /* Writes the list of fields for perf-filter(1) from the table that perf itself uses. */
 #include <stdio.h>
 
-#include "../util/filter-compiler/fields.h"
+#include "../util/sample-filter/lang/fields.h"
 
 static const char * const headings[] = {
 	[FILTER_PMU_OTHER] = "Of any event",

@@ -24,7 +24,7 @@
 #include "evlist.h"
 #include "evsel.h"
 #include "s390-cpumcf-kernel.h"
-#include "s390-cpumsf-session.h"
+#include "s390-cpumsf/session.h"
 #include "sample.h"
 #include "session.h"
 #include "symbol_conf.h"

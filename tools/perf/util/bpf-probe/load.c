@@ -13,7 +13,7 @@
 #include <linux/string.h>
 #include <linux/zalloc.h>
 
-#include "util/bpf-prologue/prologue.h"
+#include "util/bpf-probe/prologue/prologue.h"
 #include "util/debug.h"
 #include "util/rlimit.h"
 #include "object.h"

@@ -11,7 +11,7 @@
 #include <bpf/libbpf.h>
 #include <linux/zalloc.h>
 
-#include "util/bpf-attach.h"
+#include "attach.h"
 #include "util/debug.h"
 #include "util/path.h"
 #include "util/symbol.h"

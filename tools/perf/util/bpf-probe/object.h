@@ -22,7 +22,7 @@
 #include <linux/compiler.h>
 #include <linux/list.h>
 
-#include "util/bpf-prologue/fetch-arg.h"
+#include "util/bpf-probe/prologue/fetch-arg.h"
 #include "util/probe-event.h"
 #include "util/strbuf.h"
 

@@ -23,7 +23,7 @@
 #include <gelf.h>
 #include <linux/compiler.h>
 
-#include "util/bpf-prologue/fetch-arg.h"
+#include "util/bpf-probe/prologue/fetch-arg.h"
 #include "util/probe-finder.h"
 
 struct scope {

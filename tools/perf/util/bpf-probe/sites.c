@@ -13,7 +13,7 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 
-#include "util/bpf-prologue/prologue.h"
+#include "util/bpf-probe/prologue/prologue.h"
 #include "util/debug.h"
 #include "util/path.h"
 #include "util/probe-file.h"

@@ -12,7 +12,7 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 
-#include "util/bpf-prologue/prologue.h"
+#include "util/bpf-probe/prologue/prologue.h"
 #include "util/debug.h"
 #include "object.h"
 #include "scope.h"

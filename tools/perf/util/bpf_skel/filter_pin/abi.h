@@ -3,7 +3,7 @@
 #ifndef __PERF_FILTER_PIN_ABI_H
 #define __PERF_FILTER_PIN_ABI_H
 
-#include "../../filter-compiler/table.h"
+#include "../../sample-filter/backend/pinned-table.h"
 
 /*
  * The pinned files have this in their names. Raise it with any change to a layout

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Any text is refused in words or understood. What is understood prints as text
+ * that is understood the same, and compiles to code that agrees with the
+ * evaluator. A sample of it also goes through build/perf to the kernel's verifier.
+ */
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "sample-filter/lang/filter.h"
+#include "oracles/equivalence.h"
+#include "support/libfuzzer.h"
+
+#define PERF		"build/perf"
+#define RECORD		PERF " record -v --no-bpf-event -B -o /dev/null -e cpu-clock:u"
+#define VERIFY_ONE_IN	400
+
+static bool can_verify;
+static long nr_verified;
+
+static void finding(const char *what, const char *text)
+{
+	fprintf(stderr, "%s: %s\n", what, text);
+	abort();
+}
+
+/* Returns the text of the tree, or NULL with @err set. */
+static char *understand(const char *text, struct filter_error *err)
+{
+	struct filter filter = {};
+	char *said;
+	size_t len;
+	FILE *out = open_memstream(&said, &len);
+	int ret = filter__parse(&filter, text, err);
+
+	if (ret)
+		filter_error__print(err, out);
+	else
+		filter_node__print(&filter.root, out);
+	fclose(out);
+	filter__release(&filter);
+
+	if (ret && !err->message[0])
+		finding("refused without a word", text);
+	if (ret)
+		free(said);
+	return ret ? NULL : said;
+}
+
+/* perf may refuse a name or a field that this machine lacks, but the kernel nothing. */
+static void verify(const char *text)
+{
+	char *line = NULL;
+	size_t room;
+	FILE *perf;
+	int status;
+
+	setenv("FILTER", text, 1);
+	perf = popen("exec " RECORD " --filter \"$FILTER\" true 2>&1", "r");
+	while (perf && !feof(perf)) {
+		/* libFuzzer's timer interrupts reads. */
+		clearerr(perf);
+		if (getline(&line, &room, perf) < 0)
+			continue;
+		if (strstr(line, "Error: --filter: cannot ") == line)
+			finding(line, text);
+		nr_verified += strstr(line, "perf_filter: ") == line;
+	}
+	status = perf ? pclose(perf) : 0;
+	if (WIFSIGNALED(status))
+		finding("perf was killed", text);
+	free(line);
+}
+
+static void report(void)
+{
+	fprintf(stderr, "The kernel's verifier accepted %ld programs%s\n", nr_verified,
+		can_verify ? "" : ": that takes root, and 'make perf' first");
+}
+
+int LLVMFuzzerInitialize(int *argc, char ***argv)
+{
+	can_verify = !geteuid() && !access(PERF, X_OK);
+	return atexit(report);
+}
+
+/* Mutation alone seldom finds its way to long valid expressions. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned int seed)
+{
+	char *text;
+	FILE *out;
+
+	if (seed % 16)
+		return LLVMFuzzerMutate(data, size, max_size);
+
+	srandom(seed);
+	out = open_memstream(&text, &size);
+	filter_law__random_text(out, 1 + random() % 12);
+	fclose(out);
+	size = size < max_size ? size : max_size;
+	memcpy(data, text, size);
+	free(text);
+	return size;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	char *text = strndup((const char *)data, size), *again = NULL;
+	struct filter_law_tally tally = {};
+	struct filter_error err;
+	char *printed = understand(text, &err);
+	unsigned int hash = 0;
+
+	if (printed) {
+		const char *problem;
+
+		/* Brackets and spaces are added, which may pass a limit. */
+		again = understand(printed, &err);
+		if (again ? strcmp(printed, again) : !strstr(err.message, "the limit"))
+			finding("not understood the same when printed", printed);
+
+		for (size_t i = 0; i < size; i++)
+			hash = hash * 31 + data[i];
+		srandom(hash);
+		problem = filter_law__try(text, 4, &tally);
+		if (problem)
+			finding(problem, text);
+		if (can_verify && !tally.refused && random() % VERIFY_ONE_IN == 0)
+			verify(text);
+	}
+
+	free(again);
+	free(printed);
+	free(text);
+	return 0;
+}

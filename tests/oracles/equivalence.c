@@ -1,0 +1,364 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <elf.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/perf_event.h>
+
+#include "bpf-gen/regs.h"
+#include "sample-filter/lang/bits.h"
+#include "simulators/filter-kernel.h"
+#include "equivalence.h"
+
+#define PICK(array)	((array)[random() % FILTER_ARRAY_SIZE(array)])
+#define ONE_IN(n)	(random() % (n) == 0)
+
+static const char * const comms[] = {
+	"a", "ab", "abab", "swapper", "swapper/1", "abcdefg", "abcdefgh", "abcdefghijklmno",
+};
+
+static uint64_t random_number(void)
+{
+	static const uint64_t edges[] = {
+		0, 0, 0, 64, 1ULL << 16, 1ULL << 31, 1ULL << 32, 1ULL << 63,
+	};
+
+	if (ONE_IN(4))
+		return ((uint64_t)random() << 33 ^ random() << 8 ^ random()) >> random() % 64;
+	return PICK(edges) + random() % 12 - 2;
+}
+
+static void random_value(FILE *out, const struct filter_field *field, bool glob)
+{
+	static const char * const globs[] = {
+		"*", "a*", "*b", "?b*", "*a*b*", "lib*.so", "*.so.?", "abcdefgh*", "/lib/*", "[k*",
+	};
+	static const char * const names[] = {
+		"/", "/a", "ab", "b", "main", "table", "buffer", "abba", "app", "libab.so",
+		"/bin/app", "libab.so:ab", "libab-a-long-name.so.1", "[kernel.kallsyms]",
+	};
+	int nr = 0;
+
+	while (field->constants && field->constants[nr].name)
+		nr++;
+
+	if (filter_type__is_string(field->type))
+		fprintf(out, "'%s'", glob ? PICK(globs) :
+			field->type == FILTER_TYPE_COMM ? PICK(comms) : PICK(names));
+	else if (field->codes && !ONE_IN(6))
+		fprintf(out, "%" PRIu64, PICK(field->codes->with_errata));
+	else if (nr && (field->type == FILTER_TYPE_MODE || !ONE_IN(6)))
+		fputs(field->constants[random() % nr].name, out);
+	else
+		fprintf(out, "%" PRIu64,
+			random_number() & (filter_bits__max(field->mask) << 1 | 1));
+}
+
+static const struct filter_field *random_field(void)
+{
+	static const struct filter_field *last;
+	static const char * const favourites[] = { "mem_op", "ibs.ld_op", "ibs.st_op" };
+	const char *name = PICK(favourites);
+	int nr = 0;
+
+	while (filter_fields[nr].name)
+		nr++;
+
+	/* The same field again gives the optimiser something to merge. */
+	if (last && ONE_IN(3))
+		return last;
+	if (ONE_IN(10))
+		return filter_field__find(name, strlen(name));
+	do
+		last = &filter_fields[random() % nr];
+	while (last->pmus && !ONE_IN(4));
+	return last;
+}
+
+static void random_test(FILE *out)
+{
+	static const char * const ops[] = {
+		"==", "!=", "in {", "~", "<", "<=", ">", ">=", "&", "", "in",
+	};
+	const struct filter_field *field = random_field();
+	bool string = filter_type__is_string(field->type);
+	const char *op;
+
+	do
+		op = ops[random() % (string || field->type == FILTER_TYPE_MODE ? 4 : 11)];
+	while (*op == '~' && (!string || field->type == FILTER_TYPE_CGROUP));
+
+	fputs(field->name, out);
+	if (field->argument == FILTER_ARG_REGISTER)
+		fputs(".sp", out);
+	if (field->argument == FILTER_ARG_OFFSET)
+		fprintf(out, "[%ld]", random() % (ONE_IN(4) ? FAKE_MAX_RAW : 16));
+	fprintf(out, " %s ", op);
+
+	if (!strcmp(op, "in")) {
+		uint64_t low = random_number() >> 1;
+
+		if (field->type == FILTER_TYPE_LEVEL)
+			fputs(ONE_IN(2) ? "lfb..l3" : "l4..io", out);
+		else
+			fprintf(out, "%" PRIu64 "..%" PRIu64, low, low + (random_number() >> 1));
+	} else if (*op) {
+		random_value(out, field, *op == '~');
+	}
+
+	for (int nr = *op == 'i' && op[2] ? random() % (ONE_IN(4) ? 40 : 4) : -1; nr >= 0; nr--) {
+		fputs(nr ? ", " : "}", out);
+		if (nr)
+			random_value(out, field, false);
+	}
+}
+
+void filter_law__random_text(FILE *out, int nr_tests)
+{
+	static const char * const joints[] = { " && ", " || ", " || ", ", " };
+	int left = nr_tests > 1 ? 1 + random() % (nr_tests - 1) : 0;
+	bool brackets = left && !ONE_IN(3);
+
+	fprintf(out, "%s%s", ONE_IN(5) ? "!" : "", brackets ? "(" : "");
+	if (left) {
+		filter_law__random_text(out, left);
+		fputs(PICK(joints), out);
+		filter_law__random_text(out, nr_tests - left);
+	} else {
+		random_test(out);
+	}
+	fputs(brackets ? ")" : "", out);
+}
+
+struct trial {
+	struct filter filter;
+	struct filter_facts facts;
+	struct filter_kernel kernel;
+	struct filter_plan plan;
+	struct filter_program program;
+	unsigned int ops_before;	/* what the PMU gave before the filter asked for less */
+};
+
+static void random_setting(struct trial *t, const char *text)
+{
+	static const unsigned int machines[] = { EM_X86_64, EM_X86_64, EM_AARCH64, EM_S390 };
+	static const unsigned int ops[] = {
+		0, FILTER_OPS_ANY, FILTER_OPS_ANY, FILTER_OPS_LOADS,
+		FILTER_OPS_LOADS | FILTER_OPS_STORES,
+	};
+	static const enum filter_source prepared[] = {
+		FILTER_SRC_IP, FILTER_SRC_TASK, FILTER_SRC_CGROUP, FILTER_SRC_MODE,
+	};
+
+	do
+		t->facts.e_machine = PICK(machines);
+	while (t->facts.e_machine == EM_S390 && strstr(text, "reg.sp"));
+	t->facts.event = (struct filter_event) {
+		.sample_type = ~0ULL ^ (ONE_IN(2) ? PERF_SAMPLE_WEIGHT : PERF_SAMPLE_WEIGHT_STRUCT),
+		.pmu = random() % 3, .clock = !ONE_IN(4),
+		.ibs_traits = random() & FILTER_IBS_ALL_TRAITS,
+		.big_endian = t->facts.e_machine == EM_S390,
+	};
+	t->facts.ops = t->facts.event.pmu == FILTER_PMU_IBS_OP ? PICK(ops) : 0;
+	t->facts.modes = ONE_IN(4) ? 1 << FILTER_MODE_USER : 0;
+
+	fake_kernel__describe(&t->kernel);
+	t->kernel.e_machine = t->facts.e_machine;
+	t->kernel.big_endian = t->facts.event.big_endian;
+	t->kernel.raw_helper = ONE_IN(2);
+	t->kernel.prepared = ONE_IN(3) ? FILTER_SRC_BIT(PICK(prepared)) : 0;
+
+	t->program.count_drops = ONE_IN(2);
+	t->program.key = random() % 3;
+	t->program.counters_fd = FAKE_COUNTERS_FD;
+	t->program.globs_fd = FAKE_GLOBS_FD;
+}
+
+static uint64_t random_address(void)
+{
+	const struct fake_symbol *symbol = &fake_symbols[random() % 7];
+
+	return symbol->address + (ONE_IN(2) ? symbol->size : 0) + random() % 4 - 2 +
+	       (ONE_IN(8) ? 4096 : 0);
+}
+
+/* Give a field one of the values that a test names, or one next to it. */
+static void aim(const struct trial *t, const struct filter_test *test, struct fake_sample *s)
+{
+	const struct bpf_sim order = { .big_endian = t->kernel.big_endian };
+	const struct filter_field *field = test->field;
+	uint64_t mask = filter_field__mask(field, &t->facts.event), word;
+
+	word = test->values[random() % test->nr_values].number + (ONE_IN(2) ? random() % 3 - 1 : 0);
+	word = filter_bits__scatter(word, mask);
+
+	if (field->source < FILTER_NR_WORDS)
+		s->file.words[field->source] = (s->file.words[field->source] & ~mask) | word;
+	if (field->source == FILTER_SRC_REGS)
+		s->regs[test->reg->perf_reg] = word;
+	if (field->source == FILTER_SRC_RAW && test->offset + field->size <= FAKE_MAX_RAW) {
+		word |= bpf_sim__get(&order, s->raw + test->offset, field->size) & ~mask;
+		bpf_sim__put(&order, s->raw + test->offset, field->size, word);
+	}
+}
+
+static void set_mode(const struct trial *t, struct fake_sample *s)
+{
+	const struct filter_mode_bits *bits = filter_mode_bits__find(t->facts.e_machine);
+	const struct pt_regs_table *table = pt_regs_table__find(t->facts.e_machine);
+	uint64_t *ip = &s->file.words[FILTER_SRC_IP];
+	const struct pt_reg *reg;
+	bool user;
+
+	if (t->facts.modes)
+		*ip &= INT64_MAX;
+	user = *ip <= INT64_MAX;
+	s->file.words[FILTER_SRC_MODE] = user ? FILTER_MODE_USER : FILTER_MODE_KERNEL;
+	s->mode_bits = user == bits->set_in_user ? bits->mask : 0;
+
+	s->regs[pt_regs_table__by_name(table, table->pc)->perf_reg] = *ip;
+	pt_regs_table__for_each(table, reg) {
+		if (reg->offset == bits->offset && reg->perf_reg >= 0)
+			s->regs[reg->perf_reg] = s->mode_bits;
+	}
+}
+
+/* Returns the FILTER_OPS_* of the op. */
+static unsigned int set_op(const struct trial *t, struct fake_sample *s)
+{
+	uint8_t *bits = &s->raw[t->kernel.big_endian ? 43 : 36];
+	int kind;
+
+	do
+		kind = random() % 4;
+	while (!(t->ops_before >> kind & 1));
+
+	*bits = (*bits & ~3) | kind;
+	s->raw_bytes = 68;
+	s->driver_flags |= PERF_SAMPLE_DATA_SRC;
+	s->file.words[FILTER_SRC_DATA_SRC] &= ~0x1fULL;
+	s->file.words[FILTER_SRC_DATA_SRC] |= kind ? kind * PERF_MEM_OP_LOAD : PERF_MEM_OP_NA;
+	return 1 << kind;
+}
+
+/* Returns false if the PMU drops the sample. */
+static bool random_sample(const struct trial *t, struct fake_sample *s)
+{
+	static const int raw_sizes[] = { 0, 4, 7, 12, 28, 36, 60, 68, 68, 76, 90, FAKE_MAX_RAW };
+	uint64_t *words = s->file.words;
+	const struct filter_test *test;
+	bool passes = true;
+
+	*s = (struct fake_sample) {
+		.file = { &t->facts.event, .raw = s->raw, .regs = s->regs, .lookups = &fake_lookups,
+			  .regs_mask = FILTER_BITS(0, FAKE_NR_REGS), .priv = s },
+		.raw_bytes = PICK(raw_sizes), .driver_flags = ONE_IN(4) ? 0 : UINT64_MAX,
+		.inherited = ONE_IN(2), .map_locked = ONE_IN(10),
+	};
+	for (int i = 0; i < FILTER_NR_WORDS; i++)
+		words[i] = random_number();
+	for (int i = 0; i < FAKE_MAX_RAW; i++)
+		s->raw[i] = ONE_IN(3) ? 0 : random();
+	words[FILTER_SRC_IP] = random_address();
+	words[FILTER_SRC_ADDR] = random_address();
+	words[FILTER_SRC_CGROUP] = 1 + random() % 3;
+	words[FILTER_SRC_DATA_SRC] = random() & random();
+	words[FILTER_SRC_DATA_SRC] |= (uint64_t)(ONE_IN(3) ? 0 : random()) << 31;
+
+	filter__for_each_test(&t->filter, test) {
+		if (test->nr_values && !filter_type__is_string(test->field->type) && ONE_IN(2))
+			aim(t, test, s);
+	}
+
+	if (!s->driver_flags) {
+		words[FILTER_SRC_TXN] = 0;
+		words[FILTER_SRC_WEIGHT] = 0;
+		words[FILTER_SRC_DATA_SRC] = 0x1e05080021;	/* PERF_MEM_NA */
+	}
+	words[FILTER_SRC_CPU] &= UINT32_MAX;
+	strcpy(s->comm, words[FILTER_SRC_TASK] ? PICK(comms) : "swapper/12");
+	set_mode(t, s);
+	if (t->ops_before)
+		passes = set_op(t, s) & t->facts.ops;
+
+	if (s->raw_bytes)
+		s->driver_flags |= PERF_SAMPLE_RAW;
+	memset(s->raw + s->raw_bytes, 0, FAKE_MAX_RAW - s->raw_bytes);
+	s->file.raw_size = (s->raw_bytes + 11) / 8 * 8 - 4;
+	return passes;
+}
+
+static const char *try_sample(const struct trial *t, struct filter_law_tally *tally)
+{
+	static const enum bpf_func_id once[] = {
+		BPF_FUNC_get_current_comm, BPF_FUNC_get_current_uid_gid,
+		BPF_FUNC_get_smp_processor_id,
+	};
+	static struct fake_run run;
+	struct fake_sample sample;
+	bool passes = random_sample(t, &sample), keep = filter__eval(&t->filter, &sample.file);
+
+	if (!passes) {
+		tally->pushed_down++;
+		return keep ? "the PMU was told to drop a sample that the filter keeps" : NULL;
+	}
+
+	fake_kernel__run(&t->kernel, &t->plan, &t->program, &sample, &run);
+	if (run.sim.error[0])
+		return run.sim.error;
+	for (int i = 0; i < FILTER_ARRAY_SIZE(once); i++) {
+		if (run.calls[once[i]] > 1)
+			return "a field was fetched twice";
+	}
+	if (run.counters.dropped != (t->program.count_drops && !run.kept))
+		return "the count of drops is wrong";
+	if (run.counters.undecided) {
+		tally->undecided++;
+		return run.kept && sample.map_locked ? NULL : "undecided without cause";
+	}
+
+	tally->kept += keep;
+	tally->dropped += !keep;
+	return run.kept == keep ? NULL : keep ? "only the evaluator keeps it" : "only BPF keeps it";
+}
+
+static int compile(struct trial *t, const char *text, struct filter_error *err)
+{
+	/* With other events beside it, so that this one may lack a field. */
+	const struct filter_event events[] = {
+		{ .pmu = FILTER_PMU_IBS_OP, .clock = true }, { .pmu = FILTER_PMU_IBS_FETCH },
+	};
+	struct filter_setting setting = { events, 2, t->facts.e_machine, true };
+	const struct filter_node *root = &t->filter.root;
+
+	if (filter__parse(&t->filter, text, err) || filter__check(&t->filter, &setting, err))
+		return -1;
+
+	fake_kernel__resolve(&t->filter);
+	t->ops_before = t->facts.ops;
+	t->facts.ops = filter_ops__needed(&root, 1, &t->facts);
+	return filter_plan__lower(&t->plan, &root, 1, &t->facts, err);
+}
+
+const char *filter_law__try(const char *text, int nr_samples, struct filter_law_tally *tally)
+{
+	static struct filter_error err;
+	const char *problem = NULL;
+	struct trial t = {};
+
+	random_setting(&t, text);
+	if (compile(&t, text, &err)) {
+		tally->refused++;
+		nr_samples = 0;
+	} else if (filter_program__generate(&t.program, &t.plan, &t.kernel, &err)) {
+		problem = err.message;
+	}
+
+	for (int i = 0; i < nr_samples && !problem; i++)
+		problem = try_sample(&t, tally);
+
+	bpf_emit__release(&t.program.code);
+	filter_plan__release(&t.plan);
+	filter__release(&t.filter);
+	return problem;
+}

@@ -1,0 +1,444 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/perf_event.h>
+
+#include "bpf-gen/regs.h"
+#include "sample-filter/lang/bits.h"
+#include "filter-kernel.h"
+
+const struct fake_mapping fake_mappings[] = {
+	{ "/bin/app", 0x555500001000, 0x4000, 0x1000 },
+	{ "/lib/libab.so", 0x7f0000003000, 0x2000, 0x1000 },
+	{ NULL, 0x7f0000005000, 0x3000, 0 },
+	{ "/lib/libab-a-long-name.so.1", 0x7f0000010000, 0x2000, 0 },
+	{}
+};
+
+const struct fake_symbol fake_symbols[] = {
+	{ "main", 0, 0x555500001100, 0x40 },
+	{ "ab", 0, 0x555500001ff0, 0x30 },
+	{ "table", 0, 0x555500003010, 0x1800 },
+	{ "ab", 1, 0x7f0000003100, 0x80 },
+	{ "buffer", 1, 0x7f0000004f00, 0x1200 },
+	{ "b@@V1", 3, 0x7f0000010ff0, 0x20 },
+	{ "abba", -1, 0xffffffff81000100, 0x100 },
+	{}
+};
+
+/* All structures are at one address, and each member has a word of its own there. */
+#define CTX		0xffff888000001000
+#define STRUCTS		0xffff888000002000
+#define PARENT		0xffff888000003000
+#define RAW_DATA	0xffff888000004000
+#define NAME		0xffff888000005000
+#define COUNTERS	0xffff888000006000
+#define CAST_KFUNC	77
+
+static const struct {
+	const char *name;
+	int size;
+} members[] = {
+	{ "bpf_perf_event_data_kern.data", 8 }, { "bpf_perf_event_data_kern.event", 8 },
+	{ "perf_event.parent", 8 }, { "perf_event.bpf_cookie", 8 },
+	{ "perf_sample_data.sample_flags", 8 }, { "perf_sample_data.ip", 8 },
+	{ "perf_sample_data.id", 8 }, { "perf_sample_data.stream_id", 8 },
+	{ "perf_sample_data.tid_entry.pid", 4 }, { "perf_sample_data.tid_entry.tid", 4 },
+	{ "perf_sample_data.time", 8 }, { "perf_sample_data.txn", 8 },
+	{ "perf_sample_data.weight.full", 8 }, { "perf_sample_data.data_src.val", 8 },
+	{ "perf_sample_data.phys_addr", 8 }, { "perf_sample_data.code_page_size", 8 },
+	{ "perf_sample_data.data_page_size", 8 }, { "perf_sample_data.cgroup", 8 },
+	{ "perf_sample_data.raw", 8 }, { "perf_raw_record.size", 4 },
+	{ "perf_raw_record.frag.size", 4 }, { "perf_raw_record.frag.data", 8 },
+	{ "task_struct.mm", 8 }, { "mm_struct.exe_file", 8 }, { "mm_struct.start_code", 8 },
+	{ "vm_area_struct.vm_start", 8 }, { "vm_area_struct.vm_pgoff", 8 },
+	{ "vm_area_struct.vm_file", 8 }, { "vm_area_struct.vm_private_data", 8 },
+	{ "file.f_inode", 8 }, { "file.f_path.dentry", 8 }, { "dentry.d_name.name", 8 },
+	{ "inode.i_ino", 8 }, { "inode.i_size", 8 },
+};
+
+struct machine {
+	const struct filter_kernel *kernel;
+	const struct fake_sample *sample;
+	struct fake_run *run;
+	uint32_t key;		/* of the event's counters */
+	bool by_parent;		/* the program expects inherited events */
+	uint8_t ctx[8 * (FAKE_NR_REGS + 2)];
+	uint8_t structs[sizeof(members) / sizeof(*members)][8];
+	uint8_t parent[sizeof(members) / sizeof(*members)][8];
+	uint8_t counters[sizeof(struct filter_counters)];
+	char name[64];
+};
+
+static int find_member(const char *name)
+{
+	for (int i = 0; i < FILTER_ARRAY_SIZE(members); i++) {
+		if (!strcmp(members[i].name, name))
+			return i;
+	}
+	abort();
+}
+
+static int member(void *priv, const char *type, const char *path, struct filter_member *found)
+{
+	char name[80];
+
+	snprintf(name, sizeof(name), "%s.%s", type, path);
+	*found = (struct filter_member) { 8 * find_member(name), members[find_member(name)].size };
+	return 0;
+}
+
+static int kfunc(void *priv, const char *name)
+{
+	return CAST_KFUNC;
+}
+
+void fake_kernel__describe(struct filter_kernel *kernel)
+{
+	kernel->regs_size = 8 * FAKE_NR_REGS;
+	kernel->page_shift = 12;
+	kernel->member = member;
+	kernel->kfunc = kfunc;
+}
+
+static void set_member(struct machine *m, int i, uint64_t value)
+{
+	bpf_sim__put(&m->run->sim, m->structs[i], members[i].size, value);
+}
+
+/* Each place looks its name up once; that is most of the time of a run. */
+#define set(m, name, value) ({				\
+	static int index = -1;				\
+							\
+	if (index < 0)					\
+		index = find_member(name);		\
+	set_member(m, index, value);			\
+})
+
+static const struct fake_mapping *find_mapping(uint64_t address)
+{
+	for (const struct fake_mapping *map = fake_mappings; map->size; map++) {
+		if (address - map->start < map->size)
+			return map;
+	}
+	return NULL;
+}
+
+static struct filter_location location_of(const struct fake_symbol *symbol, int mapping)
+{
+	const char *path = mapping < 0 ? "[kernel.kallsyms]" : fake_mappings[mapping].path;
+
+	return (struct filter_location) {
+		symbol ? symbol->name : NULL, mapping < 0 ? path : strrchr(path, '/') + 1, path
+	};
+}
+
+static void locate(const struct filter_sample *sample, enum filter_type type,
+		   struct filter_location *where)
+{
+	uint64_t address = sample->words[type == FILTER_TYPE_DATA_SYM ? FILTER_SRC_ADDR :
+									FILTER_SRC_IP];
+	const struct fake_mapping *map = find_mapping(address);
+
+	/* A bss has variables, and no code. */
+	if (map && !map->path && type != FILTER_TYPE_DATA_SYM)
+		return;
+	if (map && map->path)
+		*where = location_of(NULL, map - fake_mappings);
+	for (const struct fake_symbol *symbol = fake_symbols; symbol->size; symbol++) {
+		if (address - symbol->address < symbol->size &&
+		    (type != FILTER_TYPE_DSO || symbol->mapping < 0))
+			*where = location_of(symbol, symbol->mapping);
+	}
+}
+
+static const char *comm(const struct filter_sample *sample)
+{
+	const struct fake_sample *fake = sample->priv;
+
+	return sample->words[FILTER_SRC_TASK] ? fake->comm : "swapper";
+}
+
+/* Cgroup 1 is "/", and cgroup 2 "/a". */
+static const char *cgroup(const struct filter_sample *sample)
+{
+	uint64_t id = sample->words[FILTER_SRC_CGROUP];
+
+	return id == 1 ? "/" : id == 2 ? "/a" : NULL;
+}
+
+const struct filter_lookups fake_lookups = { comm, cgroup, locate };
+
+static uint64_t file_id(int mapping)
+{
+	return filter_file_id(100 + mapping, 5000);
+}
+
+static struct filter_place place_of(const struct fake_symbol *symbol)
+{
+	struct filter_place place = { .page_offset = symbol->address & 0xfff };
+	uint64_t low = symbol->address;
+
+	if (symbol->mapping >= 0) {
+		const struct fake_mapping *map = &fake_mappings[symbol->mapping];
+
+		place.kind = symbol->mapping ? FILTER_PLACE_MAPPED : FILTER_PLACE_EXE;
+		place.file = file_id(symbol->mapping);
+		place.in_bss = low + symbol->size > map->start + map->size;
+		place.bss_start = map->offset + map->size;
+		low += (symbol->mapping ? map->offset : 0) - map->start;
+	}
+	place.range = (struct filter_range) { low, low + symbol->size - 1 };
+	return place;
+}
+
+static void resolve(struct filter *filter, const struct filter_test *test,
+		    struct filter_value *value)
+{
+	enum filter_type type = test->field->type;
+	struct filter_location where;
+
+	if (type == FILTER_TYPE_CGROUP)
+		value->number = !strcmp(value->string, "/") + 2 * !strcmp(value->string, "/a");
+	if (type < FILTER_TYPE_DSO)
+		return;
+
+	value->nr_places = 0;
+	value->places = filter_arena__alloc(&filter->arena, 16, sizeof(*value->places));
+	for (const struct fake_symbol *symbol = fake_symbols; symbol->size; symbol++) {
+		where = location_of(symbol, symbol->mapping);
+		if ((type != FILTER_TYPE_DSO || symbol->mapping < 0) &&
+		    filter_value__match_location(value, test, &where))
+			value->places[value->nr_places++] = place_of(symbol);
+	}
+	for (int i = 0; type == FILTER_TYPE_DSO && fake_mappings[i].size; i++) {
+		if (!fake_mappings[i].path || !strchr(value->string, '/'))
+			continue;
+		where = location_of(NULL, i);
+		if (filter_value__match_location(value, test, &where))
+			value->places[value->nr_places++] = (struct filter_place) {
+				FILTER_PLACE_MAPPED, file_id(i), { 0, UINT64_MAX }
+			};
+	}
+}
+
+void fake_kernel__resolve(struct filter *filter)
+{
+	struct filter_value *value;
+	struct filter_test *test;
+
+	filter__for_each_test(filter, test) {
+		filter_test__for_each_value(test, value)
+			resolve(filter, test, value);
+	}
+}
+
+static void set_file(struct machine *m, const struct fake_mapping *map)
+{
+	set(m, "inode.i_ino", 0xab00000000 + 100 + (map - fake_mappings));
+	set(m, "inode.i_size", 5000);
+	strcpy(m->name, strrchr(map->path, '/') + 1);
+}
+
+static uint64_t find_vma(struct machine *m, struct bpf_sim *sim)
+{
+	const struct fake_mapping *map = find_mapping(bpf_sim__arg(sim, 2));
+	uint64_t args[] = { STRUCTS, STRUCTS, bpf_sim__arg(sim, 4) };
+
+	if (m->sample->map_locked)
+		return -EBUSY;
+	if (!map)
+		return -ENOENT;
+
+	set(m, "vm_area_struct.vm_start", map->start);
+	set(m, "vm_area_struct.vm_pgoff", map->offset >> 12);
+	set(m, "vm_area_struct.vm_file", map->path ? STRUCTS : 0);
+	if (map->path)
+		set_file(m, map);
+	bpf_sim__call(sim, bpf_sim__arg(sim, 3), args, FILTER_ARRAY_SIZE(args));
+	set_file(m, fake_mappings);
+	return 0;
+}
+
+static uint64_t read_raw_record(struct machine *m, struct bpf_sim *sim)
+{
+	uint64_t size = bpf_sim__arg(sim, 3);
+
+	if (!m->kernel->raw_helper || size % 4)
+		bpf_sim__fail(sim, "bad call of bpf_read_raw_record()");
+	if (!m->sample->raw_bytes)
+		return -ENOENT;
+	if (bpf_sim__arg(sim, 4) == BPF_F_GET_RAW_RECORD_SIZE)
+		return m->sample->file.raw_size;
+
+	size = size < (uint64_t)m->sample->raw_bytes ? size : (uint64_t)m->sample->raw_bytes;
+	bpf_sim__write(sim, bpf_sim__arg(sim, 2), m->sample->raw, size);
+	return size;
+}
+
+static uint64_t helper(struct bpf_sim *sim, int id)
+{
+	struct machine *m = sim->priv;
+	const uint64_t *words = m->sample->file.words;
+	uint8_t bytes[FAKE_MAX_RAW];
+
+	if (id == BPF_SIM_KFUNC + CAST_KFUNC && bpf_sim__arg(sim, 1) == CTX)
+		return STRUCTS;
+	m->run->calls[id % __BPF_FUNC_MAX_ID]++;
+
+	switch (id) {
+	case BPF_FUNC_get_current_pid_tgid:
+		return words[FILTER_SRC_TASK];
+	case BPF_FUNC_get_current_uid_gid:
+		return words[FILTER_SRC_CRED];
+	case BPF_FUNC_get_smp_processor_id:
+		return words[FILTER_SRC_CPU];
+	case BPF_FUNC_get_current_cgroup_id:
+		return words[FILTER_SRC_CGROUP];
+	case BPF_FUNC_get_current_task_btf:
+		return STRUCTS;
+	case BPF_FUNC_get_attach_cookie:
+		return m->sample->inherited && m->by_parent ? 0 : FAKE_COOKIE;
+	case BPF_FUNC_get_current_comm:
+		return !bpf_sim__write(sim, bpf_sim__arg(sim, 1), m->sample->comm,
+				       bpf_sim__arg(sim, 2));
+	case BPF_FUNC_map_lookup_elem:
+		return bpf_sim__load(sim, bpf_sim__arg(sim, 2), 4) == m->key ? COUNTERS : 0;
+	case BPF_FUNC_probe_read_kernel:
+		if (bpf_sim__read(sim, bpf_sim__arg(sim, 3), bytes, bpf_sim__arg(sim, 2)))
+			bpf_sim__write(sim, bpf_sim__arg(sim, 1), bytes, bpf_sim__arg(sim, 2));
+		return 0;
+	case BPF_FUNC_probe_read_kernel_str:
+		bpf_sim__write(sim, bpf_sim__arg(sim, 1), m->name, strlen(m->name) + 1);
+		return bpf_sim__arg(sim, 3) == NAME ? strlen(m->name) + 1 : (uint64_t)-EFAULT;
+	case BPF_FUNC_find_vma:
+		return find_vma(m, sim);
+	case BPF_FUNC_read_raw_record:
+		return read_raw_record(m, sim);
+	default:
+		bpf_sim__fail(sim, "unknown function %d", id);
+		return 0;
+	}
+}
+
+static void fill_context(struct machine *m)
+{
+	const struct pt_regs_table *table = pt_regs_table__find(m->kernel->e_machine);
+	const uint64_t *words = m->sample->file.words;
+	const struct bpf_sim *sim = &m->run->sim;
+	const struct pt_reg *reg;
+
+	pt_regs_table__for_each(table, reg) {
+		if (reg->perf_reg >= 0)
+			bpf_sim__put(sim, m->ctx + reg->offset, 8, m->sample->regs[reg->perf_reg]);
+	}
+	bpf_sim__put(sim, m->ctx + filter_mode_bits__find(m->kernel->e_machine)->offset, 8,
+		     m->sample->mode_bits);
+	bpf_sim__put(sim, m->ctx + m->kernel->regs_size, 8, words[FILTER_SRC_PERIOD]);
+	bpf_sim__put(sim, m->ctx + m->kernel->regs_size + 8, 8, words[FILTER_SRC_ADDR]);
+}
+
+static void fill_sample(struct machine *m, bool prepared)
+{
+	const struct fake_sample *sample = m->sample;
+	const uint64_t *words = sample->file.words;
+	uint64_t flags = prepared ? UINT64_MAX : sample->driver_flags;
+
+	set(m, "perf_sample_data.sample_flags", flags);
+	if (flags & PERF_SAMPLE_TRANSACTION)
+		set(m, "perf_sample_data.txn", words[FILTER_SRC_TXN]);
+	if (flags & PERF_SAMPLE_WEIGHT_TYPE)
+		set(m, "perf_sample_data.weight.full", words[FILTER_SRC_WEIGHT]);
+	if (flags & PERF_SAMPLE_DATA_SRC)
+		set(m, "perf_sample_data.data_src.val", words[FILTER_SRC_DATA_SRC]);
+	if (flags & PERF_SAMPLE_RAW)
+		set(m, "perf_sample_data.raw", sample->raw_bytes ? STRUCTS : 0);
+	set(m, "perf_raw_record.size", sample->file.raw_size);
+	set(m, "perf_raw_record.frag.size", sample->raw_bytes);
+	set(m, "perf_raw_record.frag.data", RAW_DATA);
+	if (!prepared)
+		return;
+
+	set(m, "perf_sample_data.ip", words[FILTER_SRC_IP]);
+	set(m, "perf_sample_data.id", words[FILTER_SRC_ID]);
+	set(m, "perf_sample_data.stream_id", words[FILTER_SRC_STREAM_ID]);
+	set(m, "perf_sample_data.tid_entry.pid", words[FILTER_SRC_TASK] >> 32);
+	set(m, "perf_sample_data.tid_entry.tid", words[FILTER_SRC_TASK]);
+	set(m, "perf_sample_data.time", words[FILTER_SRC_TIME]);
+	set(m, "perf_sample_data.phys_addr", words[FILTER_SRC_PHYS_ADDR]);
+	set(m, "perf_sample_data.code_page_size", words[FILTER_SRC_CODE_PGSZ]);
+	set(m, "perf_sample_data.data_page_size", words[FILTER_SRC_DATA_PGSZ]);
+	set(m, "perf_sample_data.cgroup", words[FILTER_SRC_CGROUP]);
+}
+
+static void fill_task(struct machine *m)
+{
+	set(m, "bpf_perf_event_data_kern.data", STRUCTS);
+	set(m, "bpf_perf_event_data_kern.event", STRUCTS);
+	set(m, "task_struct.mm", STRUCTS);
+	set(m, "mm_struct.exe_file", STRUCTS);
+	set(m, "file.f_inode", STRUCTS);
+	set(m, "file.f_path.dentry", STRUCTS);
+	set(m, "dentry.d_name.name", NAME);
+	set(m, "vm_area_struct.vm_private_data", 0);
+	set(m, "mm_struct.start_code", fake_mappings[0].start);
+	set_file(m, fake_mappings);
+
+	set(m, "perf_event.bpf_cookie", FAKE_COOKIE);
+	memcpy(m->parent, m->structs, sizeof(m->parent));
+	set(m, "perf_event.parent", m->sample->inherited ? PARENT : 0);
+	if (m->sample->inherited)
+		set(m, "perf_event.bpf_cookie", FAKE_COOKIE + 1);
+}
+
+/* The first step is from the context, which here is not the kernel's own structure. */
+static void relocate(const struct filter_program *program)
+{
+	for (int i = 0; i < program->nr_relocations; i++) {
+		const struct filter_relocation *relocation = &program->relocations[i];
+		struct filter_member found;
+
+		member(NULL, relocation->type, relocation->member, &found);
+		program->code.insns[relocation->insn].imm =
+			found.offset + (strcmp(relocation->member, "event") ? 0 : STRUCTS - CTX);
+	}
+}
+
+void fake_kernel__run(const struct filter_kernel *kernel, const struct filter_plan *plan,
+		      const struct filter_program *program, const struct fake_sample *sample,
+		      struct fake_run *run)
+{
+	struct machine m = { .kernel = kernel, .sample = sample, .run = run };
+	size_t globs_size = filter_plan__globs(plan, NULL) * sizeof(struct filter_glob);
+	uint64_t *globs = malloc(globs_size + 1);
+	struct bpf_sim *sim = &run->sim;
+
+	memset(run, 0, sizeof(*run));
+	sim->big_endian = kernel->big_endian;
+	sim->helper = helper;
+	sim->priv = &m;
+
+	relocate(program);
+	m.by_parent = program->key == FILTER_KEY_PARENT_COOKIE;
+	m.key = program->key == FILTER_KEY_ZERO ? 0 : FAKE_COOKIE;
+	memset(m.structs, 0x5a, sizeof(m.structs));
+	fill_context(&m);
+	fill_sample(&m, filter_kernel__is_late(kernel, plan->sources));
+	fill_task(&m);
+	filter_plan__globs(plan, (struct filter_glob *)globs);
+	for (size_t i = 0; i < globs_size / 8; i++)
+		bpf_sim__put(sim, &globs[i], 8, globs[i]);
+
+	bpf_sim__map(sim, CTX, m.ctx, sizeof(m.ctx), false);
+	bpf_sim__map(sim, STRUCTS, m.structs, sizeof(m.structs), false);
+	bpf_sim__map(sim, PARENT, m.parent, sizeof(m.parent), false);
+	bpf_sim__map(sim, RAW_DATA, (void *)sample->raw, sample->raw_bytes, false);
+	bpf_sim__map(sim, COUNTERS, m.counters, sizeof(m.counters), true);
+	bpf_sim__map(sim, BPF_SIM_MAP_VALUE(FAKE_GLOBS_FD), globs, globs_size, false);
+
+	run->kept = bpf_sim__run(sim, program->code.insns, program->code.len, CTX);
+	run->counters.dropped = bpf_sim__get(sim, m.counters, 8);
+	run->counters.undecided = bpf_sim__get(sim, m.counters + 8, 8);
+	free(globs);
+}

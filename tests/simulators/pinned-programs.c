@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bpf-gen/regs.h"
+#include "pinned-programs.h"
+
+#define PAGE_SHIFT	12
+
+static struct filter_pin_machine machine;
+static const struct host_overflow *now;
+static struct host_process *current;
+
+/* A map is the size of its values. */
+static size_t maps[] = {
+	sizeof(struct filter_pin_home), sizeof(struct filter_table_bounds),
+	sizeof(struct filter_table_bounds), sizeof(struct filter_table_globs),
+};
+
+#define pin_home	maps[0]
+#define pin_lows	maps[1]
+#define pin_highs	maps[2]
+#define pin_globs	maps[3]
+
+#define SEC(name)			static
+#define __noinline			static
+#define barrier_var(var)
+#define bpf_core_cast(pointer, type)	((type *)(pointer))
+#define bpf_core_type_size(type)	sizeof(type)
+#define bpf_cast_to_kern_ctx(ctx)	((void *)(ctx))
+#define bpf_rcu_read_lock()
+#define bpf_rcu_read_unlock()
+#define bpf_task_from_pid(pid)		(&now->owner->task)
+#define bpf_task_release(task)		((void)0)
+#define bpf_get_current_task_btf()	(&current->task)
+#define WORD(source)			(now->sample->file.words[FILTER_SRC_##source])
+#define bpf_get_current_uid_gid()	WORD(CRED)
+#define bpf_get_current_cgroup_id()	WORD(CGROUP)
+#define bpf_get_smp_processor_id()	WORD(CPU)
+#define bpf_get_current_pid_tgid()	(now->pid_namespace && WORD(TASK) ? 77 : WORD(TASK))
+#define bpf_get_current_comm(to, size)	memcpy(to, now->sample->comm, size)
+
+#define bpf_loop(nr, callback, context, flags) ({				\
+	for (uint64_t turn = 0; turn < (nr) && !(callback)(turn, context); turn++)	\
+		;								\
+})
+
+static void *bpf_task_storage_get(size_t *map, struct task_struct *task, void *value,
+				  uint64_t flags)
+{
+	void **storage = &((struct host_process *)task)->storage[map - maps];
+
+	if (!*storage && flags)
+		*storage = calloc(1, *map);
+	return *storage;
+}
+
+/* The sanitizer sees a read that leaves its object. */
+static long bpf_probe_read_kernel(void *to, size_t size, const void *from)
+{
+	memcpy(to, from, size);
+	return 0;
+}
+
+static long bpf_probe_read_kernel_str(void *to, size_t size, const void *from)
+{
+	return snprintf(to, size, "%s", (const char *)from) + 1;
+}
+
+struct host_file {
+	struct file file;
+	struct inode inode;
+	struct dentry dentry;
+};
+
+static struct file *open_file(struct host_file *f, const struct fake_mapping *map)
+{
+	if (!map->path)
+		return NULL;
+
+	f->inode = (struct inode) { 0xab00000000 + 100 + (map - fake_mappings), 5000 };
+	f->dentry.d_name.name = (const unsigned char *)strrchr(map->path, '/') + 1;
+	f->file = (struct file) { &f->inode, { &f->dentry } };
+	return &f->file;
+}
+
+struct pin_lookup;
+
+static long bpf_find_vma(struct task_struct *task, uint64_t address,
+			 long (*visit)(struct task_struct *, struct vm_area_struct *,
+				       struct pin_lookup *),
+			 struct pin_lookup *lookup, uint64_t flags)
+{
+	if (now->sample->map_locked)
+		return -EBUSY;
+
+	for (const struct fake_mapping *map = fake_mappings; map->size; map++) {
+		struct host_file file;
+		struct vm_area_struct vma = {
+			map->start, map->offset >> PAGE_SHIFT, open_file(&file, map)
+		};
+
+		if (address - map->start < map->size)
+			return visit(task, &vma, lookup);
+	}
+	return -ENOENT;
+}
+
+#pragma GCC diagnostic ignored "-Wunknown-pragmas"
+#include "bpf_skel/filter_pin/gatekeeper.h"
+#include "bpf_skel/filter_pin/walker.h"
+
+int host_process__ask(struct host_process *process, struct filter_pin_request *request)
+{
+	process->task.group_leader = &process->task;
+	current = process;
+	return pin_gatekeeper(request);
+}
+
+struct filter_pin_counts host_process__counts(struct host_process *process, int filter)
+{
+	static struct filter_pin_request request = { .op = FILTER_PIN_COUNT };
+
+	request.filter = filter;
+	if (host_process__ask(process, &request))
+		abort();
+	return request.counts;
+}
+
+void host_process__exit(struct host_process *process)
+{
+	for (size_t i = 0; i < sizeof(maps) / sizeof(*maps); i++)
+		free(process->storage[i]);
+	*process = (struct host_process) {};
+}
+
+static void fill_regs(uint64_t *regs)
+{
+	const struct filter_mode_bits *mode = filter_mode_bits__find(now->e_machine);
+	const struct pt_regs_table *table = pt_regs_table__find(now->e_machine);
+	const struct pt_reg *reg;
+
+	machine = (struct filter_pin_machine) {
+		.mode_mask = mode->mask, .mode_offset = mode->offset,
+		.set_in_user = mode->set_in_user, .slot_size = sizeof(*regs),
+		.pc_offset = pt_regs_table__by_name(table, table->pc)->offset,
+		.page_shift = PAGE_SHIFT, .owner_by_pid = now->owner_by_pid,
+	};
+	pt_regs_table__for_each(table, reg) {
+		if (reg->perf_reg < 0)
+			continue;
+		machine.reg_bits[reg->offset / sizeof(*regs)] = 1ULL << reg->perf_reg;
+		regs[reg->offset / sizeof(*regs)] = now->sample->regs[reg->perf_reg];
+	}
+	regs[mode->offset / sizeof(*regs)] = now->sample->mode_bits;
+}
+
+static void fill_data(struct perf_sample_data *data, struct perf_raw_record *raw)
+{
+	const uint64_t by_driver = PERF_SAMPLE_TRANSACTION | PERF_SAMPLE_WEIGHT_TYPE |
+				   PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_RAW;
+	uint64_t flags = now->prepared ? UINT64_MAX : now->sample->driver_flags & by_driver;
+
+	memset(data, 0x5a, sizeof(*data));
+	data->sample_flags = flags | PERF_SAMPLE_PERIOD | PERF_SAMPLE_ADDR;
+	data->period = WORD(PERIOD);
+	data->addr = WORD(ADDR);
+	if (flags & PERF_SAMPLE_TRANSACTION)
+		data->txn = WORD(TXN);
+	if (flags & PERF_SAMPLE_WEIGHT_TYPE)
+		data->weight.full = WORD(WEIGHT);
+	if (flags & PERF_SAMPLE_DATA_SRC)
+		data->data_src.val = WORD(DATA_SRC);
+	if (flags & PERF_SAMPLE_RAW)
+		data->raw = raw->frag.size ? raw : NULL;
+	if (!now->prepared)
+		return;
+
+	data->ip = WORD(IP);
+	data->id = WORD(ID);
+	data->stream_id = WORD(STREAM_ID);
+	data->tid_entry.pid = WORD(TASK) >> 32;
+	data->tid_entry.tid = WORD(TASK);
+	data->time = WORD(TIME);
+	data->phys_addr = WORD(PHYS_ADDR);
+	data->code_page_size = WORD(CODE_PGSZ);
+	data->data_page_size = WORD(DATA_PGSZ);
+	data->cgroup = WORD(CGROUP);
+}
+
+/* A task that has @number in @ns, which is of level 1. */
+static struct pid *new_pid(struct pid_namespace *ns, uint32_t number)
+{
+	struct pid *pid = calloc(1, sizeof(*pid) + 2 * sizeof(struct upid));
+
+	pid->level = 1;
+	pid->numbers[1] = (struct upid) { number, ns };
+	return pid;
+}
+
+bool host_overflow__kept(const struct host_overflow *overflow)
+{
+	const struct fake_sample *sample = overflow->sample;
+	const uint64_t task = sample->file.words[FILTER_SRC_TASK];
+	struct perf_raw_record raw = {
+		{ malloc(sample->raw_bytes), sample->raw_bytes }, sample->file.raw_size
+	};
+	struct pid_namespace ns = { overflow->pid_namespace };
+	struct perf_event event = {
+		overflow->attr, NULL, &overflow->owner->task, &ns, overflow->cookie
+	};
+	struct perf_event child = { overflow->attr, &event };
+	struct host_file exe;
+	struct mm_struct mm = { fake_mappings[0].start, open_file(&exe, fake_mappings) };
+	struct task_struct leader = { .thread_pid = new_pid(&ns, task >> 32) };
+	struct host_process thread = {
+		{ .mm = &mm, .group_leader = &leader, .thread_pid = new_pid(&ns, task) }
+	};
+	uint64_t regs[FAKE_NR_REGS] = {};
+	struct perf_sample_data data;
+	struct bpf_perf_event_data_kern ctx = { regs, &data, sample->inherited ? &child : &event };
+	bool kept;
+
+	now = overflow;
+	current = &thread;
+	overflow->owner->task.group_leader = &overflow->owner->task;
+	memcpy(raw.frag.data, sample->raw, sample->raw_bytes);
+	fill_regs(regs);
+	fill_data(&data, &raw);
+
+	kept = pin_walker((void *)&ctx);
+
+	free(raw.frag.data);
+	free(leader.thread_pid);
+	free(thread.task.thread_pid);
+	return kept;
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The source of the pinned programs, compiled for the host and run on a made-up kernel. */
+#ifndef PIN_HOST_H
+#define PIN_HOST_H
+
+#include "bpf_skel/filter_pin/abi.h"
+#include "bpf_skel/filter_pin/kernel.h"
+#include "filter-kernel.h"
+
+/* A process, with its task storage. Zeros are one that has stored nothing. */
+struct host_process {
+	struct task_struct task;
+	void *storage[4];
+};
+
+/* One overflow of an event that @owner has opened. */
+struct host_overflow {
+	struct host_process *owner;
+	uint64_t cookie;
+	struct perf_event_attr attr;
+	unsigned int e_machine;
+	bool prepared;		/* else what perf_prepare_sample() would fill in is rubbish */
+	bool pid_namespace;
+	bool owner_by_pid;
+	const struct fake_sample *sample;
+};
+
+/* Run the gatekeeper, and the walker. */
+int host_process__ask(struct host_process *process, struct filter_pin_request *request);
+bool host_overflow__kept(const struct host_overflow *overflow);
+
+struct filter_pin_counts host_process__counts(struct host_process *process, int filter);
+void host_process__exit(struct host_process *process);
+
+#endif /* PIN_HOST_H */

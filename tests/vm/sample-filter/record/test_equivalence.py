@@ -1,0 +1,149 @@
+# SPDX-License-Identifier: GPL-2.0
+"""A filter keeps the same samples live as on a file, on the patched kernel and on Debian's."""
+
+import functools
+import random
+
+import pytest
+
+from oracles import equivalence
+from simulators import ibs
+from support import cookbook, counts
+from support.file_filter import script
+
+CASES, RECORDS = 40, 24  # expressions in one filter, and records for each
+TEXT = 0x400000
+VARYING = ("pid", "tid", "cpu", "time", "id", "reg.NAME")
+LATE = ("id", "time", "phys_addr", "code_pgsz", "data_pgsz")
+# The replayed addresses are in no file, and the page faults cover cgroups.
+LEFT_OUT = ("sym", "dso", "data_sym", "cgroup")
+ADDRESSES = [0, 0x7000, 0x7040, 1 << 32]
+LATENCIES = [0, 1, 60, 300]
+VALUES = {
+    **dict.fromkeys(["addr", "phys_addr", "ibs.dc_lin_addr", "ibs.dc_phys_addr", "ibs.br_target",
+                     "ibs.fetch_phys_addr"], ADDRESSES),
+    **dict.fromkeys(["weight", "weight1", "weight2", "ibs.dc_miss_lat", "ibs.tag_to_ret_ctr",
+                     "ibs.fetch_lat"], LATENCIES),
+    "comm": ["dd", "other"], "raw.size": [28, 36, 60, 68], "ibs.caps": [ibs.CAPS, 0],
+    "[N]": [0, 3, 12, 20, 28, 36, 37, 40, 44, 60, 64, 66, 68],
+}
+TELLING = {"op": ["mem_op", "mem_lvl", "weight", "addr", "ibs.dc_miss", "ibs.dc_lin_addr"],
+           "fetch": ["ibs.fetch_lat", "ibs.ic_miss", "ibs.fetch_phys_addr"]}
+OPTIONS = ["-c", "4096", "-d", "-P", "-R", "-T", "-W", "-I", "--sample-cpu", "--phys-data",
+           "--data-page-size", "--code-page-size", "--transaction", "-B", "-N", "--no-bpf-event"]
+
+
+def test_page_faults_on_the_patched_kernel(guest, work):
+    assert not equivalence.check_page_faults(guest.run, work, 3, "perf"), "events share samples"
+
+
+def test_page_faults_on_the_stock_kernel(stock_guest, work):
+    equivalence.check_page_faults(stock_guest.run, work, 4, "perf")
+
+
+def random_record(rng, unit, ip):
+    def some_bits(width):
+        return rng.getrandbits(width) & rng.getrandbits(width)
+
+    maybe_address = [None, *ADDRESSES]
+    if unit == "fetch":
+        return ibs.fetch(ip, rng.choice(maybe_address), rng.choice(LATENCIES),
+                         fetch_ctl=some_bits(11) << 51 & ~(1 << 57 | 1 << 59),
+                         fetch_extd_ctl=rng.randrange(4))
+    return ibs.op(ip, rng.random() < 0.6, rng.random() < 0.4, rng.choice(maybe_address),
+                  rng.choice(maybe_address), rng.choice(list(ibs.LEVELS)), rng.choice(LATENCIES),
+                  rng.choice(LATENCIES), target=rng.choice(maybe_address),
+                  op_data=some_bits(7) << 34 & ~(1 << 38) | rng.randrange(4),
+                  op_data2=some_bits(8) & some_bits(8) | rng.getrandbits(2) << 8,
+                  op_data3=some_bits(32) & ~(3 << 17) | rng.randrange(4) << 48)
+
+
+def ibs_cases(unit, seed, early):
+    """An IBS PMU runs one event at a time. So each expression gets a page of addresses instead."""
+    maker = equivalence.Expressions(seed, VALUES, f"ibs_{unit}", VARYING, LEFT_OUT + LATE * early)
+    return [maker.make(1 + number % 5, TELLING[unit]) for number in range(CASES)]
+
+
+def joined(cases):
+    return " || ".join(f"ip in {TEXT + (number << 12)}..{TEXT + (number << 12) + 4095} && ({text})"
+                       for number, text in enumerate(cases))
+
+
+@pytest.fixture(scope="module")
+def replay(guest, new_folder):
+    """Records the same records, with a filter for each unit or with none."""
+    rng, work = random.Random(5), new_folder()
+    player = ibs.player(work, [random_record(rng, unit, TEXT + (case << 12) + number)
+                               for unit in TELLING for case in range(CASES)
+                               for number in range(RECORDS)])
+
+    def record(name, filters, stock=False):
+        events = []
+        for unit in TELLING:
+            events += ["-e", f"ibs_{unit}/name={unit}/"]
+            events += ["--filter", filters[unit]] if filters else []
+        with ibs.replaying(guest):
+            done = guest.run(["env", *["PERF_TEST_STOCK_KERNEL=1"] * stock, "perf", "record", "-o",
+                              work / name, *OPTIONS, *events, *player], check=True)
+        return work / name, counts.summary(done.stderr)
+    return record
+
+
+@pytest.fixture(scope="module")
+def everything(replay):
+    """With swfilt, which a stock kernel lacks, the driver tells more of a load that also stores."""
+    return functools.cache(lambda stock: replay(f"all-{stock}.data", {}, stock)[0])
+
+
+@pytest.mark.parametrize("seed, early, stock, first", [
+    (1, True, False, ""), (2, False, False, ""), (3, False, True, ""),
+    (4, True, False, "mem_op == load, ")])
+def test_replayed_ibs_samples(replay, everything, seed, early, stock, first):
+    cases = {unit: ibs_cases(unit, seed, early) for unit in TELLING}
+    filters = {unit: first * (unit == "op") + joined(cases[unit]) for unit in TELLING}
+    path, summary = replay(f"{seed}.data", filters, stock)
+
+    for unit, text in filters.items():
+        live, filed = ({int(ip, 16) for event, ip in samples if event == unit + ":"}
+                       for samples in (script(path, "event,ip"),
+                                       script(everything(stock), "event,ip", text)))
+        wrong = {cases[unit][ip - TEXT >> 12]: hex(ip) for ip in live ^ filed}
+        assert not wrong
+        assert 0.1 < len(filed) / (CASES * RECORDS) < 0.9
+        assert summary[unit] == (len(filed), CASES * RECORDS - len(filed), 0)
+
+
+def test_reg_ip_is_that_of_the_op(replay, everything):
+    text = f"reg.ip == {TEXT + 3}"
+    path, _ = replay("reg.data", dict.fromkeys(TELLING, text))
+    assert script(path, "ip") == script(everything(False), "ip", text) == [(f"{TEXT + 3:x}",)] * 2
+
+
+@pytest.mark.parametrize("zen", [3, 5, 6])
+def test_the_fields_of_other_generations(zen_guest, work, zen):
+    """One expression for each field that depends on the CPU, and records of its own for each."""
+    tests = {"op": ["ibs.l2_miss", "ibs.data_src > 2", "ibs.cache_hit_st", "ibs.dc_l1tlb_miss",
+                    "ibs.dc_l1tlb_hit_2m", "ibs.dc_page_size >= 2M", "ibs.tlb_refill_lat",
+                    "ibs.dc_phys_addr", "ibs.strm_st", "ibs.rmt_socket != 1"],
+             "fetch": ["ibs.ic_miss", "ibs.fetch_lat", "ibs.fetch_page_size == 2M",
+                       "ibs.fetch_l3_miss"]}
+    rng, guest = random.Random(zen), zen_guest(zen)
+    records = [random_record(rng, unit, TEXT + (case << 12) + number)
+               for unit in tests for case in range(len(tests[unit])) for number in range(RECORDS)]
+    for name, filtered in ("all.data", False), ("some.data", True):
+        events = [word for unit in tests for word in ["-e", f"ibs_{unit}/name={unit}/"]
+                  + ["--filter", joined(tests[unit])] * filtered]
+        with ibs.replaying(guest):
+            guest.run(["perf", "record", "-o", work / name, *OPTIONS, *events,
+                       *ibs.player(work, records)], check=True)
+
+    for unit in tests:
+        live, filed = ([ip for event, ip in samples if event == unit + ":"]
+                       for samples in (script(work / "some.data", "event,ip"),
+                                       script(work / "all.data", "event,ip", joined(tests[unit]))))
+        assert live == filed and 0 < len(live) < len(tests[unit]) * RECORDS
+
+
+@pytest.mark.parametrize("recipe", cookbook.recipes(ibs=True))
+def test_recipe_of_the_cookbook(guest, work, recipe):
+    cookbook.follow(recipe, work, guest.run)

@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Counts the kept, dropped and lost samples of open events. */
+#include <inttypes.h>
+#include <internal/lib.h>
+#include <internal/mmap.h>
+#include <internal/xyarray.h>
+#include <perf/evsel.h>
+
+#include "util/bpf-filter.h"
+#include "util/debug.h"
+#include "util/event.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/amd-ibs/open.h"
+#include "util/kernel-support/features.h"
+#include "util/off_cpu.h"
+#include "util/sample.h"
+#include "counts.h"
+#include "util/synthetic-events.h"
+
+/*
+ * With PERF_SAMPLE_READ the count would be in every sample, where a perf that
+ * does not know of it would take it for the next field.
+ */
+void evlist__ask_for_drop_counts(struct evlist *evlist)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		struct perf_event_attr *attr = &evsel->core.attr;
+
+		if (!(attr->sample_type & PERF_SAMPLE_READ) && kernel_has(KERNEL_FORMAT_DROPPED))
+			attr->read_format |= PERF_FORMAT_DROPPED;
+	}
+}
+
+/* No sample depends on the bit, and a file without it suits every reader. */
+void perf_event_attr__hide_drop_count(struct perf_event_attr *attr)
+{
+	if (!(attr->sample_type & PERF_SAMPLE_READ))
+		attr->read_format &= ~(u64)PERF_FORMAT_DROPPED;
+}
+
+/* Records are aligned to 8 bytes, so no word of one wraps around the buffer's end. */
+static const void *ring_word(const struct perf_mmap *map, u64 position)
+{
+	return map->base + page_size + (position & map->mask);
+}
+
+static void add_kept(struct evlist *evlist, u64 id, u64 count)
+{
+	struct evsel *evsel = count ? evlist__id2evsel(evlist, id) : NULL;
+
+	/* With --threads, several readers count at once. */
+	if (evsel)
+		__atomic_fetch_add(&evsel->sample_counts.kept, count, __ATOMIC_RELAXED);
+}
+
+/*
+ * Count the samples that perf_mmap__read_init() has found. Once written they
+ * may be compressed or gone down a pipe.
+ */
+void evlist__count_kept(struct evlist *evlist, const struct perf_mmap *map)
+{
+	bool has_id = evlist__nr_entries(evlist) > 1 && evlist__id_pos(evlist) >= 0;
+	u64 size = map->end - map->start, run_id = 0, run = 0;
+	const struct perf_event_header *header;
+
+	for (u64 done = 0; done < size; done += header->size) {
+		u64 position = map->start + done, id = 0;
+
+		header = ring_word(map, position);
+		if (!header->size)
+			break;
+		if (header->type != PERF_RECORD_SAMPLE)
+			continue;
+
+		if (has_id)
+			id = *(const u64 *)ring_word(map, position + sizeof(*header) +
+							  evlist__id_pos(evlist) * sizeof(u64));
+		if (id != run_id) {
+			add_kept(evlist, run_id, run);
+			run_id = id;
+			run = 0;
+		}
+		run++;
+	}
+	add_kept(evlist, run_id, run);
+}
+
+static bool kernel_counts_drops(const struct evsel *evsel)
+{
+	return evsel->core.attr.read_format & PERF_FORMAT_DROPPED;
+}
+
+/* The event's lost and dropped samples so far, over all CPUs and threads. */
+static struct perf_counts_values read_totals(struct evsel *evsel)
+{
+	struct perf_counts_values total = {}, one;
+	struct xyarray *fds = evsel->core.fd;
+
+	for (int cpu = 0; fds && cpu < xyarray__max_x(fds); cpu++) {
+		for (int thread = 0; thread < xyarray__max_y(fds); thread++) {
+			/* A thread may have gone before its event was opened. */
+			if (perf_evsel__read(&evsel->core, cpu, thread, &one) < 0)
+				continue;
+			total.lost += one.lost;
+			total.dropped += one.dropped;
+		}
+	}
+	if (!kernel_counts_drops(evsel))
+		total.dropped = perf_bpf_filter__lost_count(evsel);
+	return total;
+}
+
+/* For the end of a live display's heading. Nothing while there are no drops. */
+int evsel__scnprintf_dropped(struct evsel *evsel, char *buf, size_t size)
+{
+	u64 dropped = read_totals(evsel).dropped;
+
+	return dropped ? scnprintf(buf, size, " dropped by filter: %" PRIu64, dropped) : 0;
+}
+
+/* Give @process a record of each event's drops since the last call. */
+int evlist__synthesize_drops(struct evlist *evlist, const struct perf_tool *tool,
+			     perf_event__handler_t process)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		struct perf_sample sample = { .pid = -1, .tid = -1 };
+		struct perf_record_lost_samples_and_ids record = {};
+		struct perf_record_lost_samples *drops = &record.lost;
+		u64 *written = &evsel->sample_counts.dropped_written;
+		u64 dropped = read_totals(evsel).dropped;
+		int err;
+
+		if (dropped <= *written)
+			continue;
+
+		if (evsel->core.ids)
+			sample.id = evsel->core.id[0];
+		drops->lost = dropped - *written;
+		drops->header.type = PERF_RECORD_LOST_SAMPLES;
+		drops->header.misc = PERF_RECORD_MISC_LOST_SAMPLES_BPF;
+		drops->header.size = sizeof(*drops);
+		if (evsel->core.attr.sample_id_all)
+			drops->header.size +=
+				perf_event__synthesize_id_sample(record.sample_ids,
+								 evsel->core.attr.sample_type,
+								 &sample);
+		err = process(tool, (union perf_event *)drops, &sample, NULL);
+		if (err)
+			return err;
+		*written = dropped;
+	}
+	return 0;
+}
+
+/* Whether anything but --filter, which has a counter of its own, may reject a sample. */
+static bool kernel_may_drop(struct evsel *evsel)
+{
+	const struct perf_event_attr *attr = &evsel->core.attr;
+
+	if (evsel->bpf_fd >= 0)
+		return true;
+	if (evsel__is_ibs(evsel))
+		return evsel__ibs_may_drop(evsel);
+	return attr->type == PERF_TYPE_SOFTWARE &&
+	       (attr->exclude_user || attr->exclude_kernel || attr->exclude_idle);
+}
+
+static void fprintf_counts(struct evsel *evsel, FILE *fp)
+{
+	bool partial = !kernel_counts_drops(evsel) && kernel_may_drop(evsel);
+	struct perf_counts_values total = read_totals(evsel);
+	u64 undecided = perf_bpf_filter__undecided_count(evsel);
+	u64 kept = evsel->sample_counts.kept;
+
+	fprintf(fp, "[ perf record: %s: %" PRIu64 " kept, %" PRIu64 " dropped, %" PRIu64 " lost",
+		evsel__name(evsel), kept, total.dropped, total.lost);
+	if (undecided)
+		fprintf(fp, ", %" PRIu64 " undecided", undecided);
+	if (partial && evsel->core.attr.sample_type & PERF_SAMPLE_READ)
+		fprintf(fp, " (with :S the kernel's own drops go uncounted)");
+	else if (partial)
+		fprintf(fp, " (this kernel's own drops go uncounted)");
+	fprintf(fp, " ]\n");
+
+	if (!kept && !total.lost && total.dropped)
+		fprintf(fp, "[ perf record: %s: the filter kept nothing ]\n", evsel__name(evsel));
+}
+
+void evlist__fprintf_sample_counts(struct evlist *evlist, FILE *fp)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		/* Leave out the events whose data does not come as samples in a ring buffer. */
+		if (evsel__is_dummy_event(evsel) || evsel__is_aux_event(evsel) ||
+		    evsel__name_is(evsel, OFFCPU_EVENT))
+			continue;
+		if (evsel->core.attr.sample_period || evsel__is_ibs(evsel))
+			fprintf_counts(evsel, fp);
+	}
+}

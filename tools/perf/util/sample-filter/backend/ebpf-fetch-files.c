@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Finding the file that an address is in, and the place in it.
+ *
+ * For a task's executable the mm has all that is needed. Any other file takes
+ * bpf_find_vma(), which fails if the address space is locked, and with
+ * interrupts off if it has been called already; then the sample is undecided.
+ */
+#include <errno.h>
+
+#include "ebpf-fetch-parts.h"
+
+/* In the place of a file's id: the kernel could not tell. */
+#define FILE_UNKNOWN	(FILTER_FILE_SPECIAL + 1)
+
+/* The layout of the slots for one lookup. The executable uses only the first two. */
+enum {
+	AT_FILE = 0,
+	AT_START = 8,	/* of the mapping, or mm->start_code */
+	AT_OFFSET = 16,	/* in the file */
+	AT_ADDRESS = 24,
+	AT_NAME = 32,
+};
+
+static bool wants(const struct filter_fetch *f, enum filter_source source)
+{
+	return f->sources & FILTER_SRC_BIT(source);
+}
+
+void filter_files__reserve(struct filter_fetch *f)
+{
+	int name_size = wants(f, FILTER_SRC_CODE_NAME) ? FILTER_NAME_SIZE : 0;
+	int *slots = f->slots;
+
+	if (wants(f, FILTER_SRC_EXE_FILE)) {
+		slots[FILTER_SRC_EXE_FILE] = filter_fetch__reserve(f, AT_OFFSET);
+		slots[FILTER_SRC_EXE_IP] = filter_fetch__reserve(f, 8);
+		slots[FILTER_SRC_EXE_ADDR] = filter_fetch__reserve(f, 8);
+	}
+	if (wants(f, FILTER_SRC_CODE_FILE)) {
+		slots[FILTER_SRC_CODE_FILE] = filter_fetch__reserve(f, AT_NAME + name_size);
+		slots[FILTER_SRC_CODE_OFFSET] = slots[FILTER_SRC_CODE_FILE] + AT_OFFSET;
+		slots[FILTER_SRC_CODE_NAME] = slots[FILTER_SRC_CODE_FILE] + AT_NAME;
+	}
+	if (wants(f, FILTER_SRC_DATA_FILE)) {
+		slots[FILTER_SRC_DATA_FILE] = filter_fetch__reserve(f, AT_NAME);
+		slots[FILTER_SRC_DATA_OFFSET] = slots[FILTER_SRC_DATA_FILE] + AT_OFFSET;
+	}
+}
+
+/* r@dst = r@base->@path, unless that pointer is NULL. */
+static void follow(struct filter_fetch *f, int dst, int base, const char *type, const char *path,
+		   int if_null)
+{
+	filter_fetch__member(f, dst, base, type, path);
+	bpf_emit__jmp_imm(f->e, BPF_JEQ, dst, 0, if_null);
+}
+
+/* r0 = filter_file_id() of the struct file at r@file. Changes r1. */
+static void load_file_id(struct filter_fetch *f, int file, int if_none)
+{
+	follow(f, BPF_REG_1, file, "file", "f_inode", if_none);
+	filter_fetch__member(f, BPF_REG_0, BPF_REG_1, "inode", "i_size");
+	filter_fetch__member(f, BPF_REG_1, BPF_REG_1, "inode", "i_ino");
+	bpf_emit__insn(f->e, BPF_ALU | BPF_MOV | BPF_X, BPF_REG_1, BPF_REG_1, 0, 0);
+	bpf_emit__alu_imm(f->e, BPF_LSH, BPF_REG_0, 32);
+	bpf_emit__alu_reg(f->e, BPF_OR, BPF_REG_0, BPF_REG_1);
+}
+
+static void fetch_exe(struct filter_fetch *f)
+{
+	int slot = f->slots[FILTER_SRC_EXE_FILE], done = bpf_emit__label(f->e);
+
+	filter_fetch__clear(f, slot, AT_OFFSET);
+	bpf_emit__call(f->e, BPF_FUNC_get_current_task_btf);
+	follow(f, BPF_REG_2, BPF_REG_0, "task_struct", "mm", done);
+	follow(f, BPF_REG_3, BPF_REG_2, "mm_struct", "exe_file", done);
+
+	/* In the middle of an exec the file is set, but the program is not there yet. */
+	follow(f, BPF_REG_2, BPF_REG_2, "mm_struct", "start_code", done);
+	bpf_emit__stx(f->e, 8, BPF_REG_10, slot + AT_START, BPF_REG_2);
+	load_file_id(f, BPF_REG_3, done);
+	bpf_emit__stx(f->e, 8, BPF_REG_10, slot + AT_FILE, BPF_REG_0);
+	bpf_emit__bind(f->e, done);
+}
+
+static void fetch_exe_position(struct filter_fetch *f, enum filter_source source,
+			       enum filter_source address)
+{
+	bpf_emit__ldx(f->e, 8, BPF_REG_0, BPF_REG_10, f->slots[address]);
+	bpf_emit__ldx(f->e, 8, BPF_REG_1, BPF_REG_10, f->slots[FILTER_SRC_EXE_FILE] + AT_START);
+	bpf_emit__alu_reg(f->e, BPF_SUB, BPF_REG_0, BPF_REG_1);
+	bpf_emit__stx(f->e, 8, BPF_REG_10, f->slots[source], BPF_REG_0);
+}
+
+/* Look up the address @bias away from the one in the slot at @slot + @at. */
+static void find_vma(struct filter_fetch *f, enum filter_func func, int slot, int at, int bias)
+{
+	int done = bpf_emit__label(f->e);
+
+	if (f->funcs[func] == BPF_EMIT_NO_LABEL)
+		f->funcs[func] = bpf_emit__label(f->e);
+
+	bpf_emit__call(f->e, BPF_FUNC_get_current_task_btf);
+	bpf_emit__mov_reg(f->e, BPF_REG_1, BPF_REG_0);
+	bpf_emit__ldx(f->e, 8, BPF_REG_2, BPF_REG_10, slot + at);
+	bpf_emit__alu_imm(f->e, BPF_ADD, BPF_REG_2, bias);
+	bpf_emit__func(f->e, BPF_REG_3, f->funcs[func]);
+	filter_fetch__address(f, BPF_REG_4, BPF_REG_10, slot);
+	bpf_emit__mov_imm(f->e, BPF_REG_5, 0);
+	bpf_emit__call(f->e, BPF_FUNC_find_vma);
+
+	bpf_emit__jmp_imm(f->e, BPF_JEQ, BPF_REG_0, 0, done);
+	bpf_emit__jmp_imm(f->e, BPF_JEQ, BPF_REG_0, -ENOENT, done);
+	bpf_emit__st_imm(f->e, 8, BPF_REG_10, slot + AT_FILE, FILE_UNKNOWN);
+	bpf_emit__bind(f->e, done);
+}
+
+static void fetch_mapping(struct filter_fetch *f, enum filter_source source)
+{
+	bool code = source == FILTER_SRC_CODE_FILE;
+	int slot = f->slots[source], done;
+
+	filter_fetch__clear(f, slot, AT_ADDRESS);
+	if (code && wants(f, FILTER_SRC_CODE_NAME))
+		filter_fetch__clear(f, slot + AT_NAME, FILTER_NAME_SIZE);
+	bpf_emit__ldx(f->e, 8, BPF_REG_0, BPF_REG_10,
+		      f->slots[code ? FILTER_SRC_IP : FILTER_SRC_ADDR]);
+	bpf_emit__stx(f->e, 8, BPF_REG_10, slot + AT_ADDRESS, BPF_REG_0);
+	find_vma(f, code ? FILTER_FUNC_CODE_VMA : FILTER_FUNC_DATA_VMA, slot, AT_ADDRESS, 0);
+	if (code || !f->bss_reach)
+		return;
+
+	/* Anonymous memory may be the bss of the file that is mapped just below it. */
+	done = bpf_emit__label(f->e);
+	bpf_emit__ldx(f->e, 8, BPF_REG_0, BPF_REG_10, slot + AT_FILE);
+	bpf_emit__jmp_imm(f->e, BPF_JNE, BPF_REG_0, 0, done);
+	bpf_emit__ldx(f->e, 8, BPF_REG_0, BPF_REG_10, slot + AT_START);
+	bpf_emit__jmp_imm(f->e, BPF_JEQ, BPF_REG_0, 0, done);
+	bpf_emit__ldx(f->e, 8, BPF_REG_1, BPF_REG_10, slot + AT_ADDRESS);
+	bpf_emit__alu_reg(f->e, BPF_SUB, BPF_REG_1, BPF_REG_0);
+	bpf_emit__jmp_u64(f->e, BPF_JLT, BPF_REG_1, f->bss_reach->low, BPF_REG_0, done);
+	bpf_emit__jmp_u64(f->e, BPF_JGT, BPF_REG_1, f->bss_reach->high, BPF_REG_0, done);
+	find_vma(f, FILTER_FUNC_DATA_VMA, slot, AT_START, -1);
+	bpf_emit__bind(f->e, done);
+}
+
+void filter_files__fetch(struct filter_fetch *f, enum filter_source source)
+{
+	if (source == FILTER_SRC_EXE_FILE)
+		fetch_exe(f);
+	else if (source == FILTER_SRC_EXE_IP)
+		fetch_exe_position(f, source, FILTER_SRC_IP);
+	else if (source == FILTER_SRC_EXE_ADDR)
+		fetch_exe_position(f, source, FILTER_SRC_ADDR);
+	else if (source == FILTER_SRC_CODE_FILE || source == FILTER_SRC_DATA_FILE)
+		fetch_mapping(f, source);
+}
+
+void filter_files__check(struct filter_fetch *f, enum filter_source source, int undecided)
+{
+	int file = source >= FILTER_SRC_DATA_FILE ? FILTER_SRC_DATA_FILE : FILTER_SRC_CODE_FILE;
+
+	bpf_emit__ldx(f->e, 8, BPF_REG_0, BPF_REG_10, f->slots[file] + AT_FILE);
+	bpf_emit__alu_imm(f->e, BPF_XOR, BPF_REG_0, FILE_UNKNOWN);
+	bpf_emit__jmp_imm(f->e, BPF_JEQ, BPF_REG_0, 0, undecided);
+}
+
+/* In the callback */
+#define REG_VMA		BPF_REG_6
+#define REG_SLOT	BPF_REG_7
+
+/* Copy the string at r3. One that cannot be read, or that fills the room, decides nothing. */
+static void copy_name(struct filter_fetch *f, int done)
+{
+	filter_fetch__address(f, BPF_REG_1, REG_SLOT, AT_NAME);
+	bpf_emit__mov_imm(f->e, BPF_REG_2, FILTER_NAME_SIZE);
+	bpf_emit__call(f->e, BPF_FUNC_probe_read_kernel_str);
+	bpf_emit__jmp_imm(f->e, BPF_JLT, BPF_REG_0, FILTER_NAME_SIZE, done);
+	bpf_emit__st_imm(f->e, 8, REG_SLOT, AT_FILE, FILE_UNKNOWN);
+}
+
+/* Without a file, private data is a struct vm_special_mapping, which starts with its name. */
+static void emit_special_mapping(struct filter_fetch *f, bool name, int done)
+{
+	struct filter_member pointer = {};
+
+	follow(f, BPF_REG_3, REG_VMA, "vm_area_struct", "vm_private_data", done);
+	bpf_emit__st_imm(f->e, 8, REG_SLOT, AT_FILE, FILTER_FILE_SPECIAL);
+	if (!name || f->kernel->member(f->kernel->priv, "vm_area_struct", "vm_file", &pointer))
+		return;
+
+	filter_fetch__address(f, BPF_REG_1, REG_SLOT, AT_NAME);
+	bpf_emit__mov_imm(f->e, BPF_REG_2, pointer.size);
+	bpf_emit__call(f->e, BPF_FUNC_probe_read_kernel);
+	bpf_emit__ldx(f->e, pointer.size, BPF_REG_3, REG_SLOT, AT_NAME);
+	copy_name(f, done);
+}
+
+/* long callback(struct task_struct *task, struct vm_area_struct *vma, void *slot) */
+static void emit_callback(struct filter_fetch *f, enum filter_func func)
+{
+	bool name = func == FILTER_FUNC_CODE_VMA && wants(f, FILTER_SRC_CODE_NAME);
+	int no_file = bpf_emit__label(f->e), done = bpf_emit__label(f->e);
+
+	bpf_emit__bind(f->e, f->funcs[func]);
+	bpf_emit__mov_reg(f->e, REG_VMA, BPF_REG_2);
+	bpf_emit__mov_reg(f->e, REG_SLOT, BPF_REG_3);
+
+	filter_fetch__member(f, BPF_REG_1, REG_VMA, "vm_area_struct", "vm_start");
+	filter_fetch__member(f, BPF_REG_2, REG_VMA, "vm_area_struct", "vm_pgoff");
+	bpf_emit__stx(f->e, 8, REG_SLOT, AT_START, BPF_REG_1);
+	bpf_emit__alu_imm(f->e, BPF_LSH, BPF_REG_2, f->kernel->page_shift);
+	bpf_emit__ldx(f->e, 8, BPF_REG_0, REG_SLOT, AT_ADDRESS);
+	bpf_emit__alu_reg(f->e, BPF_SUB, BPF_REG_0, BPF_REG_1);
+	bpf_emit__alu_reg(f->e, BPF_ADD, BPF_REG_0, BPF_REG_2);
+	bpf_emit__stx(f->e, 8, REG_SLOT, AT_OFFSET, BPF_REG_0);
+
+	follow(f, BPF_REG_3, REG_VMA, "vm_area_struct", "vm_file", no_file);
+	load_file_id(f, BPF_REG_3, done);
+	bpf_emit__stx(f->e, 8, REG_SLOT, AT_FILE, BPF_REG_0);
+	if (name) {
+		follow(f, BPF_REG_3, BPF_REG_3, "file", "f_path.dentry", done);
+		filter_fetch__member(f, BPF_REG_3, BPF_REG_3, "dentry", "d_name.name");
+		copy_name(f, done);
+	}
+	bpf_emit__goto(f->e, done);
+
+	bpf_emit__bind(f->e, no_file);
+	if (func == FILTER_FUNC_CODE_VMA)
+		emit_special_mapping(f, name, done);
+	bpf_emit__bind(f->e, done);
+	bpf_emit__mov_imm(f->e, BPF_REG_0, 0);
+	bpf_emit__exit(f->e);
+}
+
+void filter_fetch__end(struct filter_fetch *f)
+{
+	for (int func = FILTER_FUNC_CODE_VMA; func <= FILTER_FUNC_DATA_VMA; func++) {
+		if (f->funcs[func] != BPF_EMIT_NO_LABEL)
+			emit_callback(f, func);
+	}
+}

@@ -1,0 +1,350 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Straight-line code for a plan.
+ *
+ * A source is fetched by the first step on a path that needs it. Where paths
+ * that have fetched different things meet, the step is emitted once for each,
+ * so nothing is looked up at run time. If that would make the code much longer,
+ * the cheaper sources are fetched at the start instead.
+ */
+#include <errno.h>
+
+#include "ebpf.h"
+#include "ebpf-fetch-parts.h"
+#include "ebpf-bisect.h"
+
+/* Longer plans fetch all but the dearest at the start: the verifier slows with each fetch. */
+#define MAX_LAZY_STEPS	128
+
+/* A step, as reached with certain sources fetched. */
+struct copy {
+	struct copy *next;
+	unsigned int fetched;
+	int label;
+};
+
+struct step_info {
+	unsigned int needs;	/* the sources of this step */
+	unsigned int live;	/* those of it and of any step that can follow */
+	struct copy *copies;
+};
+
+struct generator {
+	struct filter_program *program;
+	const struct filter_plan *plan;
+	struct filter_fetch fetch;
+	struct filter_arena arena;
+	struct step_info *info;
+	int nr_copies;
+	int keep, drop, undecided;	/* labels */
+};
+
+bool filter_plan__can_be_undecided(const struct filter_plan *plan)
+{
+	return plan->sources >= FILTER_SRC_BIT(FILTER_SRC_CODE_FILE);
+}
+
+int filter_plan__globs(const struct filter_plan *plan, struct filter_glob *globs)
+{
+	int nr = 0;
+
+	for (int i = 0; i < plan->nr_steps; i++) {
+		if (plan->steps[i].glob && globs)
+			filter_glob__compile(&globs[nr], plan->steps[i].glob);
+		nr += !!plan->steps[i].glob;
+	}
+	return nr;
+}
+
+/* How much of the raw record the steps look at, or compare its size with. */
+static void measure_raw(struct filter_fetch *f, const struct filter_step *step)
+{
+	uint64_t bytes = 0;
+
+	if (step->operand.source == FILTER_SRC_RAW)
+		bytes = step->operand.offset + step->operand.size;
+
+	if (step->operand.source == FILTER_SRC_RAW_SIZE) {
+		const struct filter_range *last = &step->ranges.at[step->ranges.nr - 1];
+
+		bytes = last->high == step->operand.mask ? last->low : last->high + 1;
+		if (bytes > FILTER_RAW_HELD || step->operand.mask != UINT32_MAX) {
+			f->exact_raw_size = true;
+			return;
+		}
+	}
+	if ((int)bytes > f->raw_bytes)
+		f->raw_bytes = bytes;
+}
+
+static unsigned int live_at(const struct generator *g, int step)
+{
+	return step < 0 ? 0 : g->info[step].live;
+}
+
+static void analyse(struct generator *g)
+{
+	for (int i = g->plan->nr_steps - 1; i >= 0; i--) {
+		const struct filter_step *step = &g->plan->steps[i];
+		struct step_info *info = &g->info[i];
+
+		/* Registers are read where they are. */
+		if (step->operand.source != FILTER_SRC_REGS)
+			info->needs = filter_fetch__closure(FILTER_SRC_BIT(step->operand.source));
+		info->live = info->needs | live_at(g, step->if_true) | live_at(g, step->if_false);
+		measure_raw(&g->fetch, step);
+	}
+}
+
+/* The label to jump to, for going on to @step. */
+static int reach(struct generator *g, int step, unsigned int fetched)
+{
+	struct copy **copy;
+
+	if (step < 0)
+		return step == FILTER_KEEP ? g->keep : g->drop;
+
+	fetched &= g->info[step].live;
+	for (copy = &g->info[step].copies; *copy; copy = &(*copy)->next) {
+		if ((*copy)->fetched == fetched)
+			return (*copy)->label;
+	}
+
+	*copy = filter_arena__alloc(&g->arena, 1, sizeof(**copy));
+	if (!*copy)
+		return BPF_EMIT_NO_LABEL;
+	(*copy)->fetched = fetched;
+	(*copy)->label = bpf_emit__label(g->fetch.e);
+	g->nr_copies++;
+	return (*copy)->label;
+}
+
+/* Work out the copies, with @eager fetched at the start. Returns false if they are too many. */
+static bool make_copies(struct generator *g, unsigned int eager)
+{
+	const struct filter_plan *plan = g->plan;
+
+	g->nr_copies = 0;
+	for (int i = 0; i < plan->nr_steps; i++)
+		g->info[i].copies = NULL;
+
+	reach(g, plan->start, eager);
+	for (int i = 0; i < plan->nr_steps; i++) {
+		for (const struct copy *copy = g->info[i].copies; copy; copy = copy->next) {
+			reach(g, plan->steps[i].if_true, copy->fetched | g->info[i].needs);
+			reach(g, plan->steps[i].if_false, copy->fetched | g->info[i].needs);
+		}
+		if (g->nr_copies > 2 * plan->nr_steps + 8)
+			return false;
+	}
+	return true;
+}
+
+static unsigned int choose_eager(struct generator *g)
+{
+	unsigned int eager = 0;
+
+	for (int cost = 0; ; cost++) {
+		for (int source = 0; source < FILTER_NR_SOURCES; source++) {
+			int own = filter_source__cost(source);
+
+			if (own < cost)
+				eager |= FILTER_SRC_BIT(source) & live_at(g, g->plan->start);
+		}
+		if ((g->plan->nr_steps <= MAX_LAZY_STEPS || cost > FILTER_COST_LOCK) &&
+		    make_copies(g, eager))
+			return eager;
+	}
+}
+
+static void fetch_all(struct generator *g, unsigned int sources)
+{
+	for (int source = 0; source < FILTER_NR_SOURCES; source++) {
+		if (sources & FILTER_SRC_BIT(source))
+			filter_fetch__source(&g->fetch, source);
+	}
+}
+
+static void call_glob(struct generator *g, enum filter_source source, int index)
+{
+	struct filter_fetch *f = &g->fetch;
+	int func = source == FILTER_SRC_COMM ? FILTER_FUNC_COMM_GLOB : FILTER_FUNC_NAME_GLOB;
+
+	if (f->funcs[func] == BPF_EMIT_NO_LABEL)
+		f->funcs[func] = bpf_emit__label(f->e);
+	if (source == FILTER_SRC_CODE_NAME)
+		filter_files__check(f, source, g->undecided);
+	filter_fetch__address(f, BPF_REG_1, BPF_REG_10, f->slots[source]);
+	bpf_emit__mov_imm(f->e, BPF_REG_2, index);
+	bpf_emit__call_label(f->e, f->funcs[func]);
+}
+
+static void emit_step(struct generator *g, int index, const struct copy *copy, int glob)
+{
+	const struct filter_step *step = &g->plan->steps[index];
+	unsigned int needs = g->info[index].needs;
+	int yes = reach(g, step->if_true, copy->fetched | needs);
+	int no = reach(g, step->if_false, copy->fetched | needs);
+	struct bpf_emit *e = g->fetch.e;
+
+	bpf_emit__bind(e, copy->label);
+	fetch_all(g, needs & ~copy->fetched);
+	if (step->glob) {
+		call_glob(g, step->operand.source, glob);
+		bpf_emit__jmp_imm(e, BPF_JNE, BPF_REG_0, 0, yes);
+		bpf_emit__goto(e, no);
+	} else {
+		filter_fetch__operand(&g->fetch, &step->operand, g->undecided);
+		filter_step__emit_search(step, e, yes, no);
+	}
+}
+
+/* r0 = r0->member. The kernel fills in the offset, which spares perf reading its BTF. */
+static void follow_relocated(struct generator *g, const char *type, const char *member,
+			     bool pointer)
+{
+	struct filter_fetch *f = &g->fetch;
+	int label = bpf_emit__label(f->e), size = pointer ? sizeof(long) : sizeof(uint64_t);
+
+	g->program->relocations[g->program->nr_relocations++] = (struct filter_relocation) {
+		label, type, member, pointer
+	};
+	bpf_emit__mov_reg(f->e, BPF_REG_3, BPF_REG_0);
+	bpf_emit__bind(f->e, label);
+	bpf_emit__alu_imm(f->e, BPF_ADD, BPF_REG_3, 0);
+	bpf_emit__mov_imm(f->e, BPF_REG_2, size);
+	filter_fetch__address(f, BPF_REG_1, BPF_REG_10, f->scratch);
+	bpf_emit__call(f->e, BPF_FUNC_probe_read_kernel);
+	bpf_emit__ldx(f->e, size, BPF_REG_0, BPF_REG_10, f->scratch);
+}
+
+static void load_key(struct generator *g)
+{
+	struct bpf_emit *e = g->fetch.e;
+	int done = bpf_emit__label(e);
+
+	if (g->program->key == FILTER_KEY_ZERO) {
+		bpf_emit__mov_imm(e, BPF_REG_0, 0);
+	} else {
+		bpf_emit__mov_reg(e, BPF_REG_1, FILTER_REG_CTX);
+		bpf_emit__call(e, BPF_FUNC_get_attach_cookie);
+	}
+
+	if (g->program->key == FILTER_KEY_PARENT_COOKIE) {
+		bpf_emit__jmp_imm(e, BPF_JNE, BPF_REG_0, 0, done);
+		bpf_emit__mov_reg(e, BPF_REG_0, FILTER_REG_CTX);
+		follow_relocated(g, "bpf_perf_event_data_kern", "event", true);
+		follow_relocated(g, "perf_event", "parent", true);
+		follow_relocated(g, "perf_event", "bpf_cookie", false);
+	}
+	bpf_emit__bind(e, done);
+}
+
+/* The kernel runs one program at a time on a CPU, so this need not be atomic. */
+static void count(struct generator *g, int offset)
+{
+	struct bpf_emit *e = g->fetch.e;
+	int done = bpf_emit__label(e);
+
+	load_key(g);
+	bpf_emit__stx(e, 4, BPF_REG_10, g->fetch.scratch, BPF_REG_0);
+	bpf_emit__map(e, BPF_REG_1, g->program->counters_fd);
+	filter_fetch__address(&g->fetch, BPF_REG_2, BPF_REG_10, g->fetch.scratch);
+	bpf_emit__call(e, BPF_FUNC_map_lookup_elem);
+	bpf_emit__jmp_imm(e, BPF_JEQ, BPF_REG_0, 0, done);
+	bpf_emit__ldx(e, 8, BPF_REG_1, BPF_REG_0, offset);
+	bpf_emit__alu_imm(e, BPF_ADD, BPF_REG_1, 1);
+	bpf_emit__stx(e, 8, BPF_REG_0, offset, BPF_REG_1);
+	bpf_emit__bind(e, done);
+}
+
+static void emit_verdicts(struct generator *g)
+{
+	struct bpf_emit *e = g->fetch.e;
+
+	bpf_emit__bind(e, g->drop);
+	if (g->program->count_drops)
+		count(g, offsetof(struct filter_counters, dropped));
+	bpf_emit__mov_imm(e, BPF_REG_0, 0);
+	bpf_emit__exit(e);
+
+	bpf_emit__bind(e, g->undecided);
+	if (filter_plan__can_be_undecided(g->plan))
+		count(g, offsetof(struct filter_counters, undecided));
+	bpf_emit__bind(e, g->keep);
+	bpf_emit__mov_imm(e, BPF_REG_0, 1);
+	bpf_emit__exit(e);
+}
+
+static void emit_program(struct generator *g)
+{
+	struct filter_fetch *f = &g->fetch;
+	unsigned int eager;
+	int nr_globs = 0;
+
+	g->keep = bpf_emit__label(f->e);
+	g->drop = bpf_emit__label(f->e);
+	g->undecided = bpf_emit__label(f->e);
+	analyse(g);
+	eager = choose_eager(g);
+
+	filter_fetch__begin(f);
+	fetch_all(g, eager);
+	bpf_emit__goto(f->e, reach(g, g->plan->start, eager));
+	for (int i = 0; i < g->plan->nr_steps; i++) {
+		for (const struct copy *copy = g->info[i].copies; copy; copy = copy->next)
+			emit_step(g, i, copy, nr_globs);
+		nr_globs += !!g->plan->steps[i].glob;
+	}
+	emit_verdicts(g);
+	filter_fetch__end(f);
+
+	for (int func = FILTER_FUNC_COMM_GLOB; func <= FILTER_FUNC_NAME_GLOB; func++) {
+		if (f->funcs[func] == BPF_EMIT_NO_LABEL)
+			continue;
+		bpf_emit__bind(f->e, f->funcs[func]);
+		filter_glob__emit(f->e, filter_func__text_size(func), g->program->globs_fd,
+				  nr_globs);
+	}
+}
+
+int filter_program__generate(struct filter_program *program, const struct filter_plan *plan,
+			     const struct filter_kernel *kernel, struct filter_error *err)
+{
+	struct generator g = {
+		.program = program,
+		.plan = plan,
+		.fetch = {
+			.e = &program->code, .kernel = kernel, .sources = plan->sources,
+			.bss_reach = plan->bss ? &plan->bss_reach : NULL,
+		},
+	};
+	int ret;
+
+	g.info = filter_arena__alloc(&g.arena, plan->nr_steps, sizeof(*g.info));
+	if (g.info)
+		emit_program(&g);
+	ret = g.arena.failed ? -ENOMEM : bpf_emit__finish(&program->code);
+	filter_arena__release(&g.arena);
+
+	for (int func = 0; func < FILTER_NR_FUNCS; func++)
+		program->funcs[func] = bpf_emit__position(&program->code, g.fetch.funcs[func]);
+	for (int i = 0; i < program->nr_relocations; i++) {
+		int *insn = &program->relocations[i].insn;
+
+		*insn = bpf_emit__position(&program->code, *insn);
+	}
+
+	if (ret == -ENOMEM)
+		return filter_error__no_memory(err);
+	if (ret == -EOPNOTSUPP) {
+		filter_error__set(err, NULL, "this kernel cannot run the filter: it lacks %s",
+				  g.fetch.missing);
+		return filter_error__hint(err, "it takes Linux 6.2 with CONFIG_DEBUG_INFO_BTF; %s",
+					  "or record everything, and use 'perf report --filter'");
+	}
+	if (ret == -E2BIG)
+		return filter_error__set(err, NULL, "too much code: the limit is %d instructions",
+					 BPF_EMIT_MAX_INSNS);
+	return ret ? filter_error__set(err, NULL, "internal error %d in generating code", ret) : 0;
+}

@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+#include <linux/perf_event.h>
+
+#include "../../bpf-gen/regs.h"
+#include "bits.h"
+#include "eval.h"
+
+static bool read_raw(const struct filter_sample *sample, uint32_t offset, int size, uint64_t *word)
+{
+	const uint8_t *bytes = sample->raw;
+
+	if (offset + size > sample->raw_size)
+		return false;
+
+	*word = 0;
+	for (int i = 0; i < size; i++)
+		*word = *word << 8 | bytes[offset + (sample->event->big_endian ? i : size - 1 - i)];
+	return true;
+}
+
+static bool guards_hold(const struct filter_field *field, const struct filter_sample *sample)
+{
+	for (int i = 0; i < FILTER_MAX_GUARDS; i++) {
+		const struct filter_guard *guard = &field->guards[i];
+		uint64_t word, bits;
+
+		if (!filter_guard__applies(guard, sample->event))
+			continue;
+		if (!read_raw(sample, guard->offset, guard->size, &word))
+			return false;
+		bits = filter_bits__gather(word, guard->mask);
+		if (!(guard->values >> (bits < FILTER_GUARD_LAST ? bits : FILTER_GUARD_LAST) & 1))
+			return false;
+	}
+	return filter_cpus__include(field->cpus, sample->event);
+}
+
+static bool read_field(const struct filter_field *field, uint32_t offset,
+		       const struct filter_sample *sample, uint64_t *value)
+{
+	uint64_t word;
+
+	if (field->source < FILTER_NR_WORDS)
+		word = sample->words[field->source];
+	else if (field->source == FILTER_SRC_RAW_SIZE)
+		word = sample->raw_size;
+	else if (!read_raw(sample, offset, field->size, &word) || !guards_hold(field, sample))
+		return false;
+
+	word = filter_bits__gather(word, filter_field__mask(field, sample->event));
+	return filter_field__decode(field, sample->event, word, value);
+}
+
+bool filter_field__read(const struct filter_field *field, const struct filter_sample *sample,
+			uint64_t *value)
+{
+	return !field->argument && !filter_type__is_string(field->type) &&
+	       filter_field__sampled(field, sample->event) &&
+	       read_field(field, field->offset, sample, value);
+}
+
+static bool read_reg(const struct pt_reg *reg, const struct filter_sample *sample, uint64_t *value)
+{
+	uint64_t bit = reg->perf_reg < 0 ? 0 : 1ULL << reg->perf_reg;
+
+	if (!(sample->regs_mask & bit))
+		return false;
+	*value = sample->regs[__builtin_popcountll(sample->regs_mask & (bit - 1))];
+	return true;
+}
+
+static uint64_t level_number(uint64_t data_src)
+{
+	uint64_t level = data_src >> PERF_MEM_LVLNUM_SHIFT & (FILTER_NR_LEVELS - 1);
+
+	return level == PERF_MEM_LVLNUM_NA ? 0 : level;
+}
+
+static bool match_level(const struct filter_test *test, uint64_t data_src)
+{
+	if (level_number(data_src))
+		return test->levels >> level_number(data_src) & 1;
+	if (data_src & filter_levels__old_bits(~0U))
+		return data_src & filter_levels__old_bits(test->levels);
+	return test->levels >> PERF_MEM_LVLNUM_NA & 1;
+}
+
+static bool match_name(const struct filter_test *test, const char *name, size_t max_len)
+{
+	const struct filter_value *value;
+	size_t len;
+
+	if (!name)
+		return false;
+
+	len = strnlen(name, max_len);
+	if (test->op == FILTER_OP_GLOB)
+		return filter_glob__match(test->values[0].string, name, len);
+	filter_test__for_each_value(test, value) {
+		if (!strncmp(value->string, name, len) && !value->string[len])
+			return true;
+	}
+	return false;
+}
+
+static bool match_string(const struct filter_test *test, const struct filter_sample *sample)
+{
+	const struct filter_lookups *lookups = sample->lookups;
+	struct filter_location where = {};
+	const struct filter_value *value;
+
+	if (test->field->type == FILTER_TYPE_COMM)
+		return match_name(test, lookups->comm(sample), FILTER_COMM_SIZE - 1);
+	if (test->field->type == FILTER_TYPE_CGROUP)
+		return match_name(test, lookups->cgroup(sample), FILTER_MAX_TEXT);
+
+	lookups->locate(sample, test->field->type, &where);
+	filter_test__for_each_value(test, value) {
+		if (filter_value__match_location(value, test, &where))
+			return true;
+	}
+	return false;
+}
+
+/* Does the sample have the value, and does that pass, with '!=' taken as '=='? */
+static bool match(const struct filter_test *test, const struct filter_sample *sample)
+{
+	const struct filter_field *field = test->field;
+	uint64_t number;
+
+	if (!filter_field__sampled(field, sample->event) ||
+	    (test->needs_clock && !sample->event->clock))
+		return false;
+	if (filter_type__is_string(field->type))
+		return match_string(test, sample);
+	if (field->type == FILTER_TYPE_LEVEL)
+		return match_level(test, sample->words[field->source]);
+
+	if (field->source == FILTER_SRC_REGS ? !read_reg(test->reg, sample, &number) :
+					       !read_field(field, test->offset, sample, &number))
+		return false;
+
+	if (field->type == FILTER_TYPE_REMOTE && !level_number(sample->words[field->source]))
+		number |= !!(sample->words[field->source] & filter_levels__old_remote_bits());
+	return filter_test__match_number(test, number);
+}
+
+static bool eval(const struct filter_node *node, const struct filter_sample *sample)
+{
+	bool decisive = node->kind == FILTER_NODE_OR;
+	const struct filter_node *child;
+
+	if (node->kind == FILTER_NODE_TEST)
+		return match(node->test, sample) != (node->test->op == FILTER_OP_NE);
+	if (node->kind == FILTER_NODE_NOT)
+		return !eval(node->children, sample);
+
+	/* Numbers first: they may save looking a name up. */
+	for (int strings = 0; strings <= node->has_strings; strings++) {
+		filter_node__for_each_child(node, child) {
+			if (child->has_strings == strings && eval(child, sample) == decisive)
+				return decisive;
+		}
+	}
+	return !decisive;
+}
+
+bool filter__eval(const struct filter *filter, const struct filter_sample *sample)
+{
+	return eval(&filter->root, sample);
+}

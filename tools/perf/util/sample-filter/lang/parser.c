@@ -1,0 +1,250 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ *	filter := or { "," or }
+ *	or     := and { ("||" | "or") and }
+ *	and    := not { ("&&" | "and") not }
+ *	not    := ("!" | "not") not | test | "(" filter ")"
+ *	test   := field | field op value | field "in" "{" value { "," value } "}"
+ *		| field "in" value ".." value
+ */
+#include <errno.h>
+#include <string.h>
+
+#include "bits.h"
+#include "typecheck.h"
+
+struct parser {
+	struct filter *filter;
+	struct filter_token token;	/* the next one to deal with */
+	struct filter_test **last_test;
+	int parens;			/* how deep the token is in each */
+	int nots;
+	struct filter_error *err;
+};
+
+/* The three lists of the grammar, loosest first. */
+static const struct {
+	enum filter_token_kind separator;
+	enum filter_node_kind kind;
+} lists[] = {
+	{ FILTER_TOK_COMMA, FILTER_NODE_AND },
+	{ FILTER_TOK_OR, FILTER_NODE_OR },
+	{ FILTER_TOK_AND, FILTER_NODE_AND },
+};
+
+static int advance(struct parser *p)
+{
+	return filter_token__next(&p->token, FILTER_EXPECT_SYNTAX, p->err);
+}
+
+static int unexpected(struct parser *p, const char *what)
+{
+	const struct filter_span *span = &p->token.span;
+
+	if (p->token.kind == FILTER_TOK_END)
+		return filter_error__set(p->err, span, "expected %s at the end", what);
+	return filter_error__set(p->err, span, "expected %s, not '%s'", what,
+				 FILTER_QUOTE(span));
+}
+
+static int require(struct parser *p, enum filter_token_kind kind, const char *what)
+{
+	return p->token.kind == kind ? 0 : unexpected(p, what);
+}
+
+/* Read the value after the current token, and step past it. */
+static int parse_value(struct parser *p, struct filter_test *test)
+{
+	bool string = filter_type__is_string(test->field->type);
+	int ret = filter_token__next(&p->token,
+				     string ? FILTER_EXPECT_STRING : FILTER_EXPECT_NUMBER, p->err);
+
+	if (ret)
+		return ret;
+	if (p->token.kind != FILTER_TOK_WORD && p->token.kind != FILTER_TOK_QUOTED) {
+		unexpected(p, "a value");
+		return filter_field__hint_values(test->field, p->err);
+	}
+	return filter_test__add_value(test, &p->token, &p->filter->arena, p->err) ?: advance(p);
+}
+
+static int parse_in(struct parser *p, struct filter_test *test)
+{
+	struct filter_token in = p->token;
+	int ret;
+
+	if (advance(p) || p->token.kind != FILTER_TOK_OPEN_SET) {
+		if (p->token.kind == FILTER_TOK_OPEN || p->token.kind == FILTER_TOK_OPEN_INDEX)
+			return unexpected(p, "'{' or a range");
+		p->token = in;
+		return filter_test__set_op(test, FILTER_OP_RANGE, &in.span, p->err) ?:
+		       parse_value(p, test) ?: require(p, FILTER_TOK_DOTS, "'..'") ?:
+		       parse_value(p, test);
+	}
+
+	ret = filter_test__set_op(test, FILTER_OP_SET, &in.span, p->err) ?: parse_value(p, test);
+	while (!ret && p->token.kind == FILTER_TOK_COMMA)
+		ret = parse_value(p, test);
+	return ret ?: require(p, FILTER_TOK_CLOSE_SET, "',' or '}'") ?: advance(p);
+}
+
+static int parse_field(struct parser *p, struct filter_test *test)
+{
+	struct filter_arena *arena = &p->filter->arena;
+	int ret;
+
+	test->span = p->token.span;
+	ret = filter_test__set_field(test, arena, p->err) ?: advance(p);
+	if (ret || test->field->argument != FILTER_ARG_OFFSET)
+		return ret;
+
+	return require(p, FILTER_TOK_OPEN_INDEX, "'[' and a byte offset") ?:
+	       filter_token__next(&p->token, FILTER_EXPECT_NUMBER, p->err) ?:
+	       filter_test__set_offset(test, &p->token, arena, p->err) ?: advance(p) ?:
+	       require(p, FILTER_TOK_CLOSE_INDEX, "']'") ?: advance(p);
+}
+
+static int parse_test(struct parser *p, struct filter_node *node)
+{
+	struct filter_test *test;
+	int ret;
+
+	if (p->token.kind != FILTER_TOK_WORD) {
+		unexpected(p, "a field");
+		return filter_error__hint(p->err, "'--filter help' lists the fields");
+	}
+	if (p->filter->nr_tests++ == FILTER_MAX_TESTS) {
+		filter_error__set(p->err, &p->token.span, "too many tests: the limit is %d",
+				  FILTER_MAX_TESTS);
+		return filter_error__hint(p->err, "a set, 'FIELD in {...}', counts as one");
+	}
+
+	test = filter_arena__alloc(&p->filter->arena, 1, sizeof(*test));
+	if (!test)
+		return filter_error__no_memory(p->err);
+	ret = parse_field(p, test);
+	if (ret)
+		return ret;
+
+	*p->last_test = test;
+	p->last_test = &test->next;
+	node->kind = FILTER_NODE_TEST;
+	node->test = test;
+	node->has_strings = filter_type__is_string(test->field->type);
+
+	if (p->token.kind == FILTER_TOK_IN)
+		ret = parse_in(p, test);
+	else if (p->token.kind == FILTER_TOK_OP)
+		ret = filter_test__set_op(test, p->token.op, &p->token.span, p->err) ?:
+		      parse_value(p, test);
+	else
+		ret = filter_test__set_op(test, FILTER_OP_TRUE, &test->span, p->err);
+	return ret ?: filter_test__finish(test, p->err);
+}
+
+/* Move @child, or its children if it is a list of the same kind, to the end of @parent's. */
+static int adopt(struct parser *p, struct filter_node *parent, struct filter_node ***end,
+		 const struct filter_node *child)
+{
+	if (child->kind == parent->kind && child->kind != FILTER_NODE_NOT) {
+		**end = child->children;
+	} else {
+		**end = filter_arena__alloc(&p->filter->arena, 1, sizeof(*child));
+		if (!**end)
+			return filter_error__no_memory(p->err);
+		***end = *child;
+	}
+	while (**end)
+		*end = &(**end)->next;
+	parent->has_strings |= child->has_strings;
+	return 0;
+}
+
+static int descend(struct parser *p, int *depth)
+{
+	if (++*depth > FILTER_MAX_DEPTH)
+		return filter_error__set(p->err, &p->token.span,
+					 "nesting is too deep: the limit is %d", FILTER_MAX_DEPTH);
+	return advance(p);
+}
+
+static int parse_list(struct parser *p, int level, struct filter_node *node);
+
+static int parse_not(struct parser *p, struct filter_node *node)
+{
+	struct filter_node child = {}, **end = &node->children;
+	int ret;
+
+	if (p->token.kind == FILTER_TOK_NOT) {
+		node->kind = FILTER_NODE_NOT;
+		ret = descend(p, &p->nots) ?: parse_not(p, &child) ?: adopt(p, node, &end, &child);
+		p->nots--;
+		return ret;
+	}
+	if (p->token.kind == FILTER_TOK_OPEN) {
+		ret = descend(p, &p->parens) ?: parse_list(p, 0, node) ?:
+		      require(p, FILTER_TOK_CLOSE, "'&&', '||' or ')'") ?: advance(p);
+		p->parens--;
+		return ret;
+	}
+	return parse_test(p, node);
+}
+
+static int parse_list(struct parser *p, int level, struct filter_node *node)
+{
+	struct filter_node child, **end = &node->children;
+	int ret;
+
+	if (level == FILTER_ARRAY_SIZE(lists))
+		return parse_not(p, node);
+
+	ret = parse_list(p, level + 1, node);
+	if (ret || p->token.kind != lists[level].separator)
+		return ret;
+
+	child = *node;
+	*node = (struct filter_node) { .kind = lists[level].kind };
+	ret = adopt(p, node, &end, &child);
+	while (!ret && p->token.kind == lists[level].separator) {
+		memset(&child, 0, sizeof(child));
+		ret = advance(p) ?: parse_list(p, level + 1, &child) ?:
+		      adopt(p, node, &end, &child);
+	}
+	return ret;
+}
+
+int filter__parse(struct filter *filter, const char *text, struct filter_error *err)
+{
+	struct parser p = { .filter = filter, .last_test = &filter->tests, .err = err };
+	struct filter_node node = {}, **end = &filter->root.children;
+	size_t len = strnlen(text, FILTER_MAX_TEXT + 1);
+
+	filter->text_len += len;
+	if (filter->text_len > FILTER_MAX_TEXT)
+		return filter_error__set(err, NULL, "the text is too long: the limit is %d KiB",
+					 FILTER_MAX_TEXT / 1024);
+	p.token.span.text = filter_arena__strndup(&filter->arena, text, len);
+	if (!p.token.span.text)
+		return filter_error__no_memory(err);
+
+	while (*p.last_test)
+		p.last_test = &(*p.last_test)->next;
+	while (*end)
+		end = &(*end)->next;
+
+	if (advance(&p))
+		return -EINVAL;
+	if (p.token.kind == FILTER_TOK_END) {
+		filter_error__set(err, NULL, "the expression is empty");
+		return filter_error__hint(err, "'--filter help' lists the fields");
+	}
+	return parse_list(&p, 0, &node) ?:
+	       require(&p, FILTER_TOK_END, "an operator, '&&', '||' or ','") ?:
+	       adopt(&p, &filter->root, &end, &node);
+}
+
+void filter__release(struct filter *filter)
+{
+	filter_arena__release(&filter->arena);
+	memset(filter, 0, sizeof(*filter));
+}

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Attaching a filter's program. libbpf's own function would enable the event as well. */
+#include <stdlib.h>
+#include <linux/string.h>
+#include <sys/ioctl.h>
+#include <bpf/bpf.h>
+#include <internal/xyarray.h>
+#include <perf/threadmap.h>
+
+#include "live-private.h"
+#include "util/debug.h"
+#include "util/kernel-support/features.h"
+#include "util/rlimit.h"
+
+static int attach_one(struct live_filter *live, int event_fd, int prog_fd, u64 cookie)
+{
+	LIBBPF_OPTS(bpf_link_create_opts, opts, .perf_event.bpf_cookie = cookie,
+		    .flags = live->early ? BPF_F_PERF_EARLY : 0);
+	enum rlimit_action raised = NO_CHANGE;
+	int link;
+
+	/* A link costs a descriptor, so do without where it has nothing to carry. */
+	if (!live->early && !cookie)
+		return ioctl(event_fd, PERF_EVENT_IOC_SET_BPF, prog_fd) ? -errno : 0;
+
+	do {
+		link = bpf_link_create(prog_fd, event_fd, BPF_PERF_EVENT, &opts);
+	} while (link == -EMFILE && rlimit__increase_nofile(&raised));
+	if (link < 0)
+		return link;
+
+	live->links[live->nr_links++] = link;
+	return 0;
+}
+
+int live_filter__attach(struct evsel *evsel, int prog_fd, bool early, u64 cookie)
+{
+	struct live_filter *live = evsel->live_filter;
+	struct xyarray *fds = evsel->core.fd;
+	/* When a thread exits while events are opened, @fds keeps a stale column at its end. */
+	int nr_threads = perf_thread_map__nr(evsel->core.threads);
+	int nr = xyarray__max_x(fds) * nr_threads;
+	char reason[STRERR_BUFSIZE];
+	int err = 0;
+
+	live->early = early && kernel_has(KERNEL_EARLY_DISCARD);
+	live->links = calloc(nr, sizeof(*live->links));
+	if (!live->links)
+		return -ENOMEM;
+
+	for (int i = 0; i < nr && !err; i++) {
+		int event_fd = *(int *)xyarray__entry(fds, i / nr_threads, i % nr_threads);
+
+		if (event_fd < 0)
+			continue;
+		err = attach_one(live, event_fd, prog_fd, cookie);
+
+		/* Not every PMU can ask early, and the same program serves later. */
+		if (err && live->early && !live->nr_links) {
+			live->early = false;
+			err = attach_one(live, event_fd, prog_fd, cookie);
+		}
+	}
+
+	if (err)
+		pr_err("Error: --filter: cannot attach the filter to %s: %s\n", evsel__name(evsel),
+		       str_error_r(-err, reason, sizeof(reason)));
+	return err;
+}

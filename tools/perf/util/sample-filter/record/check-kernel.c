@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0
+/* perf check: what sample filtering can use here, and what it does without. */
+#include <limits.h>
+#include <linux/capability.h>
+#include <linux/kernel.h>
+
+#include "util/kernel-support/advice.h"
+#include "util/cap.h"
+#include "check-kernel.h"
+#include "util/event.h"
+#include "pin.h"
+#include "util/kernel-support/features.h"
+#ifdef HAVE_LIBBPF_SUPPORT
+#include "backend.h"
+#else
+#define live_kernel__may_load() false
+#endif
+
+static const struct {
+	enum kernel_feature feature;
+	const char *name, *with, *without;
+} features[] = {
+	{ KERNEL_IBS_SWFILT, "swfilt", "IBS takes :u and :k, and needs no privilege",
+	  "IBS needs root, who can fall back on --filter 'mode == user'" },
+	{ KERNEL_IBS_LDST, "ldop, stop", "the IBS driver picks loads and stores",
+	  "a filter on mem_op falls back on BPF, and perf mem records every op" },
+	{ KERNEL_FORMAT_DROPPED, "drop counts", "PERF_FORMAT_DROPPED counts every drop",
+	  "perf falls back on a counter in the filter, which misses other drops" },
+	{ KERNEL_RAW_RECORD, "raw record helper", "filters call bpf_read_raw_record()",
+	  "filters fall back on offsets from the kernel's BTF" },
+	{ KERNEL_EARLY_DISCARD, "early discard", "a filter runs before the sample is built",
+	  "filters fall back on running after the call chain is made, which costs more" },
+};
+
+static void row(FILE *fp, const char *name, const char *status, const char *meaning)
+{
+	fprintf(fp, "%20s: [ %-3s ]  # %s\n", name, status, meaning);
+}
+
+static const char *paranoid_allows(int level)
+{
+	if (level == INT_MAX)
+		return "this kernel has no perf events";
+	if (kernel_grants(CAP_SYS_ADMIN) || (level <= 2 && kernel_grants(CAP_PERFMON)))
+		return "your privileges lift its limits";
+	if (level > 2)
+		return "only root may use perf: sudo sysctl kernel.perf_event_paranoid=2";
+	if (level == 2)
+		return "you may sample your own programs, in user space";
+	return level == 1 ? "you may sample your own programs, in the kernel too" :
+			    "you may sample whole CPUs";
+}
+
+static void fprintf_pin(FILE *fp, bool may_load)
+{
+	char state[256], line[512];
+	enum filter_pin_state pin = filter_pin__state(state, sizeof(state));
+
+	if (pin == FILTER_PIN_READY)
+		scnprintf(line, sizeof(line), "%s", state);
+	else if (may_load)
+		scnprintf(line, sizeof(line), "%s; you need none, as perf compiles your filters",
+			  state);
+	else if (pin == FILTER_PIN_UNSUPPORTED)
+		scnprintf(line, sizeof(line), "%s; fall back on filtering the file", state);
+	else
+		scnprintf(line, sizeof(line), "%s; filter the file, or run: " FILTER_PIN_CURE,
+			  state, advice__perf_name());
+	row(fp, "pinned filter", pin == FILTER_PIN_READY ? "on" : "OFF", line);
+}
+
+void check_kernel__fprintf(FILE *fp)
+{
+	bool may_load = live_kernel__may_load();
+	int paranoid = perf_event_paranoid();
+	bool ibs = kernel_has_pmu("ibs_op", "");
+	char level[16] = "-";
+
+	if (paranoid != INT_MAX)
+		scnprintf(level, sizeof(level), "%d", paranoid);
+	row(fp, "perf_event_paranoid", level, paranoid_allows(paranoid));
+	row(fp, "AMD IBS", ibs ? "on" : "OFF",
+	    ibs ? "ibs_op and ibs_fetch are here" : "not on this machine; other events filter too");
+
+	for (size_t i = 0; i < ARRAY_SIZE(features); i++) {
+		bool found = kernel_has(features[i].feature);
+
+		row(fp, features[i].name, found ? "on" : "OFF",
+		    found ? features[i].with : features[i].without);
+	}
+
+	row(fp, "loading BPF", may_load ? "on" : "OFF",
+	    may_load ? "perf compiles each filter" :
+		       "needs CAP_BPF and CAP_PERFMON; perf falls back on the pinned filter");
+	fprintf_pin(fp, may_load);
+}

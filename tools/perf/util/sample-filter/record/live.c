@@ -1,0 +1,357 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The life of sample filters on events that perf opens: which apply to what, and in what order. */
+#include <stdlib.h>
+#include <unistd.h>
+#include <linux/zalloc.h>
+
+#include "util/bpf-gen/regs.h"
+#include "live-private.h"
+#include "util/sample-filter/names/resolve.h"
+#include "util/sample-filter/common/option.h"
+#include "util/debug.h"
+#include "util/event.h"
+#include "util/record.h"
+#include "util/util.h"
+
+static bool always_for_all;
+
+void sample_filters__apply_to_all_events(void)
+{
+	always_for_all = true;
+}
+
+static bool evsel__has_option(const struct evsel *evsel, const struct live_option *option)
+{
+	for (int i = 0; evsel->live_filter && i < evsel->live_filter->nr_options; i++) {
+		if (evsel->live_filter->options[i] == option)
+			return true;
+	}
+	return false;
+}
+
+static int add_parts(struct live_filter *live, const struct filter *filter)
+{
+	const struct filter_node *part, **parts;
+
+	/* Each part has a test at least. */
+	parts = realloc(live->parts, (live->nr_parts + filter->nr_tests) * sizeof(*parts));
+	if (!parts)
+		return -ENOMEM;
+	live->parts = parts;
+
+	filter_node__for_each_child(&filter->root, part)
+		live->parts[live->nr_parts++] = part;
+	return 0;
+}
+
+static int evsel__add_option(struct evsel *evsel, struct live_option *option)
+{
+	struct live_filter *live = evsel->live_filter ?: zalloc(sizeof(*live));
+	struct live_option **options;
+
+	if (!live)
+		return -ENOMEM;
+	evsel->live_filter = live;
+
+	options = realloc(live->options, (live->nr_options + 1) * sizeof(*options));
+	if (!options)
+		return -ENOMEM;
+	live->options = options;
+	live->options[live->nr_options++] = option;
+	return add_parts(live, &option->filter);
+}
+
+int evlist__add_sample_filter(struct evlist *evlist, struct evsel *evsel, const char *text)
+{
+	struct live_options **options = evlist__sample_filters(evlist);
+	struct live_option **option;
+
+	if (!*options)
+		*options = zalloc(sizeof(**options));
+	if (!*options)
+		return -ENOMEM;
+
+	/* After '-e a,b' one option comes here once for each event. */
+	option = &(*options)->first;
+	while (*option && (*option)->argument != text)
+		option = &(*option)->next;
+
+	if (!*option) {
+		*option = zalloc(sizeof(**option));
+		if (!*option)
+			return -ENOMEM;
+		(*option)->argument = text;
+		(*option)->for_all = !evsel || always_for_all;
+		sample_filter__parse_option(&(*option)->filter, text);
+	}
+	return (*option)->for_all ? 0 : evsel__add_option(evsel, *option);
+}
+
+struct evsel *evlist__next_filtered(struct evlist *evlist, struct evsel *evsel)
+{
+	evsel = evsel ? evsel__next(evsel) : evlist__first(evlist);
+	evlist__for_each_entry_from(evlist, evsel) {
+		if (evsel->live_filter)
+			return evsel;
+	}
+	return NULL;
+}
+
+const struct filter_test *live_filter__next_test(const struct live_filter *live,
+						 const struct filter_test *test, int *index)
+{
+	if (test && test->next)
+		return test->next;
+	return *index < live->nr_options ? live->options[(*index)++]->filter.tests : NULL;
+}
+
+static int refuse(const char *message, const char *hint)
+{
+	struct filter_error err;
+
+	filter_error__set(&err, NULL, "%s", message);
+	filter_error__hint(&err, "%s", hint);
+	return sample_filter__report(&err);
+}
+
+int evlist__refuse_sample_filters(struct evlist *evlist)
+{
+	if (!*evlist__sample_filters(evlist))
+		return 0;
+	return refuse("sample filters need sampling, and this command only counts",
+		      "use 'perf record', which ends by saying how many samples it kept");
+}
+
+/* Do its samples come from the kernel's overflow handler, where a filter runs? */
+static bool evsel__can_be_filtered(struct evsel *evsel)
+{
+	const struct perf_event_attr *attr = &evsel->core.attr;
+
+	return attr->type != PERF_TYPE_TRACEPOINT && !evsel__is_aux_event(evsel) &&
+	       !evsel__is_bpf_output(evsel) && !evsel__is_dummy_event(evsel) &&
+	       !evsel__is_non_perf_event_open_pmu(evsel);
+}
+
+bool evlist__may_filter_all(struct evlist *evlist)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		if (!evsel__can_be_filtered(evsel))
+			return false;
+	}
+	return live_kernel__may_load();
+}
+
+static int spread_option(struct evlist *evlist, struct live_option *option)
+{
+	struct evsel *evsel;
+	int err = 0;
+
+	evlist__for_each_entry(evlist, evsel) {
+		if (evsel__can_be_filtered(evsel))
+			err = err ?: evsel__add_option(evsel, option);
+		else if (!evsel__is_dummy_event(evsel))
+			pr_warning("Warning: --filter: a sample filter does not apply to %s\n",
+				   evsel__name(evsel));
+	}
+	return err;
+}
+
+/* Check the option against the events that it applies to. */
+static int check_option(struct evlist *evlist, struct live_option *option)
+{
+	struct filter_event *events = calloc(evlist__nr_entries(evlist) + 1, sizeof(*events));
+	struct filter_setting setting = { events, 0, pt_regs_host_machine(), true };
+	struct filter_error err;
+	struct evsel *evsel;
+	int ret = 0;
+
+	if (!events)
+		return -ENOMEM;
+
+	evlist__for_each_entry(evlist, evsel) {
+		if (evsel__has_option(evsel, option) && evsel__can_be_filtered(evsel))
+			evsel__describe_for_filter(evsel, &events[setting.nr_events++]);
+	}
+	if (!setting.nr_events)
+		ret = refuse("none of the events has samples that can be filtered while recording",
+			     "a tracepoint's filter goes after its -e; for others, use 'perf report --filter'");
+	else if (filter__check(&option->filter, &setting, &err))
+		ret = sample_filter__report(&err);
+	else
+		sample_filter__warn_of_cpu(&option->filter, &setting);
+
+	free(events);
+	return ret;
+}
+
+static int check_limits(const struct live_filter *live)
+{
+	struct filter_error err;
+	size_t text_len = 0;
+	int nr_tests = 0;
+
+	for (int i = 0; i < live->nr_options; i++) {
+		nr_tests += live->options[i]->filter.nr_tests;
+		text_len += live->options[i]->filter.text_len;
+	}
+	if (nr_tests <= FILTER_MAX_TESTS && text_len <= FILTER_MAX_TEXT)
+		return 0;
+
+	filter_error__set(&err, NULL, "too much for one event: the limit is %d tests and %d KiB",
+			  FILTER_MAX_TESTS, FILTER_MAX_TEXT / 1024);
+	return sample_filter__report(&err);
+}
+
+/* An ordinary user's event falls back to ':u' when it is opened. */
+static bool will_exclude_kernel(const struct evsel *evsel, const struct record_opts *opts)
+{
+	return evsel->core.attr.exclude_kernel || opts->all_user || !perf_event_paranoid_check(1);
+}
+
+static int look_up_names(struct evlist *evlist, struct record_opts *opts, const char **workload)
+{
+	struct name_scope scope = { .workload = workload, .target = &opts->target };
+	struct live_option *option;
+	struct filter_error err;
+	struct evsel *evsel;
+	int ret = 0;
+
+	scope.threads = evlist__core(evlist)->threads;
+	evlist__for_each_filtered(evlist, evsel)
+		scope.kernel |= !will_exclude_kernel(evsel, opts);
+
+	live_options__for_each(*evlist__sample_filters(evlist), option) {
+		if (!ret && name_scope__resolve(&scope, &option->filter, &err))
+			ret = sample_filter__report(&err);
+	}
+	name_scope__exit(&scope);
+	return ret;
+}
+
+static int check_all(struct evlist *evlist, struct record_opts *opts, const char **workload)
+{
+	struct live_option *option;
+	struct evsel *evsel;
+	int err = 0;
+
+	live_options__for_each(*evlist__sample_filters(evlist), option) {
+		if (option->for_all)
+			err = err ?: spread_option(evlist, option);
+		err = err ?: check_option(evlist, option);
+	}
+	evlist__for_each_filtered(evlist, evsel) {
+		if (evsel__can_be_filtered(evsel))
+			err = err ?: check_limits(evsel->live_filter);
+		else
+			evsel__exit_sample_filter(evsel);
+	}
+
+	err = err ?: look_up_names(evlist, opts, workload);
+	evlist__for_each_filtered(evlist, evsel)
+		err = err ?: evsel__foresee_filter(evsel, will_exclude_kernel(evsel, opts));
+	if (!err)
+		evlist__track_cgroups_for_filters(evlist, opts);
+	return err;
+}
+
+int evlist__check_sample_filters(struct evlist *evlist, struct record_opts *opts,
+				 const char **workload)
+{
+	struct live_options *options = *evlist__sample_filters(evlist);
+
+	if (!options)
+		return 0;
+	if (!options->checked) {
+		options->checked = true;
+		options->err = check_all(evlist, opts, workload);
+	}
+	return options->err;
+}
+
+int evlist__start_sample_filters(struct evlist *evlist, struct evsel **err_evsel)
+{
+	const struct live_options *options = *evlist__sample_filters(evlist);
+	struct evsel *evsel;
+	int err;
+
+	if (!options)
+		return 0;
+
+	*err_evsel = evlist__first(evlist);
+	err = options->checked ? options->err : evlist__refuse_sample_filters(evlist);
+
+	evlist__for_each_filtered(evlist, evsel) {
+		/* The members of a ':S' group are only read. */
+		if (!evsel->core.attr.sample_period)
+			evsel__exit_sample_filter(evsel);
+		else
+			err = err ?: evsel__plan_filter(evsel);
+	}
+
+	evlist__for_each_filtered(evlist, evsel) {
+		if (err)
+			break;
+		*err_evsel = evsel;
+		if (evsel->live_filter->backend)
+			err = evsel->live_filter->backend->prepare(evsel);
+		if (!err && verbose > 0)
+			evsel__explain_filter(evsel);
+	}
+
+	live_kernel__forget();
+	errno = -err;
+	return err;
+}
+
+static struct live_counts evsel__filter_counts(struct evsel *evsel)
+{
+	struct live_counts counts = {};
+
+	if (evsel->live_filter && evsel->live_filter->backend)
+		evsel->live_filter->backend->counts(evsel, &counts);
+	return counts;
+}
+
+u64 perf_bpf_filter__lost_count(struct evsel *evsel)
+{
+	return evsel__filter_counts(evsel).dropped;
+}
+
+u64 perf_bpf_filter__undecided_count(struct evsel *evsel)
+{
+	return evsel__filter_counts(evsel).undecided;
+}
+
+void evsel__exit_sample_filter(struct evsel *evsel)
+{
+	struct live_filter *live = evsel->live_filter;
+
+	if (!live)
+		return;
+
+	for (int i = 0; i < live->nr_links; i++)
+		close(live->links[i]);
+	if (live->backend)
+		live->backend->destroy(evsel);
+	filter_plan__release(&live->plan);
+	free(live->links);
+	free(live->parts);
+	free(live->options);
+	zfree(&evsel->live_filter);
+}
+
+void evlist__exit_sample_filters(struct evlist *evlist)
+{
+	struct live_options *options = *evlist__sample_filters(evlist);
+
+	while (options && options->first) {
+		struct live_option *option = options->first;
+
+		options->first = option->next;
+		filter__release(&option->filter);
+		free(option);
+	}
+	zfree(evlist__sample_filters(evlist));
+}
