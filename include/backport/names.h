@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The names of Linux 7.3 that the series' own files use, in terms of 6.12's.
- * The compiler includes this first, so it holds only macros.
+ * Names from Linux 7.3 that the series' own files use, defined for Linux 6.12.
+ * This header is force-included before all others, so it can hold only macros.
  */
 #ifndef _BACKPORT_NAMES_H
 #define _BACKPORT_NAMES_H

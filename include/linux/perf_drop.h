@@ -2,8 +2,8 @@
 /*
  * The count behind PERF_FORMAT_DROPPED: samples that were rejected on purpose.
  *
- * Whoever decides not to pass an overflow on to perf_event_overflow() counts
- * it here, so that kept + lost + dropped stays equal to the overflows.
+ * Code that discards an overflow instead of writing its sample must count it
+ * here, to keep the counting invariant: kept + lost + dropped = overflows.
  */
 #ifndef _LINUX_PERF_DROP_H
 #define _LINUX_PERF_DROP_H
@@ -31,7 +31,7 @@ static inline u64 perf_event_dropped(struct perf_event *event)
  * perf_event_drop_overflow - discard the sample of a PMU interrupt
  * @event: the event that overflowed
  *
- * Stands in for perf_event_overflow(). The interrupt was taken all the same,
+ * Call this instead of perf_event_overflow(). The interrupt was still taken,
  * so it counts towards throttling and towards the event's frequency.
  *
  * Return: non-zero if the event was throttled, as from perf_event_overflow().
@@ -43,8 +43,9 @@ static __always_inline int perf_event_drop_overflow(struct perf_event *event)
 }
 
 /*
- * perf_exclude_event() for a hit of a software event. A stopped event was not
- * listening, and one that only counts has no sample to drop.
+ * perf_exclude_event() for a hit of a software event, which also counts the
+ * drop. There is none to count if the event is stopped or does not sample, as
+ * the hit would not have given a sample anyway.
  */
 static __always_inline bool perf_swevent_exclude(struct perf_event *event, struct pt_regs *regs)
 {

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * BPF_F_PERF_EARLY: ask an event's BPF program before the sample is prepared.
+ * BPF_F_PERF_EARLY: run an event's BPF program before the sample is prepared,
+ * so that a rejected sample costs no call chain or stack copy.
  */
 #ifndef _LINUX_PERF_EARLY_H
 #define _LINUX_PERF_EARLY_H
@@ -8,13 +9,17 @@
 #include <linux/bits.h>
 #include <linux/perf_event.h>
 
-/* In perf_sample_data::sample_flags only: the program has run and said yes. */
+/*
+ * Not ABI, only in perf_sample_data::sample_flags: the program has already run
+ * and accepted the sample, so it must not run again.
+ */
 #define PERF_SAMPLE_ACCEPTED	BIT_ULL(63)
 
 /*
- * A program reads the address from its context without asking whether there
- * is one, and can reach bpf_get_stack() through a tail call. Neither may find
- * what was on the stack before.
+ * struct perf_sample_data is on the stack, and fields outside sample_flags are
+ * uninitialised. A program can read two of them regardless of sample_flags: the
+ * address, through its context, and the call chain, through bpf_get_stack()
+ * after a tail call. Clear both, so that stale stack contents do not leak.
  */
 static __always_inline void perf_sample_blank_missing(struct perf_sample_data *data)
 {
@@ -28,7 +33,7 @@ bool __perf_event_rejects_early(struct perf_event *event, struct perf_sample_dat
 				struct pt_regs *regs);
 
 /**
- * perf_event_rejects_early - ask an early program ahead of perf_event_overflow()
+ * perf_event_rejects_early - run an early program ahead of perf_event_overflow()
  * @event: the event that overflowed
  * @data: what the driver has filled in so far
  * @regs: the registers that perf_event_overflow() would be given

@@ -60,7 +60,10 @@ BTF_KFUNCS_START(raw_record_kfunc_ids)
 BTF_ID_FLAGS(func, bpf_perf_read_raw_record)
 BTF_KFUNCS_END(raw_record_kfunc_ids)
 
-/* Perf event programs share their kfuncs with types that have another context. */
+/*
+ * Perf event programs share one kfunc hook with other tracing program types.
+ * Their contexts are different, so refuse this kfunc to them.
+ */
 static int raw_record_kfunc_filter(const struct bpf_prog *prog, u32 kfunc_id)
 {
 	if (resolve_prog_type(prog) == BPF_PROG_TYPE_PERF_EVENT)

@@ -28,8 +28,8 @@ static bool is_listening(struct perf_event *event, struct pt_regs *regs)
  * @call: the trace event
  * @regs: the registers of the hit
  *
- * Probes and system calls build their record only after the program has run,
- * and for most rejected hits there is no need to.
+ * Probes and system calls build their trace record only after the program has
+ * run. Counting a rejected hit needs the record only to evaluate ftrace filters.
  *
  * Return: true if the hit has been counted. False if an event has a filter,
  * which needs the record: build it and call perf_trace_buf_drop().
@@ -61,7 +61,7 @@ bool perf_trace_try_drop(struct trace_event_call *call, struct pt_regs *regs)
  * @rctx: the recursion context from perf_trace_buf_alloc()
  * @regs: the registers of the hit
  *
- * Stands in for perf_trace_buf_submit().
+ * Call this instead of perf_trace_buf_submit().
  */
 void perf_trace_buf_drop(struct trace_event_call *call, void *record, int rctx,
 			 struct pt_regs *regs)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What the filters need to know of how ibs.c lays out events and samples.
+ * The layout of IBS events and samples in ibs.c, for the software filters.
  */
 #ifndef _X86_EVENTS_AMD_IBS_LAYOUT_H
 #define _X86_EVENTS_AMD_IBS_LAYOUT_H
@@ -17,7 +17,7 @@
 enum { FETCH_CTL, FETCH_LIN_ADDR, FETCH_PHYS_ADDR };
 enum { OP_CTL, OP_RIP, OP_DATA, OP_DATA2, OP_DATA3, OP_LIN_ADDR, OP_PHYS_ADDR, OP_BR_TARGET };
 
-/* Only once the event has been initialised. */
+/* Valid only after perf_ibs_init() has set hw.config_base. */
 static inline bool ibs_is_op_event(const struct perf_event *event)
 {
 	return event->hw.config_base == MSR_AMD64_IBSOPCTL;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What ibs_op says in sysfs about its load and store filters.
+ * The sysfs format and capability files of ibs_op's load and store filters.
  */
 #include <linux/device.h>
 #include <linux/perf_event.h>

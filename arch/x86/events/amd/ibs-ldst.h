@@ -10,7 +10,10 @@
 
 #include "ibs-layout.h"
 
-/* In perf_event_attr::config2, in the order of IbsLdOp and IbsStOp. */
+/*
+ * The ldop and stop terms, in perf_event_attr::config2. They are in the same
+ * order as IbsLdOp and IbsStOp, so that ibs_ldst_match() needs only one AND.
+ */
 #define IBS_LDOP	BIT_ULL(1)
 #define IBS_STOP	BIT_ULL(2)
 #define IBS_LDST	(IBS_LDOP | IBS_STOP)
@@ -21,7 +24,11 @@
 extern const struct attribute_group ibs_ldst_format_group;
 extern const struct attribute_group ibs_ldst_caps_group;
 
-/* With swfilt, a bit that is not known may be a filter, which must not be ignored. */
+/*
+ * ldop and stop need swfilt and the op PMU. With swfilt, unknown bits of
+ * config2 are refused too: they may ask for a filter that this driver lacks,
+ * and ignoring them would return unfiltered samples.
+ */
 static inline bool ibs_ldst_valid(u64 config2, bool is_op)
 {
 	if (!(config2 & IBS_SWFILT))
@@ -36,8 +43,9 @@ static __always_inline bool ibs_ldst_match(const struct perf_event *event, u64 o
 }
 
 /*
- * An op that loads and stores passes IBS_STOP, so its sample must say that it
- * stores. Call this last: the decoder compares mem_op for equality.
+ * The driver reports an op that both loads and stores as a load. Such an op
+ * also passes IBS_STOP, so add the store bit. Call this after
+ * perf_ibs_parse_ld_st_data(), which compares mem_op for equality.
  */
 static __always_inline void ibs_ldst_report_both(const struct perf_event *event,
 						 struct perf_sample_data *data,

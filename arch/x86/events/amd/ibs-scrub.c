@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Removing the kernel's traces from the IBS sample of a user op.
+ * Removing kernel data from the IBS samples of an event that excludes the
+ * kernel.
  *
- * exclude_kernel is what opens IBS to unprivileged users, so it takes more than
- * discarding the ops that ran in the kernel or name its addresses. Registers
- * keep what an earlier op left in them, and the interrupt can arrive after the
- * task has entered the kernel.
+ * Unprivileged users can open such events. Dropping the ops that ran in the
+ * kernel or used its addresses is not enough, for two reasons. An IBS register
+ * that does not apply to the tagged op keeps the value of an earlier op, which
+ * may have been the kernel's. And the interrupt for a user op can arrive after
+ * the task has entered the kernel.
  */
 #include <linux/perf_event.h>
 #include <linux/sched/task_stack.h>
@@ -34,7 +36,7 @@ static void scrub_op(struct perf_ibs_data *ibs_data)
 	if ((ibs_data->caps & IBS_CAPS_BRNTRGT) && !data.op_brn_ret)
 		regs[OP_BR_TARGET] = 0;
 
-	/* The source and the latencies are those of the last memory access. */
+	/* For such an op, the data source and latencies are left from an earlier access. */
 	if (!data3.ld_op && !data3.st_op) {
 		data3.dc_miss_lat = 0;
 		data3.tlb_refill_lat = 0;
@@ -52,10 +54,12 @@ static void scrub_fetch(struct perf_ibs_data *ibs_data)
 }
 
 /*
- * The op ran in user mode but the interrupt landed in the kernel. Put the state
- * with which the task entered the kernel under the precise RIP. Early in the
- * entry code some of it is still that of the entry before, but it is never the
- * kernel's own.
+ * The op ran in user mode, but the interrupt landed in the kernel. Replace
+ * @regs with the user registers that were saved on kernel entry, and keep the
+ * precise RIP. Early in the entry code some of the saved registers are still
+ * those of the previous entry, but none holds a kernel value.
+ *
+ * Returns the saved user registers, or NULL if the task has none.
  */
 static struct pt_regs *rewind_to_user(struct pt_regs *regs)
 {
@@ -76,13 +80,13 @@ static struct pt_regs *rewind_to_user(struct pt_regs *regs)
 }
 
 /**
- * ibs_scrub_sample - make a sample fit for an event that excludes the kernel
+ * ibs_scrub_sample - remove kernel data from a sample of an exclude_kernel event
  * @event: the event that overflowed
  * @ibs_data: the IBS registers of an op or a fetch in user mode
  * @regs: the sample's registers, with the precise RIP if there is one
  * @iregs: the registers of the interrupt
  *
- * Return: the registers to record and to unwind from in the place of @iregs, or
+ * Return: the registers to record and to unwind from instead of @iregs, or
  * NULL to drop the sample.
  */
 struct pt_regs *ibs_scrub_sample(struct perf_event *event, struct perf_ibs_data *ibs_data,

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Registers and stacks that agree with each other, although the interrupt comes
- * after the tagged op. Only for Linux 6.12.
+ * The interrupt comes some instructions after the tagged op, so the op's RIP
+ * does not match the interrupted registers and stack. To be unwound, a sample
+ * must take all of those from the interrupt. Only for Linux 6.12.
  */
 #ifndef _X86_EVENTS_AMD_IBS_SKID_H
 #define _X86_EVENTS_AMD_IBS_SKID_H
@@ -17,8 +18,8 @@
  * @regs: the registers with the precise RIP, for perf_event_overflow()
  * @iregs: the registers of the interrupt
  *
- * The core leaves alone the fields that are prepared already, so it takes only
- * the record's header from @regs.
+ * perf_event_overflow() skips the fields that are already prepared, so after
+ * this call it takes only the record's header from @regs.
  */
 static __always_inline void ibs_save_interrupt_regs(struct perf_sample_data *data,
 						    struct perf_event *event,
@@ -33,7 +34,10 @@ static __always_inline void ibs_save_interrupt_regs(struct perf_sample_data *dat
 	guard(rcu)();
 	perf_prepare_sample(data, event, iregs);
 
-	/* If they were fetched only for the stack, the core would fetch them anew. */
+	/*
+	 * With STACK_USER alone this flag is still clear, and the core would
+	 * fetch the user registers again, from @regs.
+	 */
 	data->sample_flags |= PERF_SAMPLE_REGS_USER;
 }
 

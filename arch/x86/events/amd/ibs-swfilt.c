@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The privilege filter that IBS lacks in hardware. Only for Linux 6.12, whose
- * driver has none. ibs-scrub.c goes over the samples that it lets through.
+ * exclude_user and exclude_kernel in software, as IBS before Zen 6 has no
+ * privilege filter. Only for Linux 6.12, whose driver lacks swfilt. The samples
+ * that an exclude_kernel event keeps then go through ibs-scrub.c.
  */
 #include <linux/perf_event.h>
 
@@ -29,7 +30,7 @@ const struct attribute_group ibs_swfilt_format_group = {
  * ibs_swfilt_init - check an event's exclude bits and its opener's permissions
  * @event: a new IBS event
  *
- * Return: 0, or -EINVAL if the event asks for a filter that cannot be had.
+ * Return: 0, or -EINVAL if the event has an exclude bit that cannot be honoured.
  */
 int ibs_swfilt_init(struct perf_event *event)
 {
@@ -58,7 +59,7 @@ static bool op_names_kernel(u64 sample_type, const struct perf_ibs_data *ibs_dat
 	union ibs_op_data3 data3;
 	union ibs_op_data data;
 
-	/* Otherwise the handler has not read these registers. */
+	/* Only these fields can reveal an address. Without them the registers may be unread. */
 	if (!(sample_type & (PERF_SAMPLE_ADDR | PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_RAW)))
 		return false;
 
@@ -76,7 +77,7 @@ static bool op_names_kernel(u64 sample_type, const struct perf_ibs_data *ibs_dat
 /**
  * ibs_swfilt_sample - apply the exclude bits of an event that has IBS_SWFILT
  * @event: the event that overflowed
- * @ibs_data: the IBS registers; loses a physical address that must stay hidden
+ * @ibs_data: the IBS registers; the physical address is zeroed if it must be hidden
  * @regs: the sample's registers, with the precise RIP if there is one
  *
  * Return: whether to keep the sample.

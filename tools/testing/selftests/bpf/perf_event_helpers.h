@@ -42,7 +42,7 @@ static inline bool filtered_open(struct filtered_event *filtered, struct perf_ev
 	return ASSERT_GE(filtered->link, 0, "link");
 }
 
-/* test__start_subtest() for a subtest that needs something; @reason says what. */
+/* test__start_subtest(), but unless @have is true, skip the subtest and print @reason. */
 static inline bool start_subtest_if(const char *name, bool have, const char *reason)
 {
 	if (!test__start_subtest(name))

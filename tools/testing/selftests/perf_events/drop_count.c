@@ -54,6 +54,7 @@ static void fault_in_both(void)
 	fault_in_kernel(KERNEL_FAULTS);
 }
 
+/* Stop the group, and check the counting invariant against the leader's count. */
 static struct counts stop_and_check_law(struct __test_metadata *_metadata,
 					drop_fixture *self)
 {
@@ -78,7 +79,7 @@ TEST_F(drop, kernel_excluded)
 	EXPECT_EQ(counts.lost, 0);
 }
 
-/* With no leader to count the overflows: the event's own value is what it did not drop. */
+/* With no leader to count the overflows, check the event's own value: kept + lost. */
 TEST_F(drop, single_event)
 {
 	struct counts counts;
@@ -147,7 +148,7 @@ TEST_F(drop, full_ring_buffer)
 	EXPECT_EQ(counts.dropped, KERNEL_FAULTS);
 }
 
-/* Privilege is tested before the period is counted. */
+/* Privilege is tested before the period is counted, so each excluded hit is a drop. */
 TEST_F(drop, each_hit_at_a_longer_period)
 {
 	struct perf_event_attr attr = user_fault_attr(PERF_SAMPLE_IP);
@@ -267,7 +268,11 @@ TEST_F(drop, watched_task_exits)
 	EXPECT_EQ(counts.value + counts.dropped, read_counts(self->all.fd).value);
 }
 
-/* A live child's zeroes must neither replace its parent's counts nor repeat them. */
+/*
+ * The parent holds the lost and dropped counts. A group read that adds in a
+ * live child must neither overwrite them with the child's zeroes nor count them
+ * twice.
+ */
 TEST_F(drop, group_read_with_a_child)
 {
 	struct perf_event_attr attr = inherited_attr(PERF_SAMPLE_IP);
@@ -291,7 +296,7 @@ TEST_F(drop, group_read_with_a_child)
 		  group.all.value);
 }
 
-/* At every sample, the faults so far are the samples so far and the drops so far. */
+/* At every sample, the faults so far must equal the samples plus the drops so far. */
 static void check_sample_read(struct __test_metadata *_metadata, struct event *event)
 {
 	struct sample sample;

@@ -18,10 +18,11 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
-/* The tests wait for samples and not for time, which can be long in an emulator. */
+/* The tests wait for a number of samples, which can take long in an emulator. */
 #undef TEST_TIMEOUT_DEFAULT
 #define TEST_TIMEOUT_DEFAULT	600
 
+/* The read_format for checking the counting invariant: kept + lost + dropped = overflows. */
 #define FORMAT_LAW		(PERF_FORMAT_LOST | PERF_FORMAT_DROPPED)
 #define MAX_SAMPLE_RATE		"/proc/sys/kernel/perf_event_max_sample_rate"
 

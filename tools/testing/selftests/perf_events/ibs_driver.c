@@ -57,16 +57,18 @@ TEST_F(replay, short_fetch_period_is_refused)
 }
 
 /*
- * Ask for more samples than come, so that the core shortens the period at every
- * interrupt. A kept op shows what the driver programmed after the ones before it.
+ * Ask for a frequency that replay cannot reach, so that the core shortens the
+ * period at every interrupt. The control register in a kept sample shows the
+ * period that the driver programmed after the dropped ones before it.
  */
 static void check_frequency(struct __test_metadata *_metadata, replay_fixture *self,
 			    __u64 terms, int drops)
 {
 	struct perf_event_attr attr = ibs_op_attr(terms, PERF_SAMPLE_PERIOD | PERF_SAMPLE_RAW);
 	struct ibs_op unwanted = user_load();
+	int kept = 0;
 
-	/* ldop drops it early, and the leak check late. */
+	/* A store to kernel data: dropped by ldop if set, or else by the kernel address check. */
 	unwanted.data3 ^= OP_LOAD | OP_STORE;
 	unwanted.lin = KERNEL_DATA;
 
@@ -78,12 +80,14 @@ static void check_frequency(struct __test_metadata *_metadata, replay_fixture *s
 		for (int i = 0; i < drops; i++)
 			ASSERT_FALSE(keeps_op(self, unwanted, IN_USER));
 
-		/* A short period ends without a sample if the last one left enough over. */
+		/* After an overshoot, the driver may take an interrupt without a sample. */
 		if (!keeps_op(self, user_load(), IN_USER))
 			continue;
 		ASSERT_GE(self->sample.period, OP_MIN_PERIOD);
 		ASSERT_GE(raw_op(&self->sample).ctl & MAX_COUNT, OP_MIN_PERIOD / 16);
+		kept++;
 	}
+	EXPECT_GT(kept, 0);
 	EXPECT_EQ(read_number(IBS_MODEL "op/forbidden"), 0);
 }
 

@@ -8,7 +8,11 @@
 
 #include "ibs_replay_fixture.h"
 
-/* A test filter and a test sample are each a combination of these. */
+/*
+ * A filter under test and a kind of sample are each a combination of these
+ * bits. The highest differs: in a filter, USER keeps user mode; in a sample,
+ * SKIDS makes the interrupt land in the other mode than the op ran in.
+ */
 enum { KERNEL = 1, L3_MISS = 2, LOADS = 4, STORES = 8, USER = 16, SKIDS = 16 };
 
 static struct perf_event_attr with_modes(struct perf_event_attr attr, int filter)
@@ -145,7 +149,7 @@ static struct ibs_op load_of_kernel_data(void)
 	return op;
 }
 
-/* Two ops in three are dropped: one for being a store, one for naming the kernel's data. */
+/* Two ops in three are dropped: one is a store, and one loads from a kernel address. */
 static void play_mixture(int player, int rounds)
 {
 	for (int i = 0; i < rounds; i++) {
@@ -207,7 +211,7 @@ TEST_F(replay, privilege_drops_throttle)
 {
 	struct ibs_op op = op_of(KERNEL);
 
-	/* Without a RIP, it also passes a filter in the hardware. */
+	/* Mark the RIP invalid, so that the hardware's filter leaves the op to the driver. */
 	if (ibs_filters_modes())
 		op.data = OP_RIP_INVALID;
 

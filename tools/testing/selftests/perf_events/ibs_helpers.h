@@ -73,7 +73,10 @@ static inline bool have_ibs_model(void)
 	return !access(IBS_MODEL "play", W_OK);
 }
 
-/* Whether the driver has the hardware exclude a mode. That came with fetchlat, in Zen 6. */
+/*
+ * Whether the driver uses the hardware's privilege filter. That has no sysfs
+ * file, so look for fetchlat, which also came with Zen 6.
+ */
 static inline bool ibs_filters_modes(void)
 {
 	return !access(IBS_SYSFS "fetch/caps/fetchlat", F_OK);
@@ -144,7 +147,7 @@ static inline bool ibs_model_set_mode(const char *mode)
 	return done;
 }
 
-/* Returns the file to play records to, or -1 if there is no model. */
+/* Switch the model to replay mode. Returns the file to play records to, or -1. */
 static inline int ibs_replay_begin(void)
 {
 	return ibs_model_set_mode("replay") ? open(IBS_MODEL "play", O_WRONLY | O_CLOEXEC) : -1;

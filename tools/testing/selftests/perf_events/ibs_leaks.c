@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * With exclude_kernel, an IBS sample shows nothing of the kernel. Each way that it
- * could is replayed, also to an event that may see the kernel, to show that it would.
+ * With exclude_kernel, an IBS sample must reveal nothing of the kernel. The
+ * tests replay each possible leak. Most also replay it to an event that may see
+ * the kernel, to prove that the data would otherwise be in the sample.
  */
 #define _GNU_SOURCE
 #include <sys/wait.h>
@@ -160,7 +161,7 @@ TEST_F(replay, stale_fetch_register)
 	EXPECT_EQ(raw_fetch(&self->sample).phys, 0);
 }
 
-/* With no precise RIP, the place of the interrupt is all there is to go by. */
+/* Without a precise RIP, the mode in which the interrupt landed decides. */
 TEST_F(replay, invalid_rip)
 {
 	struct ibs_op op = { .rip = KERNEL_TEXT, .data = OP_RIP_INVALID };
@@ -218,7 +219,7 @@ static void check_skid(struct __test_metadata *_metadata, replay_fixture *self,
 	EXPECT_TRUE(is_kernel_address(sample->regs_intr[INDEX_OF_R12]));
 	EXPECT_EQ(sample->ips[0], PERF_CONTEXT_KERNEL);
 
-	/* Not exclude_callchain_kernel, which would hide the chain anyway. */
+	/* Leave exclude_callchain_kernel clear, as it would hide the kernel's chain by itself. */
 	attr.exclude_kernel = 1;
 	ASSERT_EQ(reopen(self, attr), 0);
 	user = play_skid(self->player, unit, USER_TEXT, IN_KERNEL);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The software filters of AMD IBS, on whatever ops come by: real hardware or the model.
+ * The software filters of AMD IBS on a running workload, on hardware or the
+ * model.
  */
 #define _GNU_SOURCE
 #include "../kselftest_harness.h"
@@ -78,7 +79,7 @@ TEST_F(ibs, accepted_and_refused)
 	}
 }
 
-/* The driver used to ignore config2, and still does for those who do not opt in. */
+/* Unknown bits of config2 are refused only with swfilt, so that existing users keep working. */
 TEST_F(ibs, unknown_bits)
 {
 	EXPECT_EQ(try_open(ibs_op_attr(SWFILT | 1ULL << 40, 0)), -EINVAL);

@@ -17,11 +17,13 @@ FIXTURE(replay) {
 
 FIXTURE_SETUP(replay)
 {
+	if (!have_ibs_model())
+		SKIP(return, NO_MODEL);
+
 	self->max_sample_rate = read_number(MAX_SAMPLE_RATE);
 	self->caps = read_number(IBS_MODEL "caps");
 	self->player = ibs_replay_begin();
-	if (self->player < 0)
-		SKIP(return, NO_MODEL);
+	ASSERT_GE(self->player, 0);
 }
 
 FIXTURE_TEARDOWN(replay)

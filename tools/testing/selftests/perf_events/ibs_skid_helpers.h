@@ -10,7 +10,7 @@
 #include "ibs_helpers.h"
 
 #define MARK		0x1122334455667788UL
-/* All but the segment registers, so the ones before those keep their index. */
+/* All but the segment registers. In a sample, those below CS keep their PERF_REG index. */
 #define REGS		(((1ULL << PERF_REG_X86_CS) - 1) | 0xffULL << PERF_REG_X86_R8)
 #define NR_REGS		(PERF_REG_X86_CS + 8)
 #define INDEX_OF_R12	(PERF_REG_X86_CS + 4)
@@ -23,7 +23,11 @@ struct user_state {
 	unsigned long sp, ip;
 };
 
-/* Play a sample of @rip with a mark in r12 and on the stack. @reg names a unit and its RIP. */
+/*
+ * Replay a sample at @rip, with MARK in r12 and on top of the stack. @reg is
+ * the start of the record, such as "op op_rip". Returns the user's SP and IP
+ * during the system call.
+ */
 static inline struct user_state play_skid(int player, const char *reg, __u64 rip,
 					  enum ibs_landing landing)
 {

@@ -69,7 +69,7 @@ static void check_group(struct __test_metadata *_metadata, int members)
 	size_t length = read_length(leader.attr.read_format, members);
 	struct sample sample, last = {};
 
-	/* Take the faults of the code itself before they would be sampled. */
+	/* Fault in the helpers' own code while the event is still disabled. */
 	fault_in_kernel(1);
 	fault_in_user(1);
 	event_disable(&leader);

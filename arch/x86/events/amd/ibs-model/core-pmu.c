@@ -26,7 +26,7 @@ static const struct attribute_group *attr_groups[] = {
 	NULL,
 };
 
-/* It never succeeds, so the PMU needs no other method. */
+/* No event is ever created on this PMU, so it needs no other method. */
 static int core_pmu_event_init(struct perf_event *event)
 {
 	if (event->attr.type != PERF_TYPE_HARDWARE && event->attr.type != PERF_TYPE_RAW)

@@ -31,13 +31,16 @@ static struct ibs_counter *counter_of(const struct ibs_unit *unit)
 	return this_cpu_ptr(&ibs_counters[unit - ibs_units]);
 }
 
-/* Outside its handler the driver touches only the control registers. */
+/* @msr is a control register: outside its NMI handler the driver touches no others. */
 static struct ibs_unit *unit_of(u32 msr)
 {
 	return &ibs_units[msr == MSR_AMD64_IBSOPCTL || msr == MSR_OP_CTL2 ? IBS_OP : IBS_FETCH];
 }
 
-/* With nothing to replay the count stands still, and each period is a whole one. */
+/*
+ * In replay mode with an empty queue the counter does not advance. The event's
+ * count then grows only by whole periods, one for each replayed record.
+ */
 static bool is_idle(const struct ibs_unit *unit)
 {
 	return ibs_replay_active() && !atomic64_read(&unit->pending);
@@ -56,7 +59,7 @@ u64 ibs_counter_first_due(int cpu)
 	return min(fetch, op);
 }
 
-/* This leaves the timer alone, so an NMI may call it. */
+/* Work out when the new period ends. This does not touch the hrtimer, so it is NMI-safe. */
 static void begin_period(struct ibs_unit *unit)
 {
 	struct ibs_counter *counter = counter_of(unit);
@@ -97,6 +100,7 @@ void ibs_counter_restart(struct ibs_unit *unit)
 	set_timer(counter_of(unit));
 }
 
+/* Put the elapsed part of the period into the current count field of the control register. */
 static void store_count(const struct ibs_unit *unit)
 {
 	struct ibs_counter *counter = counter_of(unit);
@@ -119,7 +123,11 @@ void ibs_model_update_count(u32 msr)
 {
 	const struct ibs_unit *unit = unit_of(msr);
 
-	/* Interrupts are off, so the timer is waiting. The hardware would not have. */
+	/*
+	 * The period has ended, but the hrtimer cannot run because the driver
+	 * has interrupts off. Hardware would have raised its NMI by now, so
+	 * raise it here.
+	 */
 	if (READ_ONCE(ibs_model_irqs_off) && !ibs_replay_active() && !in_nmi() &&
 	    has_overflowed(unit))
 		ibs_nmi_self();
@@ -139,7 +147,11 @@ void ibs_model_write_control(u32 msr, u64 val)
 		/* Disabling a unit here keeps its count for the driver to read. */
 		store_count(unit);
 	} else if (!(*ibs_register(unit->ctl2_msr) & CTL2_DISABLE)) {
-		/* An NMI just before this write would have given the old sample to a new event. */
+		/*
+		 * The driver must not enable a unit that still holds a valid
+		 * sample: an NMI just before this write would give that old sample
+		 * to the new event.
+		 */
 		WARN_ON_ONCE((val & unit->enable) && (*ibs_register(msr) & unit->valid));
 	}
 
@@ -160,8 +172,9 @@ static void tag_interrupted_instruction(struct ibs_unit *unit, struct pt_regs *r
 }
 
 /*
- * An NMI has interrupted code that holds the timers back. When they do run,
- * they find that a new period has begun.
+ * Called from an NMI that hit code with interrupts off, where the hrtimers
+ * cannot run. Sample each unit whose period has ended. When its hrtimer does
+ * run, it finds that a new period has begun and only rearms itself.
  */
 void ibs_counter_sample_overdue(struct pt_regs *regs)
 {

@@ -9,7 +9,10 @@
 
 #include "model.h"
 
-/* The driver derives masks and sysfs files from the other bits, once, at boot. */
+/*
+ * The capability bits that can change at run time. The driver derives its masks
+ * and sysfs files from the others once, at boot.
+ */
 #define SETTABLE_CAPS	(IBS_CAPS_BRNTRGT | IBS_CAPS_RIPINVALIDCHK | IBS_CAPS_OPBRNFUSE | \
 			 IBS_CAPS_FETCHCTLEXTD | IBS_CAPS_OPDATA4 | IBS_CAPS_ZEN4)
 
@@ -157,7 +160,7 @@ static int count_get(void *count, u64 *val)
 }
 DEFINE_DEBUGFS_ATTRIBUTE(count_fops, count_get, NULL, "%llu\n");
 
-/* The files are never removed, so they need no proxy to guard against that. */
+/* The files are never removed, so they do not need debugfs's protection against removal. */
 void __init ibs_model_debugfs_init(u32 *caps)
 {
 	struct dentry *top = debugfs_create_dir("ibs_model", NULL);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The hardware's own filters, as this CPU's control registers set them. What
- * they discard raises no interrupt.
+ * The filters that IBS has in hardware, as this CPU's control registers set
+ * them. A fetch or op that they discard raises no interrupt.
  */
 #include <linux/bitfield.h>
 
@@ -40,7 +40,10 @@ static bool keeps_op(const u64 *msrs, u64 ctl, u64 ctl2)
 	if ((ctl2 & OP_CTL2_STREAMING) && !(data2.val & DATA2_STREAMING))
 		return false;
 
-	/* Assume the worst of an op with no valid address: it is left to the driver. */
+	/*
+	 * An op without a valid RIP passes the privilege filter. That is the
+	 * worst case for the driver, which then has to filter the op itself.
+	 */
 	return data.op_rip_invalid ||
 	       !is_excluded(msrs[IBS_MSR(MSR_AMD64_IBSOPRIP)], ctl2 & OP_CTL2_NO_USER,
 			    ctl2 & OP_CTL2_NO_KERNEL);

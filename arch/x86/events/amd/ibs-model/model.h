@@ -21,7 +21,7 @@ struct insn;
 
 enum ibs_unit_id { IBS_FETCH, IBS_OP, IBS_NR_UNITS };
 
-/* One of the two halves of IBS, on all CPUs together. */
+/* Fetch sampling or op sampling. The counters and the replay queue cover all CPUs. */
 struct ibs_unit {
 	const char		*name;
 	u32			ctl_msr;
@@ -82,7 +82,10 @@ void ibs_counter_sample_overdue(struct pt_regs *regs);
 /* nmi.c */
 DECLARE_PER_CPU(unsigned int, ibs_model_busy);
 
-/* While the model works on a CPU's registers, an NMI from the watch leaves them alone. */
+/*
+ * Held while the model changes this CPU's registers, so that an NMI sent by
+ * watch.c takes no sample in the middle of the change.
+ */
 DEFINE_LOCK_GUARD_0(ibs_model,
 		    ({ this_cpu_inc(ibs_model_busy); barrier(); }),
 		    ({ barrier(); this_cpu_dec(ibs_model_busy); }))

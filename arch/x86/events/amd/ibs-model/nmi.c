@@ -32,6 +32,7 @@ static void call_driver(struct ibs_unit *unit, struct pt_regs *regs)
 	int handled;
 
 	msrs->in_handler = true;
+	/* The first two reads measure the cost of a read, which is subtracted below. */
 	before = rdtsc_ordered();
 	start = rdtsc_ordered();
 	handled = driver_handler(NMI_LOCAL, regs);
@@ -49,8 +50,9 @@ static void call_driver(struct ibs_unit *unit, struct pt_regs *regs)
 }
 
 /*
- * NMIs from this CPU and from the watch can merge, so there is no telling which
- * are the model's. It claims them all; the other handlers still see them.
+ * An NMI that this CPU sent to itself can merge with one from watch.c, so the
+ * model cannot tell which NMIs are its own. It claims them all; the other
+ * handlers are still called.
  */
 static int ibs_model_nmi(unsigned int type, struct pt_regs *regs)
 {
@@ -92,13 +94,13 @@ static void interrupt(struct ibs_unit *unit, struct pt_regs *regs)
 
 /**
  * ibs_model_tag - let an enabled counter of this CPU overflow on a fetch or an op
- * @record: the registers to show
- * @regs: what the driver is told was interrupted
+ * @record: the values for the IBS registers
+ * @regs: the interrupted state to pass to the driver
  *
  * Context: in the model's NMI, or with interrupts off under guard(ibs_model).
  *
- * Return: false if the driver had no use for @record, because its period is
- * longer than the counter and is not over yet.
+ * Return: false if the driver read none of @record's data registers, as when
+ * the event's period spans several counter overflows and has not ended yet.
  */
 bool ibs_model_tag(const struct ibs_record *record, struct pt_regs *regs)
 {

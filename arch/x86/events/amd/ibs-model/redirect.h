@@ -19,14 +19,17 @@
 #define rdmsrq(msr, val)	((val) = ibs_model_read(msr))
 #define wrmsrq(msr, val)	ibs_model_write(msr, val)
 
-/* Their older names must not reach the processor either. */
+/* The same under their names in Linux 6.12. */
 #define rdmsrl(msr, val)	rdmsrq(msr, val)
 #define wrmsrl(msr, val)	wrmsrq(msr, val)
 
 #define register_nmi_handler(type, handler, flags, name) \
 	({ (void)(flags); (void)(name); ibs_model_connect(type, handler); })
 
-/* An emulator is slow enough to lower perf_event_max_sample_rate for everyone. */
+/*
+ * In an emulator the handler is so slow that reporting its duration would make
+ * the kernel lower perf_event_max_sample_rate for all events.
+ */
 #define perf_sample_event_took(ns)	((void)(ns))
 
 #endif /* CONFIG_PERF_EVENTS_AMD_IBS_MODEL */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Putting given register values through the IBS driver, once each and in order.
+ * Replay mode: register values from debugfs go through the IBS driver, once
+ * each and in order.
  */
 #define pr_fmt(fmt) "ibs_model: " fmt
 
@@ -33,7 +34,7 @@ static const char * const msr_names[IBS_NR_MSRS] = {
 	[IBS_MSR(MSR_AMD64_IBSOPDATA4)]		= "op_data4",
 };
 
-/* Held across the driver's handler, which keeps the order across CPUs. */
+/* Held across the driver's handler, so that records stay in order when several CPUs sample. */
 static DEFINE_RAW_SPINLOCK(queue_lock);
 static bool replaying;
 
@@ -136,7 +137,10 @@ int ibs_replay_queue(const struct ibs_record *record)
 	return -ENOSPC;
 }
 
-/* The counter has overflowed: show the oldest record, if this is where it lands. */
+/*
+ * The counter has overflowed. Raise the oldest queued record, if the timer
+ * interrupted the mode (user or kernel) in which the record asks to land.
+ */
 void ibs_replay_next(struct ibs_unit *unit, struct pt_regs *regs)
 {
 	struct ibs_record *record;
@@ -153,7 +157,10 @@ void ibs_replay_next(struct ibs_unit *unit, struct pt_regs *regs)
 	kfree(record);
 }
 
-/* Every general register holds a kernel pointer, so that a leak of any one shows. */
+/*
+ * Raise @record as if its interrupt had landed in the kernel. Every general
+ * register holds a kernel pointer, so that a test can detect a leak of any one.
+ */
 static noinline bool tag_in_kernel(const struct ibs_record *record)
 {
 	size_t nr_general = offsetof(struct pt_regs, orig_ax) / sizeof(long);
@@ -178,8 +185,9 @@ static bool tag_in_this_task(const struct ibs_record *record)
 }
 
 /*
- * Show @record to the event that is watching the calling task. It still takes a
- * period to do so, or an event with a frequency would lengthen its period for ever.
+ * Raise @record in the calling task, once an event has enabled its unit. Wait
+ * for one period first: if records came at once, an event in frequency mode
+ * would keep lengthening its period.
  */
 int ibs_replay_play(const struct ibs_record *record)
 {
@@ -203,7 +211,7 @@ int ibs_replay_play(const struct ibs_record *record)
 			started = ktime_get_ns();
 		}
 
-		/* Count ticks and not time: a virtual CPU can be away for long. */
+		/* Time out in ticks seen here: the host can deschedule a virtual CPU for long. */
 		if (time_after(jiffies, tick)) {
 			tick = jiffies;
 			if (++disabled_ticks > MAX_DISABLED_TICKS)

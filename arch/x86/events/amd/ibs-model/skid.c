@@ -3,9 +3,10 @@
  * Skid: the interrupt lands some instructions after the tagged one.
  *
  * The model cannot let the code run on for a few instructions, so it steps over
- * them in a copy of the registers. It keeps right what an unwinder needs: the
- * instruction, stack and frame pointers, and whatever is popped. It stops before
- * an instruction whose effect on those it cannot know, or that would push.
+ * them in a copy of the registers. It emulates only what an unwinder needs: the
+ * instruction, stack and frame pointers, and popped registers. It stops before
+ * an instruction whose effect on those it cannot tell, and before a push, which
+ * would have to write to the real stack.
  */
 #include <linux/uaccess.h>
 
@@ -102,7 +103,7 @@ static bool pop_register(const struct insn *insn, struct pt_regs *regs)
 	return pop(regs, regs->sp, (void *)regs + pt_regs_offset(regs, reg));
 }
 
-/* Leaves @regs as they were if it cannot. */
+/* Step over one instruction. Returns false, with @regs unchanged, if it cannot be emulated. */
 static bool step(struct pt_regs *regs)
 {
 	u8 code[MAX_INSN_SIZE];

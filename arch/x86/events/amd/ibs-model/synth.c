@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Making up IBS registers for the interrupted instruction. What it does and the
- * address that it touches are real. Where the data came from, how long that took
- * and the physical address are a hash of the address.
+ * Free mode: synthetic IBS registers for the interrupted instruction. Whether
+ * it loads or stores, and the address that it accesses, come from decoding it.
+ * The data source, the latency and the physical address are hashes of that
+ * address.
  */
 #include <linux/hash.h>
 #include <linux/uaccess.h>
@@ -15,11 +16,12 @@
 enum access { NO_ACCESS, LOAD, STORE, LOAD_STORE };
 
 struct memory_level {
-	u8	share;		/* of the 16 values of a hash */
+	u8	share;		/* sixteenths of all cache lines */
 	u8	source;		/* IBS_DATA_SRC_EXT_*, for an L2 miss */
-	u16	latency;	/* the least; the most is half as much again */
+	u16	latency;	/* the minimum; the maximum is 1.5 times this */
 };
 
+/* L1, L2, L3, the cache of another CCX, DRAM */
 static const struct memory_level levels[] = {
 	{ 8, 0, 0 },
 	{ 3, 0, 14 },
@@ -145,7 +147,7 @@ static enum access find_access(struct insn *insn, struct pt_regs *regs, unsigned
 	}
 }
 
-/* Only 64-bit code: finding the segments of any other can take a mutex. */
+/* Decodes only 64-bit code: in other modes, looking up a segment can take a mutex. */
 bool ibs_decode(struct insn *insn, u8 *code, struct pt_regs *regs)
 {
 	int len = MAX_INSN_SIZE;
@@ -166,7 +168,7 @@ static bool is_locked(struct insn *insn)
 	return memchr(insn->prefixes.bytes, 0xf0, sizeof(insn->prefixes.bytes));
 }
 
-/* movntps, movnti, movntdq and their kin */
+/* The non-temporal stores: movntps, movnti, movntdq and their variants */
 static bool is_streaming(struct insn *insn)
 {
 	u8 opcode = insn->opcode.bytes[insn->vex_prefix.nbytes ? 0 : 1];

@@ -99,7 +99,7 @@ void ibs_unit_set_count(const struct ibs_unit *unit, u64 count)
 	*ctl = ibs_unit_is_op(unit) ? op.val : fetch.val;
 }
 
-/* Show @record in this CPU's registers, as a valid sample. */
+/* Load @record into this CPU's registers and mark it valid. The driver's settings stay. */
 void ibs_unit_load(const struct ibs_record *record)
 {
 	struct ibs_model_msrs *msrs = this_cpu_ptr(&ibs_model_msrs);
@@ -117,7 +117,11 @@ void ibs_unit_load(const struct ibs_record *record)
 	memset(msrs->was_read, 0, sizeof(msrs->was_read));
 }
 
-/* A driver that knows CTL2 disables both units there when it brings a real CPU up. */
+/*
+ * On hardware, a driver that supports CTL2 disables both units there when a CPU
+ * comes online. That code does not run with the model, so start in the same
+ * state.
+ */
 static void __init bring_cpus_up(u32 caps)
 {
 #ifdef IBS_CAPS_DIS

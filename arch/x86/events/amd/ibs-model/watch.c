@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Sampling code that runs with interrupts off, where a counter's timer cannot.
- * While a CPU counts, another one watches it, and sends it an NMI when a period
- * has ended and the timer has not run.
+ * Sampling of code that runs with interrupts off, where a counter's hrtimer
+ * cannot fire. While a CPU has a unit enabled, another CPU polls it, and sends
+ * it an NMI if a period has ended and the hrtimer has not run.
  */
 #include <linux/hrtimer.h>
 #include <linux/irq_work.h>
@@ -38,7 +38,7 @@ static enum hrtimer_restart look(struct hrtimer *timer)
 	struct ibs_watch *watch = container_of(timer, struct ibs_watch, timer);
 	u64 due = ibs_counter_first_due(watch->cpu);
 
-	/* The timer comes home if the watching CPU goes offline. */
+	/* If the watching CPU goes offline, this timer can migrate to the watched CPU. */
 	if (due == U64_MAX || !wanted() || watch->cpu == smp_processor_id() ||
 	    cpu_is_offline(watch->cpu)) {
 		WRITE_ONCE(watch->running, false);
@@ -59,7 +59,10 @@ static void start_watch(struct irq_work *work)
 	hrtimer_start(&watch->timer, ns_to_ktime(WATCH_INTERVAL_NS), HRTIMER_MODE_REL_PINNED_HARD);
 }
 
-/* Called for each period, so a watch that has just given up is soon started again. */
+/*
+ * Have another CPU watch this one. This is called for each period, so a watch
+ * that stops just as a new period begins is restarted by the next.
+ */
 void ibs_watch_this_cpu(void)
 {
 	struct ibs_watch *watch = this_cpu_ptr(&ibs_watches);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What Zen 5 and Zen 6 added to IBS. The model names these itself: the hardware
- * has them whether or not the driver above it does.
+ * The register bits that Zen 5 and Zen 6 added to IBS. The model has its own
+ * definitions, as it also runs under the driver of Linux 6.12, which lacks
+ * them.
  */
 #ifndef _X86_EVENTS_AMD_IBS_MODEL_ZEN_H
 #define _X86_EVENTS_AMD_IBS_MODEL_ZEN_H

@@ -92,7 +92,11 @@ static void overflow(void (*cause)(void))
 	event_disable(&filtered.event);
 }
 
-/* Each overflow ran the program once, and was then kept or dropped as it said. */
+/*
+ * The counting invariant: each overflow ran the program once, and was kept or
+ * dropped according to its verdict. The program must be keeping one sample in
+ * three.
+ */
 static void check_law(__u32 flags)
 {
 	struct counts counts = read_counts(filtered.event.fd);
@@ -172,12 +176,15 @@ static void inherited(__u32 flags)
 	check_law(flags);
 }
 
-/* A sample with no address follows one that had an address in the same place on the stack. */
+/*
+ * A sample without an address must not show the one that the previous sample
+ * left on the kernel's stack.
+ */
 static void no_address(__u32 flags)
 {
 	struct perf_event_attr attr = ibs_ops();
 
-	/* Nothing that makes the core fill in the address for a late program. */
+	/* For a late program, sample no field that would make the core initialise the address. */
 	attr.sample_type = PERF_SAMPLE_IP;
 	if (!filtered_open(&other, ibs_ops(), skel->progs.judge, flags) ||
 	    !open_judged(flags ? ibs_ops() : attr, flags, 0))
@@ -229,7 +236,11 @@ static void same_ibs_sample(__u32 flags)
 	struct perf_event_attr attr = ibs_ops();
 	struct sample sample;
 
-	/* The stack holds the loop's counter, and the C library has no frame pointers. */
+	/*
+	 * Leave out what differs between the two samples: the user stack holds
+	 * the loop counter, and deeper frames are unreliable, as the C library
+	 * has no frame pointers.
+	 */
 	attr.sample_type &= ~PERF_SAMPLE_STACK_USER;
 	attr.sample_max_stack = 3;
 	attr.disabled = 1;
@@ -292,7 +303,7 @@ static void stack_by_tail_call(__u32 flags)
 		ASSERT_GT(skel->bss->stack_result, 0, "bpf_get_stack");
 }
 
-/* A link that was refused, or is gone, leaves no flag behind for the next one. */
+/* A link that was refused or closed must not leave its early flag on the event. */
 static void relink(__u32 flags)
 {
 	if (!open_judged(faults(), flags ^ EARLY, 3))
@@ -333,6 +344,9 @@ void serial_test_perf_early(void)
 		return;
 
 	player = ibs_replay_begin();
+	if (have_ibs_model())
+		ASSERT_GE(player, 0, "replay mode");
+
 	run("software", software, true, NULL);
 	run("hrtimer", hrtimer, true, NULL);
 	run("watchpoint", watchpoint, breakpoints, NO_BREAKPOINTS);

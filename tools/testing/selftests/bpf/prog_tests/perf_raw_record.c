@@ -122,7 +122,7 @@ static void check_no_record(struct perf_event_attr attr, __u32 link_flags)
 	if (!open_event(attr, link_flags))
 		return;
 
-	/* Up to more than any record needs */
+	/* Every buffer size, up to more than the longest record */
 	for (int room = 0; room <= sizeof(skel->bss->buf); room += 4)
 		check_no_copy(room, 0, -ENOENT, "copy");
 
@@ -148,7 +148,10 @@ static void software_event(__u32 link_flags)
 	check_no_record(page_fault_attr(PERF_SAMPLE_RAW), link_flags);
 }
 
-/* The second sample's data is where the first one's was, with its pointer still there. */
+/*
+ * The second sample has no raw record, but its perf_sample_data reuses the
+ * first one's stack slot, and so holds a stale raw pointer.
+ */
 static void after_a_record(__u32 link_flags)
 {
 	if (open_event(ibs_op_attr(0, PERF_SAMPLE_RAW), link_flags))
@@ -278,6 +281,9 @@ void serial_test_perf_raw_record(void)
 		return;
 
 	player = ibs_replay_begin();
+	if (have_ibs_model())
+		ASSERT_GE(player, 0, "replay mode");
+
 	run("software_event", software_event, true, NULL);
 	run("op_record", op_record, have_ibs(), NO_IBS);
 	run("fetch_record", fetch_record, have_ibs(), NO_IBS);

@@ -73,7 +73,7 @@ static void check_event(struct perf_event_attr attr, const char *filter, bool li
 		hit_and_check(listens, filter ?: "no filter");
 }
 
-/* The verdict holds for an event that has no program of its own, if it is enabled. */
+/* The program's verdict also applies to other enabled events on the same tracepoint. */
 static void check_bystander(struct perf_event_attr attr)
 {
 	if (!ASSERT_OK(event_open(&bystander, attr, -1, 4), "bystander"))

@@ -13,7 +13,7 @@ __u32 size;
 __u32 offset;
 __u64 flags;
 
-/* What came of it */
+/* The results of that call */
 long result;
 __u8 buf[128];
 __u64 seen_ip;

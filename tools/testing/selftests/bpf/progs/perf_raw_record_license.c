@@ -21,5 +21,5 @@ int kfunc_without_gpl(void *ctx)
 	return bpf_perf_read_raw_record(ctx, NULL, 0, 0, BPF_F_GET_RAW_RECORD_SIZE);
 }
 
-/* What the verifier is told, for the sake of the test. */
+/* Only to make the verifier refuse the calls above. This file is GPL-2.0. */
 char _license[] SEC("license") = "Proprietary";
