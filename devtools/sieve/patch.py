@@ -119,7 +119,7 @@ def _load(base: Base, name: str) -> Patch:
 
 def series(base: Base = bases.NEWEST) -> list[Patch]:
     text = (base.patches / "series").read_text()
-    names = [bare_name(name) for name in re.sub("#.*", "", text).split()]
+    names = [bare_name(name) for name in re.sub(r"#.*|\[.*\]", "", text).split()]
     for name in names:
         if names.count(name) > 1:
             raise Error(f"{series_file(base)} lists {name}.patch twice")
