@@ -8,7 +8,7 @@ MAKEFLAGS += --no-print-directory
 
 # What the user typed reaches the scripts as text, in the environment.
 export ARCH BENCH CONFIG DESTDIR FILES FUZZ FUZZ_SECONDS LINUX LINUX_MIRROR LINUX_TARBALL
-export NO_INSTALL PATCH PREFIX
+export NO_INSTALL PATCH PREFIX TOPIC
 
 ## Using it
 demo: base ## install, build and boot what is needed, and run the main job
@@ -42,7 +42,7 @@ test: base ## install and build what is needed, and run all tests that need one 
 test-all: base ## those, and the guests' tests on the patched 6.12 and the patched arm64 kernel
 	@tests/run --all-kernels
 
-lint: newest ## checkpatch, shellcheck, flake8, mypy and sparse
+lint: newest ## checkpatch, shellcheck, flake8, mypy, sparse, and the rules for rooms and patches
 	@devtools/lint
 
 selftests: newest ## build the kselftests and test_progs
@@ -73,11 +73,11 @@ tree: base ## [LINUX=6.12]: bring build/linux up to date with patches/ and the o
 refresh: base ## PATCH=name [FILES="a b"]: write edits in build/linux back to that patch
 	@devtools/tree refresh "$${PATCH:?name the patch: make refresh PATCH=name}" $$FILES
 
-series: base ## [LINUX=6.12]: write the series as mails, in build/series/
-	@devtools/series
+series: base ## [TOPIC="a b"] [LINUX=6.12]: write each topic as mails, in build/series/
+	@devtools/series -- "$$TOPIC"
 
-check-series: base ## apply, check and build those mails one by one
-	@devtools/series --check
+check-series: base ## [TOPIC="a b"] [LINUX=6.12]: apply, check and build those mails one by one
+	@devtools/series --check -- "$$TOPIC"
 
 deps: ## install the Debian packages that building and testing need
 	@devtools/deps base build cross vm test lint docs fuzz man deb

@@ -16,6 +16,12 @@ from .patch import Patch
 Files = dict[str, Optional[Entry]]
 
 
+class DoesNotApply(Error):
+    def __init__(self, message: str, patch: Patch, reason: str) -> None:
+        super().__init__(message)
+        self.patch, self.reason = patch, reason
+
+
 def apply(base: Base, patch: Patch, before: Files, *options: str) -> Files:
     """The files that the patch's diff edits, afterwards. Offsets are fine, fuzz is not."""
     if not patch.diff.strip():
@@ -29,9 +35,10 @@ def apply(base: Base, patch: Patch, before: Files, *options: str) -> Files:
                           index=index)
         except Error as error:
             linux = f"LINUX={base.version} " * bool(base.suffix)
-            raise Error(f"{patch.path.relative_to(paths.ROOT)} does not apply to Linux "
-                        f"{pristine.get(base).version}: {error}\n'{linux}devtools/tree mend "
-                        f"{patch.name}' tries it with less context") from None
+            raise DoesNotApply(
+                f"{patch.path.relative_to(paths.ROOT)} does not apply to Linux "
+                f"{pristine.get(base).version}: {error}\n'{linux}devtools/tree mend "
+                f"{patch.name}' tries it with less context", patch, str(error)) from None
         rows = base.repo.raw("ls-files", "-sz", index=index).decode().split("\0")[:-1]
     after: Files = {row.split("\t", 1)[1]: Entry(*row.split()[:2]) for row in rows}
     if sorted(after) != sorted(set(patch.edits)):
@@ -57,7 +64,7 @@ def _check_claim(patch: Patch, file: str, upstream: Optional[Entry]) -> None:
 
 
 def states(base: Base, patches: list[Patch], count: Optional[int] = None) -> list[Files]:
-    """Every file that the series touches: before it, and after each of `count` patches."""
+    """Every file that the patches touch: before the first, and after each of the first `count`."""
     owners = patchfile.owners(patches)
     overlay = _overlay(base, list(owners))
     touched = {*owners, *(f for p in patches for f in p.edits + p.trailers("Deletes"))}
@@ -68,7 +75,8 @@ def states(base: Base, patches: list[Patch], count: Optional[int] = None) -> lis
     for patch in patches[:count]:
         files = result[-1] | apply(base, patch, result[-1])
         for file in patch.edits:
-            if file in owners:
+            # A file that we replace is upstream's until the patch that replaces it.
+            if file in owners and patches.index(owners[file]) <= patches.index(patch):
                 raise Error(f"{patch.path.name} edits {file}: edit the overlay's file instead")
         for file in patch.trailers("Deletes"):
             if not files.get(file):

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """The checks of `make lint`. Each returns its findings as text."""
 
-import hashlib
 import os
 import re
 import subprocess
@@ -9,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Callable, Iterable, TypeVar, Union
 
-from . import bases, command, patch, paths, pristine, rooms
+from . import bases, command, passed, patch, paths, pristine, rooms, topics
 
 Item = TypeVar("Item")
 
@@ -51,13 +50,12 @@ def run_checkpatch(name: str, text: bytes, ignore: Iterable[str], *options: str)
     tree = pristine.get().path
     argv = [f"{tree}/scripts/checkpatch.pl", "--no-tree", "--terse", "--quiet",
             "--show-types", "--no-summary", "--ignore", ",".join(ignore), *options]
-    passed = paths.CACHE / "checkpatch" / hashlib.sha256(repr((argv, text)).encode()).hexdigest()
-    if passed.exists():
+    stamp = passed.stamp("checkpatch", argv, text)
+    if stamp.exists():
         return ""
     findings = _run(*argv, stdin=text)
     if not findings:
-        passed.parent.mkdir(exist_ok=True)
-        passed.touch()
+        stamp.touch()
     return re.sub(r"(?m)^-:", name + ":", findings)
 
 
@@ -122,8 +120,21 @@ def cores() -> str:
 
 
 def arrows() -> str:
+    """Our folders in perf use one another only as the table of rooms allows."""
     return "".join(f"{line}\n" for line in rooms.wrong_arrows(rooms.sources(), rooms.ROOMS))
 
 
+def series() -> str:
+    """Each topic has a cover letter and applies on its dependencies, and no patch is too long."""
+    def check(topic: topics.Topic) -> str:
+        try:
+            topic.cover()
+            return "".join(f"{line}\n" for line in topics.too_long(topic, topics.commits(topic)))
+        except command.Error as error:
+            return f"{error}\n"
+
+    return "".join(map(check, topics.read(bases.NEWEST)))
+
+
 CHECKS = {check.__name__: check
-          for check in (checkpatch, shellcheck, flake8, mypy, sparse, cores, arrows)}
+          for check in (checkpatch, shellcheck, flake8, mypy, sparse, cores, arrows, series)}

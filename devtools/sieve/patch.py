@@ -117,9 +117,14 @@ def _load(base: Base, name: str) -> Patch:
     return patch
 
 
+def series_lines(base: Base) -> list[str]:
+    """The patches' names and the topics' headings, without comments."""
+    lines = re.sub("#.*", "", (base.patches / "series").read_text()).splitlines()
+    return [line.strip() for line in lines if line.strip()]
+
+
 def series(base: Base = bases.NEWEST) -> list[Patch]:
-    text = (base.patches / "series").read_text()
-    names = [bare_name(name) for name in re.sub(r"#.*|\[.*\]", "", text).split()]
+    names = [bare_name(line) for line in series_lines(base) if not line.startswith("[")]
     for name in names:
         if names.count(name) > 1:
             raise Error(f"{series_file(base)} lists {name}.patch twice")
@@ -137,7 +142,7 @@ def overlay_files() -> list[str]:
 
 
 def owners(patches: list[Patch]) -> dict[str, Patch]:
-    """The overlay files of these patches. A claim on a file beats one on its folder.
+    """The overlay files of these patches, each with the patch that adds it.
 
     Every file must have an owner, if only in the series of another base.
     """
@@ -150,12 +155,13 @@ def owners(patches: list[Patch]) -> dict[str, Patch]:
                 raise Error(f"{claims[claim].path.name} and {patch.path.name} both own {claim}")
             if not (paths.ROOT / claim).exists():
                 raise Error(f"{patch.path.name} owns {claim}, which does not exist")
+            if (paths.ROOT / claim).is_dir():
+                raise Error(f"{patch.path.name} owns the folder {claim}: name each file instead")
             claims[claim] = patch
     found = {}
     for file in (file for file in overlay_files() if not build_files.is_one(file)):
-        fits = [c for c in claims if c == file or file.startswith(c.rstrip("/") + "/")]
-        if not fits:
+        if file not in claims:
             raise Error(f"no patch owns {file}: add 'Owns: {file}' to one")
-        if (owner := claims[max(fits, key=len)]).path in ours:
-            found[file] = owner
+        if claims[file].path in ours:
+            found[file] = claims[file]
     return found

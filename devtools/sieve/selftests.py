@@ -11,6 +11,9 @@ from .arch import Arch
 
 SELFTESTS = "tools/testing/selftests"
 UAPI_HEADER = "include/uapi/linux/perf_event.h"
+KSELFTEST_SOURCES = (f"{SELFTESTS}/perf_events", UAPI_HEADER)
+TEST_PROGS_SOURCES = (f"{SELFTESTS}/bpf", f"{SELFTESTS}/perf_events/*.h", "include",
+                      "tools/include/uapi", "tools/lib/bpf")
 PORTABLE = ("drop_count", "read_format")
 IBS = ("ibs_live", "ibs_filters", "ibs_leaks", "ibs_driver")
 KSELFTESTS = (*PORTABLE, *IBS)
@@ -52,7 +55,7 @@ def build_kselftests(arch: Arch) -> None:
             shutil.copy(objects / test, result)
 
     product.make(name, folder(arch), lambda: [
-        tree.fingerprint(f"{SELFTESTS}/perf_events", UAPI_HEADER), *KSELFTESTS,
+        tree.fingerprint(*KSELFTEST_SOURCES), *KSELFTESTS,
         product.compiler_version(arch.cross_prefix)], compile_into)
 
 
@@ -101,9 +104,8 @@ def build_test_progs(arch: Arch, btf: Optional[Path] = None) -> None:
 
     def inputs() -> list[str]:
         # The programs are relocated when they are loaded, so the exact BTF does not matter.
-        return [tree.fingerprint(f"{SELFTESTS}/bpf", f"{SELFTESTS}/perf_events/*.h", "include",
-                                 "tools/include/uapi", "tools/lib/bpf"),
-                *OUR_BPF_TESTS, *UPSTREAM_BPF_TESTS, product.compiler_version()]
+        return [tree.fingerprint(*TEST_PROGS_SOURCES), *OUR_BPF_TESTS, *UPSTREAM_BPF_TESTS,
+                product.compiler_version()]
 
     def compile_into(result: Path) -> None:
         command.say("Building test_progs")

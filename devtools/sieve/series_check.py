@@ -1,94 +1,78 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Does to the mails what a maintainer would: applies, checks and builds them one by one."""
+"""Does to each topic what its maintainer would: applies the mails, checks and builds each."""
 
-import shutil
+import re
+import tempfile
 from pathlib import Path
+from typing import Iterator, Mapping
 
-from . import arch, bases, command, cross, kernel, lint, paths, perf, selftests
+from . import command, lint, passed, pristine, series_build, topics
 from .bases import Base
 from .command import Error
 from .git import Repo
-
-PERF_SOURCES = ("tools/perf/", "tools/lib/", "tools/include/")
-X86_SOURCES = ("arch/x86/", "include/", "kernel/")
-OTHER_KERNELS = {"arch/powerpc/": "ppc64le", "arch/s390/": "s390x"}
+from .mail import Thread
+from .topics import Topic
 
 
-def _apply(base: Base, copy: Repo, mails: list[Path]) -> list[str]:
-    base.repo.raw("worktree", "prune")
-    if f"worktree {copy.path}" not in base.repo.text("worktree", "list", "--porcelain").split("\n"):
-        shutil.rmtree(copy.path, ignore_errors=True)
-        base.repo.raw("worktree", "add", "--detach", copy.path, "base")
-    # A run that was stopped may have left a mail half applied.
-    shutil.rmtree(copy.text("rev-parse", "--git-path", "rebase-apply"), ignore_errors=True)
-    copy.raw("checkout", "-qf", "--detach", "base")
-    copy.raw("clean", "-qfdx")
-    copy.raw("am", *mails)
-    if copy.text("rev-parse", "HEAD^{tree}") != base.repo.text("rev-parse", "HEAD^{tree}"):
-        raise Error("the mails give another tree than the series does")
-    return copy.text("rev-list", "--reverse", "base..HEAD").split()
+def _apply(topic: Topic, threads: Mapping[Topic, Thread]) -> None:
+    """Run `git am` on the dependencies' mails and the topic's, and compare the result.
+
+    The repository has only the files that the mails touch, as git rewrites its index for each.
+    """
+    base, last = topic.base, threads[topic].commits[-1]
+    touched = set(base.repo.names("log", "--format=", "--name-only", "--no-renames",
+                                  f"base..{last}"))
+    with tempfile.TemporaryDirectory() as scratch:
+        repo = Repo(Path(scratch))
+        repo.raw("init", "-q")
+        (repo.path / ".git/objects/info/alternates").write_text(
+            f"{pristine.get(base).path}/.git/objects\n")
+        repo.stage(dict(base.repo.entries("base", touched)))
+        repo.raw("commit", "-q", "--allow-empty", "-m", "base")
+        repo.raw("reset", "-q", "--hard")
+        try:
+            repo.raw("am", *(mail for part in (*topic.needs, topic)
+                             for mail in threads[part].mails))
+        except Error as error:
+            raise Error(f"the mails of {topic.name} do not apply: {error}") from None
+        if repo.entries("HEAD", touched) != base.repo.entries(last, touched):
+            raise Error(f"the mails of {topic.name} give another tree than its patches do")
 
 
-def _review(mail: Path, files: list[str]) -> str:
-    findings = lint.run_checkpatch(mail.name, mail.read_bytes(), lint.NOT_OURS_TO_FIX,
-                                   "--strict", "-")
-    errors = [line for line in findings.splitlines() if " ERROR:" in line]
+def _review(base: Base, mail: Path, commit: str) -> Iterator[str]:
+    files = base.repo.names("diff-tree", "-r", "--name-only", f"{commit}^", commit)
     if len({file.startswith("tools/") for file in files if file != "MAINTAINERS"}) > 1:
-        errors.append(f"{mail.name}: changes both the kernel and tools")
-    return "".join(f"{line}\n" for line in errors)
+        yield f"{mail.name} changes both the kernel and tools"
+    text = mail.read_bytes()
+    # Not the commit's id, the date or the mail's number, which change while the patch does not.
+    stamp = passed.stamp("series-reviews", pristine.get().commit, lint.NOT_OURS_TO_FIX,
+                         re.sub(rb"(?s)^.*?\nSubject: \[.*?\]", b"", text, count=1))
+    if not stamp.exists():
+        # Warnings are for `make lint`, which knows the ones that do not suit user-space code.
+        findings = lint.run_checkpatch(mail.name, text, lint.NOT_OURS_TO_FIX, "-")
+        errors = [line for line in findings.splitlines() if " ERROR:" in line]
+        if not errors:
+            stamp.touch()
+        yield from errors
 
 
-def _build_kernel(source: Path, target: cross.Target, *goals: str) -> None:
-    machine = arch.lookup(target.arch)
-    objects = source.parent / f"kernel-{machine.name}"
-    kernel.configure(machine, objects, target.fragments, source)
-    kernel.make(machine, objects, *goals, source=source)
-
-
-def _build(base: Base, source: Path, files: list[str]) -> list[str]:
-    """Build all that those files are a part of, and name it."""
-    def touched(*folders: str) -> list[str]:
-        return [file for file in files if file.startswith(folders)
-                and "Documentation/" not in file and "tools/perf/tests/shell/" not in file]
-
-    x86 = arch.lookup("x86_64")
-    work = source.parent
-    built = []
-    if touched(*PERF_SOURCES) and base == bases.NEWEST:
-        perf.make(arch.lookup(), source, work / "perf", "EXTRA_CFLAGS=-O0 -U_FORTIFY_SOURCE",
-                  "NO_JEVENTS=1", f"{work}/perf/perf")
-        built.append("perf")
-    if touched(*X86_SOURCES):
-        has_model = (source / "arch/x86/events/amd/ibs-model").exists()
-        options = cross.AMD + (cross.MODEL if has_model else cross.MODEL_NEEDS)
-        _build_kernel(source, cross.Target(x86.name, options), "vmlinux")
-        built.append("vmlinux")
-    for folder, name in OTHER_KERNELS.items():
-        if objects := [file[:-1] + "o" for file in touched(folder) if file.endswith(".c")]:
-            _build_kernel(source, cross.TARGETS[name], *objects)
-            built += objects
-    if touched(f"{selftests.SELFTESTS}/perf_events/"):
-        selftests.make_kselftests(x86, source, work / "kselftests")
-        built.append("kselftests")
-    if touched(f"{selftests.SELFTESTS}/bpf/"):
-        selftests.make_test_progs(source, work / "test_progs",
-                                  kernel.build(x86, base=base) / "vmlinux")
-        built.append("test_progs")
-    return built
-
-
-def check(base: Base, mails: list[Path]) -> None:
+def check(base: Base, chosen: list[Topic], threads: Mapping[Topic, Thread]) -> None:
+    """The quick checks of all topics come before the first build."""
     command.install_packages("build", "cross", "lint", "test")
-    command.say("Applying the mails to the untouched tree")
-    copy = Repo(paths.BUILD / f"check-series{base.suffix}/linux")
-    steps = [(mail, commit, copy.names("diff-tree", "-r", "--name-only", f"{commit}^", commit))
-             for mail, commit in zip(mails, _apply(base, copy, mails))]
-    command.say("Running checkpatch")
-    if errors := "".join(_review(mail, files) for mail, _, files in steps):
-        raise Error(f"the mails have errors:\n{errors}")
-    for mail, commit, files in steps:
-        command.say(mail.name)
-        copy.raw("checkout", "-q", commit)
-        built = ", ".join(_build(base, copy.path, files))
-        print(f"   built: {built or 'nothing, as it has no code'}", flush=True)
-    command.say(f"All {len(mails)} patches apply, pass checkpatch and build")
+    errors: list[str] = []
+    for topic in chosen:
+        command.say(f"{topic.name}: git am and checkpatch")
+        _apply(topic, threads)
+        errors += topics.too_long(topic, threads[topic].commits)
+        for mail, commit in zip(threads[topic].mails, threads[topic].commits):
+            errors += _review(base, mail, commit)
+    if errors:
+        raise Error("\n".join(["the mails have errors:", *errors]))
+    with command.locked(series_build.work_folder(base) / "lock"):
+        for topic in chosen:
+            for patch, commit in zip(topic.patches, threads[topic].commits):
+                command.say(f"{topic.name}: {patch.name}")
+                built = ", ".join(series_build.build(base, commit))
+                print(f"   {built or 'nothing to build'}", flush=True)
+    count = sum(len(topic.patches) for topic in chosen)
+    command.say(f"All {count} patches apply, pass checkpatch and build")

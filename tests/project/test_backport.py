@@ -17,7 +17,7 @@ def project_fixture(tmp_path):
     for name in ("old", "other"):
         project.edit("line 20\n", "line 20\nsecond\n", f"build/linux/kernel/{name}.c")
     project.run("make", "refresh", "PATCH=second")
-    project.write("patches/6.12/series", "first.patch\nsecond.patch\n")
+    project.write("patches/6.12/series", "[old]\nfirst.patch\nsecond.patch\n")
     project.release(LINES, version="6.12")
     return project
 
@@ -73,10 +73,10 @@ def test_a_file_goes_only_where_its_patch_does(project):
 
 
 def test_its_mails_say_what_they_are_for(project):
-    project.write("patches/6.12/cover-letter.txt", "Backport\n\nTo Linux @VERSION@.\n")
+    project.write("patches/6.12/covers/old.txt", "Backport\n\nThe reason.\n\nTree: stable\n")
     project.run("make", "series")
-    assert "To Linux 6.12.1." in project.read("build/series-6.12/0000-cover-letter.txt")
-    assert "[PATCH 6.12.y 2/2] Two" in project.read("build/series-6.12/0002-Two.patch")
+    assert "Linux 6.12.1" in project.read("build/series-6.12/01-old/0000-cover-letter.txt")
+    assert "[PATCH 6.12.y 2/2] Two" in project.read("build/series-6.12/01-old/0002-Two.patch")
 
 
 def test_mistakes_are_named(project):

@@ -105,9 +105,9 @@ def test_an_emptied_cache_folder_is_filled_again(project):
 
 def test_the_mails_apply_to_the_untouched_tree(project):
     project.run("make", "series")
-    assert "On Linux 7.3.1." in project.read("build/series/0000-cover-letter.txt")
+    assert "Linux 7.3.1" in project.read("build/series/01-all/0000-cover-letter.txt")
     expected = project.git("rev-parse", "HEAD^{tree}")
     project.git("checkout", "-q", "base")
     project.git("-c", "user.name=x", "-c", "user.email=x@localhost", "am",
-                *sorted((project.root / "build/series").glob("*.patch")))
+                *sorted((project.root / "build/series").glob("*/*.patch")))
     assert project.git("rev-parse", "HEAD^{tree}") == expected

@@ -18,10 +18,10 @@ class Project:
         self.env = {"XDG_CACHE_HOME": str(top / "cache"), "NO_INSTALL": "1",
                     "LINUX_TARBALL": str(top / "linux.tar.gz")}
         self.release(LINES)
-        self.write("patches/series", "first.patch\nsecond.patch # a comment\n")
+        self.write("patches/series", "[all]\nfirst.patch\nsecond.patch # a comment\n")
         self.write("patches/first.patch", "One\n\nWhy.\n\nOwns: kernel/new.c\n---\n")
         self.write("patches/second.patch", "Two\n\nWhy.\n---\n")
-        self.write("patches/cover-letter.txt", "Cover\n\nOn Linux @VERSION@.\n")
+        self.write("patches/covers/all.txt", "Cover\n\nThe reason.\n\nTree: mainline\n")
         self.write("kernel/new.c", "ours\n")
 
     def release(self, text, sublevel=1, version=bases.NEWEST.version, name="linux.tar.gz"):
@@ -36,7 +36,7 @@ class Project:
         run("tar", "-caf", name, "linux", cwd=self.top, check=True)
 
     def write(self, name, text):
-        (self.root / name).parent.mkdir(exist_ok=True)
+        (self.root / name).parent.mkdir(parents=True, exist_ok=True)
         (self.root / name).write_text(text)
 
     def read(self, name):
