@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The law that a filter keeps the same samples live as on a file: expressions and page faults."""
+"""The equivalence test: a filter must keep the same samples while recording as on a file.
+
+Expressions makes random filters, and check_page_faults() runs the test on page faults.
+"""
 
 import collections
 import functools
@@ -29,6 +32,7 @@ class Expressions:
         self.due = []
 
     def test(self, name=None):
+        """A random test of that field, or else of the next in a shuffled round of all fields."""
         rng = self.rng
         if not name:
             self.due = self.due or rng.sample(list(self.fields), len(self.fields))
@@ -55,10 +59,10 @@ class Expressions:
                 forms += ["", f"& {1 << rng.randrange(14)}", f"in {min(few)}..{max(few)}"]
         return f"{name} {rng.choice(forms)}"
 
-    def make(self, tests, telling):
-        """An expression of so many tests, one of which is on a field of `telling`."""
+    def make(self, tests, selective):
+        """An expression of `tests` tests. One is on a field of `selective`, whose values vary."""
         rng = self.rng
-        parts = [self.test(rng.choice(telling))] + [self.test() for _ in range(tests - 1)]
+        parts = [self.test(rng.choice(selective))] + [self.test() for _ in range(tests - 1)]
         while len(parts) > 1:
             rng.shuffle(parts)
             joint = rng.choice([" && ", " || ", " or ", ", ", " || "])
@@ -91,18 +95,21 @@ def fault_expressions(seed, cgroup):
         "data_sym": [f"{owner}_{section}" for owner in owners for section in ("data", "bss")],
     }
     maker = Expressions(seed, values, "software", ("time", "id"))
-    telling = ["sym", "dso", "data_sym", "comm", "addr", "ip", "mode"]
-    return [maker.make(1 + number % 4, telling) for number in range(EXPRESSIONS)]
+    selective = ["sym", "dso", "data_sym", "comm", "addr", "ip", "mode"]
+    return [maker.make(1 + number % 4, selective) for number in range(EXPRESSIONS)]
 
 
-def undecided(stderr):
-    """By event, from the last lines of perf record."""
+def undecided_counts(stderr):
+    """Each event's number of undecided samples, from the summary of perf record."""
     found = re.findall(r"^\[ perf record: (\S+): .*?(\d+) undecided", stderr, re.M)
     return collections.Counter({name: int(number) for name, number in found})
 
 
 def check_page_faults(runner, work, seed, perf=PERF):
-    """Record with one event for each expression and one for everything, and compare."""
+    """Record with one event for each expression and one unfiltered, and compare.
+
+    Returns whether the kernel gave all events of a fault the same sample.
+    """
     cgroup = runner(["sed", "-n", "s/^0:://p", "/proc/self/cgroup"], check=True).stdout.strip()
     expressions = fault_expressions(seed, f'"{cgroup or "/"}"')
     events = [word for number, text in enumerate(expressions)
@@ -112,7 +119,7 @@ def check_page_faults(runner, work, seed, perf=PERF):
                    "-d", "-P", "-R", "-T", "-W", "-I", "--sample-cpu", "--phys-data",
                    "--data-page-size", "--code-page-size", "--all-cgroups", "--transaction",
                    "-e", "page-faults/name=all/", *events, "--", *fault_workload()], check=True)
-    summary, doubts = counts.summary(done.stderr), undecided(done.stderr)
+    summary, undecided = counts.summary(done.stderr), undecided_counts(done.stderr)
     assert not any(count.lost for count in summary.values())
 
     (work / "kallsyms").write_text("")  # none of the names is the kernel's, and it is slow to load
@@ -125,15 +132,18 @@ def check_page_faults(runner, work, seed, perf=PERF):
     # A stock kernel prepares one sample for all of a fault's events: they get the same id.
     shared = len({sample[:2] for sample in everything}) < len(everything) // 2
     compare = compare_copies if shared else compare_events
-    kept = compare(expressions, everything, [faults(text) for text in expressions], summary, doubts)
+    offline = [faults(text) for text in expressions]
+    kept = compare(expressions, everything, offline, summary, undecided)
 
     total = summary["all"].kept
     assert total > 200
-    assert sum(0 < number < total for number in kept) >= len(kept) // 3, "the tests are too blunt"
+    assert sum(0 < number < total for number in kept) >= len(kept) // 3, \
+        "too many expressions keep all or nothing"
     return shared
 
 
-def compare_events(expressions, everything, offline, summary, doubts):
+def compare_events(expressions, everything, offline, summary, undecided):
+    """Each event must have what its filter keeps of "all", plus at most its undecided samples."""
     def of_event(name, samples):
         return collections.Counter((tid, addr, ip) for tid, _, event, addr, ip in samples
                                    if event == name + ":")
@@ -141,29 +151,33 @@ def compare_events(expressions, everything, offline, summary, doubts):
     wrong = []
     for number, text in enumerate(expressions):
         name = f"f{number}"
-        live, filed = of_event(name, everything), of_event("all", offline[number])
-        if filed - live or (live - filed).total() > doubts[name]:
-            wrong.append(f"{text}\n  only live: {list(live - filed)[:4]}"
-                         f"\n  only in the file: {list(filed - live)[:4]}")
+        live, in_file = of_event(name, everything), of_event("all", offline[number])
+        if in_file - live or (live - in_file).total() > undecided[name]:
+            wrong.append(f"{text}\n  only live: {list(live - in_file)[:4]}"
+                         f"\n  only in the file: {list(in_file - live)[:4]}")
         assert summary[name].kept + summary[name].dropped == summary["all"].kept, text
     assert not wrong, "\n".join(wrong)
     return [of_event("all", samples).total() for samples in offline]
 
 
-def compare_copies(expressions, everything, offline, summary, doubts):
-    """Each filter must drop the right number, and each fault have a copy for each that kept it."""
+def compare_copies(expressions, everything, offline, summary, undecided):
+    """For a kernel whose samples do not tell the events apart.
+
+    Each filter must drop the right number of faults, and each fault must be in the file once
+    for the unfiltered event and once more for each filter that keeps it.
+    """
     def faults(samples):
         return collections.Counter((tid, time, addr, ip) for tid, time, _, addr, ip in samples)
 
     copies, wrong = faults(everything), []
     expected = collections.Counter(set(copies))
     for number, text in enumerate(expressions):
-        filed, name = set(faults(offline[number])), f"f{number}"
+        in_file, name = set(faults(offline[number])), f"f{number}"
         live = len(copies) - summary[name].dropped
-        if not 0 <= live - len(filed) <= doubts[name]:
-            wrong.append(f"{text}\n  {live} live, {len(filed)} in the file")
-        expected.update(filed)
+        if not 0 <= live - len(in_file) <= undecided[name]:
+            wrong.append(f"{text}\n  {live} live, {len(in_file)} in the file")
+        expected.update(in_file)
     assert not wrong, "\n".join(wrong)
-    assert not expected - copies and (copies - expected).total() <= doubts.total()
+    assert not expected - copies and (copies - expected).total() <= undecided.total()
     summary["all"] = summary["all"]._replace(kept=len(copies))
     return [len(faults(samples)) for samples in offline]

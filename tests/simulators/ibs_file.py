@@ -1,14 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Recordings of IBS registers on any CPU, and their ibs.* fields as perf's dump labels them."""
+"""Writes recordings of given IBS registers, as any generation of Zen would make them."""
 
-import functools
-import re
 import struct
 from collections import namedtuple
 
 from simulators import ibs
 from simulators.perf_data import PMUS, Event, Recording
-from support.file_filter import listed_fields, script
+from support.file_filter import script
 
 Cpu = namedtuple("Cpu", "family model caps")
 ZEN4 = ("zen4_ibs_extensions",)
@@ -27,21 +25,10 @@ CPUS = {
 
 UNITS = ("op", "fetch")
 ENABLED = {"op": {"op_ctl": 3 << 17}, "fetch": {"fetch_ctl": 3 << 48}}
-# The labels of the dump whose fields are not simply the same name without case or underscores.
-LABELS = {
-    "op": {"CurCnt": "opcurcnt", "OpMemWidth": "mem_width", "IbsOpRip": "rip",
-           "OpDcMissOpenMemReqs": "dc_miss_open_mem_reqs", "OpReturn": "return",
-           "OpBrnTaken": "brn_taken", "OpBrnMisp": "brn_misp", "IbsDCLinAd": "dc_lin_addr",
-           "IbsDCPhysAd": "dc_phys_addr", "IbsBrTarget": "br_target"},
-    "fetch": {"MaxCnt": "fetch_maxcnt", "Cnt": "fetch_cnt", "Lat": "fetch_lat", "En": "fetch_en",
-              "Val": "fetch_val", "Comp": "fetch_comp", "L2Miss": "fetch_l2_miss",
-              "IbsItlbRefillLat": "itlb_refill_lat", "L1TlbPgSz": "fetch_page_size",
-              "IbsFetchLinAd": "fetch_lin_addr", "IbsFetchPhysAd": "fetch_phys_addr"},
-}
 
 
 def write(path, records, pipe=False, caps=ibs.CAPS, size=None, ip=None, cpu=CPUS["zen4"]):
-    """The samples have `ip` or else their numbers, and a weight that follows the raw record."""
+    """A sample's ip is `ip` or else its index. The weight lets tests notice a read past `raw`."""
     recording = Recording([Event(f"ibs_{unit}//", ("raw", "weight"), PMUS[f"ibs_{unit}"])
                            for unit in UNITS],
                           cpuid=f"AuthenticAMD,{cpu.family},{cpu.model},1", ibs_caps=cpu.caps)
@@ -58,29 +45,3 @@ def printed(path, **how):
     """Each sample's fields, from perf script."""
     return [{name: int(value, 0) for name, value in (word.split("=") for word in line)}
             for line in script(path, "ibs", **how)]
-
-
-@functools.cache
-def _names():
-    return {name[4:].replace("_", ""): name[4:] for name in listed_fields()
-            if name.startswith("ibs.")}
-
-
-def fields_of_labels(unit, labels):
-    """What the dump says under these labels, as ibs.* fields. A reserved page size is none."""
-    fields = {}
-    for label, value in labels.items():
-        if label in ("L1TlbPgSz", "DcPageSize"):
-            if not (size := re.match(r"(\d+)([KMG])", value)):
-                continue
-            value = int(size[1]) << 10 * " KMG".index(size[2])
-        elif label == "OpMemWidth":
-            value = value.bit_length()
-        elif label in ("MaxCnt", "Cnt"):
-            value >>= 4
-
-        if (unit, label) == ("op", "MaxCnt"):
-            fields |= {"opmaxcnt": value & 0xffff, "opmaxcnt_ext": value >> 16}
-        else:
-            fields[LABELS[unit].get(label) or _names()[label.lower()]] = value
-    return {f"ibs.{name}": value for name, value in fields.items()}

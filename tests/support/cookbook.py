@@ -11,7 +11,7 @@ from support import PERF, ROOT, cbuild, run
 
 PAGE = (ROOT / "tools/perf/Documentation/perf-filter.txt").read_text()
 
-# By words of the question: what the answer must show, and what it must not.
+# For each recipe, by some words of its question: patterns that its output must and must not match.
 ANSWERS = {
     "Which loads": (r"add +.*\(%r", r"parse_row"),
     "Which data": (r"RAM hit +\[\.\] buckets", r"L[123] hit"),
@@ -27,7 +27,7 @@ ANSWERS = {
 
 
 def recipes(ibs):
-    """Those that need IBS, or the others, each as its question and its commands."""
+    """The recipes that need IBS, or those that do not, each as a key of ANSWERS and commands."""
     found = []
     for question, text in re.findall(r"^=== (.*\?)\n\n((?:  .*\n)+)", PAGE, re.M):
         commands = [shlex.split(line)[1:] for line in text.replace("\\\n", "").splitlines()]

@@ -32,4 +32,5 @@ def listed_fields(pmu=None):
     found = {}
     for name, more in re.findall(r"^  (\S+) .*\n((?:   .*\n)*)", text, re.M):
         found[name] = re.split(r"values:|NAME:|$", more, maxsplit=1)[1].split()
+    assert "ip" in found, text
     return found

@@ -5,7 +5,7 @@ import collections
 import random
 import re
 
-from support import PERF, cbuild, run
+from support import PERF, cbuild, counts, run
 
 PAGES = 20
 REGIONS = {1: "program", 2: "library", 3: "plugin", 4: "kernel", 5: "child"}
@@ -55,23 +55,30 @@ def samples(path, fields):
 
 def regions(path):
     """For each event, the names of the regions of which it has kept every fault."""
-    counts = collections.Counter((event.rstrip(":"), int(address, 16) >> 28)
+    faults = collections.Counter((event.rstrip(":"), int(address, 16) >> 28)
                                  for event, address in samples(path, "event,addr"))
     found = collections.defaultdict(str)
-    for (event, region), count in sorted(counts.items()):
+    for (event, region), count in sorted(faults.items()):
         if region in REGIONS:
             name = REGIONS[region] if count == PAGES else f"{count}-of-{REGIONS[region]}"
             found[event] = f"{found[event]} {name}".strip()
     return found
 
 
+def kept_regions(path, stderr):
+    """regions(), with "" for an event only if it has dropped the workload's faults."""
+    found = regions(path)
+    return {name: found[name] for name, count in counts.summary(stderr).items()
+            if found[name] or count.dropped >= PAGES}
+
+
 def verifier_steps(stderr):
-    """For each program that `perf record -v` has loaded."""
+    """The verifier's steps for each program that `perf record -v` has loaded."""
     return [int(steps) for steps in re.findall(r"^perf_filter: .* in (\d+) steps", stderr, re.M)]
 
 
 def pairs(nr_tests):
-    """A filter in upstream's grammar of which every test is run, and none can be merged."""
+    """A filter in upstream's grammar whose tests all run for each sample, and cannot be merged."""
     fields = ("ip", "pid", "period", "tid", "addr")
     groups = [f"{fields[i % 5]} == {5000000 + i} || {fields[(i + 1) % 5]} != {6000000 + i}"
               for i in range(nr_tests // 2 - 1)]

@@ -10,7 +10,7 @@ from support import PERF, ROOT, TREE, cbuild, live_filter, run
 
 BPFFS = "/sys/fs/bpf"
 FOLDER = f"{BPFFS}/perf_filter"
-CURE = "sudo perf record --setup-filter pin"
+PIN_COMMAND = "sudo perf record --setup-filter pin"
 
 
 class Host:
@@ -31,7 +31,7 @@ class Host:
 
 
 def copy_tools(folder):
-    """The checkout may be closed to other users."""
+    """Copy perf and the workloads to `folder`, as other users may not reach the checkout."""
     built = live_filter.workload().parent
     for file in (PERF, cbuild.workload("touch-pages"), client(), *built.glob("*fault-*")):
         shutil.copy(file, folder)
@@ -40,7 +40,7 @@ def copy_tools(folder):
 
 @contextlib.contextmanager
 def private_host(tools):
-    """The file system is mounted as systemd does it."""
+    """A Host whose BPF file system has mode 700, as systemd mounts it."""
     script = f"mount -t bpf -o mode=700 bpf {BPFFS} && echo mounted && exec cat"
     with subprocess.Popen(["unshare", "--mount", "--propagation=private", "sh", "-c", script],
                           stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as holder:

@@ -5,8 +5,9 @@ import struct
 
 import pytest
 
+from oracles.ibs_dump import fields_of_labels
 from simulators import ibs
-from simulators.ibs_file import CPUS, fields_of_labels, printed, write
+from simulators.ibs_file import CPUS, printed, write
 from simulators.perf_data import PMUS, Event, Recording
 from support import PERF_UPSTREAM
 from support.file_filter import ips, rows, script

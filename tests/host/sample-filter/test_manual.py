@@ -33,6 +33,8 @@ def test_the_pages_example_of_an_error_is_real():
 def test_the_pages_expressions_parse():
     examples = re.findall(r"^  (\S.*)", cookbook.PAGE.partition("GRAMMAR")[0], re.M)
     assert len(examples) == 3
+    broken = run(PERF, "script", "--filter", "no_such_field", "--filter", "help")
+    assert broken.returncode and "unknown field" in broken.stderr
     for text in examples:
         run(PERF, "script", "--filter", text, "--filter", "help", check=True)
 

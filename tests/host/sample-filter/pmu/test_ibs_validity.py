@@ -2,18 +2,17 @@
 """Which ibs.* fields a sample has on each CPU. The oracle is upstream's perf report -D."""
 
 import random
-import re
 
 import pytest
 
+from oracles.ibs_dump import dumped
 from simulators import ibs
-from simulators.ibs_file import CPUS, UNITS, fields_of_labels, printed, write
-from support import PERF_UPSTREAM
+from simulators.ibs_file import CPUS, UNITS, printed, write
 from support.file_filter import ips, listed_fields
 from support.s390_perf import perf
 
 SAMPLES = 400
-# The dump has no label for these. Each is there when the field that it is part of is.
+# The dump has no label for these fields. Each may be present only along with the one it maps to.
 PARTS = {"ibs.data_src_lo": "ibs.data_src", "ibs.data_src_hi": "ibs.data_src",
          "ibs.l1tlb_pgsz": "ibs.fetch_phys_addr", "ibs.caps": "ibs.caps"}
 
@@ -23,23 +22,6 @@ def random_records():
     return [ibs.Record(unit, {name: rng.getrandbits(64) * (rng.random() > 0.1)
                               for name in ibs.REGISTERS[unit]})
             for unit in UNITS for _ in range(SAMPLES)]
-
-
-def labels_of(text):
-    labels = {label: int(value, 16)
-              for label, value in re.findall(r"^(Ibs\w+):\t(\w+)", text, re.M)}
-    for line in re.findall(r"^\w+:\t\w{16} (.*)", text, re.M):
-        line = re.sub(r"(DataSrc \d+)=.*|=\S+| bytes", r"\1", line).split()
-        labels |= {label: int(value) if value.isdigit() else value
-                   for label, value in zip(line[::2], line[1::2], strict=True)}
-    return labels
-
-
-def dumped(path):
-    dump = perf("report", "-D", path=path, binary=PERF_UPSTREAM).stdout
-    return [fields_of_labels(unit, labels_of(text))
-            for text, unit in re.findall(r"^(ibs_(op|fetch)_ctl:.*?)PERF_RECORD_SAMPLE", dump,
-                                         re.M | re.S)]
 
 
 @pytest.mark.parametrize("pipe", [False, True])
@@ -55,11 +37,11 @@ def test_a_sample_has_the_fields_that_upstream_dumps(tmp_path, cpu, pipe):
         assert all(whole in ours for part, whole in PARTS.items() if part in ours), record
 
 
-def test_every_field_is_met(tmp_path):
-    met = {name for cpu in CPUS.values()
-           for sample in printed(write(tmp_path / "in.data", random_records(), cpu=cpu))
-           for name in sample}
-    assert met == {name for name in listed_fields() if name.startswith("ibs.")}
+def test_the_random_records_cover_every_field(tmp_path):
+    seen = {name for cpu in CPUS.values()
+            for sample in printed(write(tmp_path / "in.data", random_records(), cpu=cpu))
+            for name in sample}
+    assert seen and seen == {name for name in listed_fields() if name.startswith("ibs.")}
 
 
 @pytest.mark.parametrize("pipe", [False, True])

@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from support import PERF, TREE, cbuild, counts, live_filter, run
-from support.live_filter import CASES, EVERYWHERE, PAGES, RECORD, regions, samples
+from support.live_filter import CASES, EVERYWHERE, PAGES, RECORD, kept_regions, regions, samples
 
 FAULTS = ["-e", "page-faults/period=1,name=f0/"]
 
@@ -22,8 +22,8 @@ def record(work, *options, command=None, before=(), check=True):
 
 @pytest.mark.parametrize("text", CASES)
 def test_each_kind_of_field(work, text):
-    record(work, "-d", *FAULTS, "--filter", text)
-    assert regions(work / "perf.data")["f0"] == CASES[text]
+    done = record(work, "-d", *FAULTS, "--filter", text)
+    assert kept_regions(work / "perf.data", done.stderr) == {"f0": CASES[text]}
 
 
 @pytest.mark.parametrize("name", ["program_bss", "program_data"])
@@ -35,7 +35,7 @@ def test_data_sym(work, name):
 
 
 def test_a_variable_in_the_bss_of_a_library(work):
-    """That takes two lookups, and where the kernel allows one the sample is undecided."""
+    """This takes two mapping lookups. Where the kernel allows only one, a sample is undecided."""
     done = record(work, *FAULTS, "--filter", "data_sym == library_bss")
     pages = {int(address, 16) >> 12 for address, in samples(work / "perf.data", "addr")}
     assert any(pages >= set(range(page, page + PAGES)) for page in pages if page > 1 << 32)
@@ -88,7 +88,7 @@ def test_symbols_of_a_running_process(work):
 
 
 def test_a_thread_that_exits_while_the_events_are_opened(work):
-    """strace makes it seem so, when the first event is open on both threads."""
+    """strace fakes the exit with ESRCH, once the first event is open on both threads."""
     script = ("import sys, threading\n"
               "threading.Thread(target=sys.stdin.read).start()\n"
               "print(flush=True)")
@@ -133,8 +133,8 @@ def test_cgroup(work):
     lines = open("/proc/self/cgroup").read()
     own = re.search(r"perf_event[^:]*:(.*)", lines) or re.search(r"^0::(.*)", lines, re.M)
     for sign, kept in (("==", EVERYWHERE), ("!=", "")):
-        record(work, "-d", *FAULTS, "--filter", f"cgroup {sign} '{own[1]}'")
-        assert regions(work / "perf.data")["f0"] == kept
+        done = record(work, "-d", *FAULTS, "--filter", f"cgroup {sign} '{own[1]}'")
+        assert kept_regions(work / "perf.data", done.stderr) == {"f0": kept}
 
 
 def test_filters_on_one_event_are_anded(work):
@@ -144,7 +144,7 @@ def test_filters_on_one_event_are_anded(work):
 
 
 def test_events_share_one_program_and_keep_their_own_counts(work):
-    """The child's events are inherited, and so have no cookie."""
+    """Also for the child's events, which are inherited and so have no BPF cookie."""
     program = live_filter.workload()
     done = record(work, "-v", "--filter", "addr == 1", "-e", "page-faults/period=1,name=all/",
                   "-e", "minor-faults/period=2,name=half/", "-e", "alignment-faults/name=none/",
@@ -174,7 +174,7 @@ def test_attaching_does_not_enable(work, delay):
 
 def test_nothing_is_sampled_before_exec(work):
     record(work, "-e", "cpu-clock", "-c", "10000", "--filter", "period > 0", command=["true"])
-    assert {comm for comm, in samples(work / "perf.data", "comm")} <= {"true", "perf-exec"}
+    assert {comm for comm, in samples(work / "perf.data", "comm")} - {"perf-exec"} == {"true"}
     record(work, *FAULTS, "--filter", "period > 0", command=["true"])
     assert {comm for comm, in samples(work / "perf.data", "comm")} == {"true"}
 
@@ -191,3 +191,18 @@ def test_perf_test(work, script):
     done = run("sh", TREE / "tools/perf/tests/shell" / script, cwd=work, check=True,
                env={"PATH": f"{PERF.parent}:{os.environ['PATH']}"})
     assert "Success" in done.stdout and not re.search("Skipped|Failed", done.stdout)
+
+
+@pytest.mark.parametrize("script", ["record_filter_language.sh", "record_sample_counts.sh",
+                                    "filter_file.sh"])
+@pytest.mark.parametrize("error, status", [
+    ("Segmentation fault", 1),
+    ("Access to performance monitoring and observability operations is limited.", 2)])
+def test_a_shell_test_skips_only_for_a_named_cause(work, script, error, status):
+    (work / "perf").write_text(f'#!/bin/sh\n[ "$1" = record ] || exec {PERF} "$@"\n'
+                               f'echo "{error}" >&2; exit 255\n')
+    (work / "perf").chmod(0o755)
+    done = run("sh", TREE / "tools/perf/tests/shell" / script, cwd=work,
+               env={"PATH": f"{work}:{os.defpath}"})
+    assert done.returncode == status
+    assert (error if status == 1 else "privilege to use perf") in done.stdout

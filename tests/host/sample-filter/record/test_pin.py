@@ -9,8 +9,8 @@ import time
 import pytest
 
 from support import PERF_UPSTREAM, TREE, USER, counts, pin
-from support.live_filter import CASES, PAGES, RECORD, regions, samples
-from support.pin import BPFFS, CURE, FOLDER, setup_filter
+from support.live_filter import CASES, PAGES, RECORD, kept_regions, regions, samples
+from support.pin import BPFFS, FOLDER, PIN_COMMAND, setup_filter
 
 FAULTS = ["-d", "-e", "page-faults/period=1,name=f0/"]
 # Root without the right to load BPF can still sample the kernel, and change its uid.
@@ -47,9 +47,9 @@ def refusal(host, work, *options):
 
 
 def test_pin_status_unpin(bare, work):
-    assert CURE in refusal(bare, work)
+    assert PIN_COMMAND in refusal(bare, work)
     assert "no filter is pinned\n" in setup_filter(bare, "status").stdout
-    assert CURE in setup_filter(bare, "pin", user=USER).stderr
+    assert PIN_COMMAND in setup_filter(bare, "pin", user=USER).stderr
 
     for _ in range(2):
         setup_filter(bare, "pin", check=True)
@@ -61,13 +61,14 @@ def test_pin_status_unpin(bare, work):
 
     for _ in range(2):
         setup_filter(bare, "unpin", check=True)
-    assert setup_filter(bare, "status").returncode
+    status = setup_filter(bare, "status")
+    assert status.returncode and "no filter is pinned\n" in status.stdout
     message = refusal(bare, work)
-    assert "needs BPF" in message and "no filter is pinned\n" in message and CURE in message
+    assert "needs BPF" in message and "no filter is pinned\n" in message and PIN_COMMAND in message
 
 
-def test_the_cure_is_a_command_of_this_perf(bare, work):
-    """Installed under another name, it may have a perf beside it that pins something else."""
+def test_the_hint_uses_the_name_of_this_perf(bare, work):
+    """If this perf has another name, 'perf' may be upstream's, which pins a different filter."""
     (work / "perf-other").symlink_to(bare.tools / "perf")
     for words in (["record", "--setup-filter", "status"], ["record", "--setup-filter", "pin"],
                   ["record", *FAULTS, "--filter", "addr > 1", "true"], ["check"]):
@@ -81,7 +82,9 @@ def test_the_commands_of_the_systemd_unit(bare):
     commands = dict(re.findall(r"^Exec(\w+)=@PERF@ (.*)", unit, re.M))
     for step, pinned in (("Start", True), ("Stop", False)):
         bare.run(f"env -i setpriv --no-new-privs {bare.tools}/perf {commands[step]}", check=True)
-        assert (setup_filter(bare, "status", user=USER).returncode == 0) == pinned
+        status = setup_filter(bare, "status", user=USER)
+        assert (status.returncode == 0) == pinned
+        assert (f"is pinned in {FOLDER}" if pinned else "no filter is pinned") in status.stdout
 
 
 @pytest.mark.parametrize("script, action, words", [
@@ -103,10 +106,10 @@ def test_setup_refusals(bare, script, action, words):
     (f"perf record --setup-filter pin && mv {FOLDER}/walker_v1 {BPFFS} && "
      f"perf record --setup-filter pin && mv {BPFFS}/walker_v1 {FOLDER}", "damaged")],
     ids=["upstream", "newer", "half", "two halves"])
-def test_another_version_is_named_and_cured(bare, work, script, words):
+def test_another_version_is_named_and_replaced(bare, work, script, words):
     bare.run(script, check=True)
     for message in (refusal(bare, work), setup_filter(bare, "status").stdout):
-        assert words in message and CURE in message
+        assert words in message and PIN_COMMAND in message
     setup_filter(bare, "pin", check=True)
     assert bare.run(["ls", FOLDER]).stdout.split() == ["gatekeeper_v1", "walker_v1"]
     record(bare, work, *FAULTS, "--filter", "sym == in_child")
@@ -117,7 +120,7 @@ def test_another_version_is_named_and_cured(bare, work, script, words):
 def test_each_kind_of_field(host, work, text):
     done = record(host, work, "-v", *FAULTS, "--filter", text, user=0, before=NO_BPF)
     assert "pinned BPF" in done.stderr
-    assert regions(work / "perf.data")["f0"] == CASES[text]
+    assert kept_regions(work / "perf.data", done.stderr) == {"f0": CASES[text]}
 
 
 def test_data_sym(host, work):
@@ -129,7 +132,8 @@ def test_data_sym(host, work):
 @pytest.mark.parametrize("sign, kept", [("==", "program"), ("!=", "")])
 def test_a_fixed_period_need_not_be_in_the_samples(host, work, sign, kept):
     done = record(host, work, *FAULTS, "--filter", f"period {sign} 1, addr < 512M")
-    assert regions(work / "perf.data")["f0"] == kept and "undecided" not in done.stderr
+    assert kept_regions(work / "perf.data", done.stderr) == {"f0": kept}
+    assert "undecided" not in done.stderr
 
 
 def test_threads_are_filtered_and_each_event_has_its_counts(host, work):
@@ -186,6 +190,12 @@ def test_upstream_shell_test_as_a_user(host, work):
     script = (TREE / "tools/perf/tests/shell/record_bpf_filter.sh").read_text()
     done = host.run(script, cwd=work, user=USER, check=True)
     assert done.stdout.count("[Success]") >= 4
+
+
+def test_our_shell_tests_skip_for_a_user_without_the_pin(bare, work):
+    for name in "record_filter_language.sh", "record_sample_counts.sh":
+        done = bare.run((TREE / "tools/perf/tests/shell" / name).read_text(), cwd=work, user=USER)
+        assert done.returncode == 2 and re.search("privilege to (load BPF|filter)", done.stdout)
 
 
 def test_our_shell_test(bare, work):

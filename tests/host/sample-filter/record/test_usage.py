@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 """What perf record says about a filter: errors, notes, help, -v and the limits."""
 
+import re
+
 import pytest
 
-from support import PERF, live_filter, run
+from support import PERF, counts, live_filter, run
 from support.live_filter import RECORD, verifier_steps
 
 
@@ -61,9 +63,10 @@ def test_stat_refuses(work, options):
 def test_a_field_is_turned_on_with_one_note(work, text, bit, option):
     done = record(work, "-e", "page-faults", "--filter", text, check=True)
     (note,) = [line for line in done.stderr.splitlines() if "PERF_SAMPLE_" in line]
-    assert f"PERF_SAMPLE_{bit} " in note and option in note
+    assert f"PERF_SAMPLE_{bit} " in note and option in re.findall(r"[\w-]+", note)
     attributes = run(PERF, "evlist", "-v", cwd=work, check=True).stdout
-    assert f"|{bit}" in attributes.split("sample_type: ")[1].split(",")[0]
+    stored = "WEIGHT_STRUCT" if option == "-W" else bit  # -W prefers the struct, which has 'weight'
+    assert stored in attributes.split("sample_type: ")[1].split(",")[0].split("|")
 
 
 @pytest.mark.parametrize("options", [["-W", "--filter", "weight > 100"],
@@ -93,7 +96,8 @@ def test_verbose_says_what_runs_each_part(work):
 
 
 def test_the_default_event_is_filtered(work):
-    assert " 0 kept, " in record(work, "--filter", "pid == 1", "-c", "10000", check=True).stderr
+    said = counts.only(record(work, "--filter", "pid == 1", "-c", "10000", check=True).stderr)
+    assert said.kept == 0 and said.dropped > 0
 
 
 @pytest.mark.parametrize("text, reads", [("pid == 1 || comm == a || ip < 5", False),

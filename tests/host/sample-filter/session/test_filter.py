@@ -21,7 +21,7 @@ COUNT = 120
 FORMS = {"file": ("<", False), "pipe": ("<", True), "big-endian": (">", False),
          "big-endian pipe": (">", True)}
 
-# What each must keep, given a sample's values.
+# Each filter, and whether it must keep a sample, given a sample's values.
 CASES = {
     "ip >= 0x7f0000000000": lambda s: s["ip"] >= LIBRARY,
     "id == 1": lambda s: True,
@@ -120,8 +120,8 @@ def test_each_field_keeps_the_right_samples(form):
 def test_several_filters_are_anded(plain):
     path, samples = plain
     first, second = "cpu in {1, 3}", "comm == db"
-    assert ips(path, first, second) == [ip for ip in wanted(samples, first)
-                                        if ip in wanted(samples, second)]
+    expected = [ip for ip in wanted(samples, first) if ip in wanted(samples, second)]
+    assert expected and ips(path, first, second) == expected
 
 
 @pytest.mark.parametrize("text", ["cpu in {1, 3}", "comm == db", "cgroup == /shop/web"])
@@ -171,7 +171,8 @@ def test_inject_writes_through_a_link(plain, tmp_path):
     perf("inject", "--filter", text, "-o", link, path=path)
     assert link.is_symlink() and ips(target) == wanted(samples, text)
 
-    assert perf("inject", "--filter", "uid == 0", "-o", link, path=path, check=False).returncode
+    done = perf("inject", "--filter", "uid == 0", "-o", link, path=path, check=False)
+    assert done.returncode and "only while recording" in done.stderr
     assert link.is_symlink() and ips(target) == wanted(samples, text)
 
 
@@ -346,7 +347,7 @@ def test_samples_of_an_s390_trace(tmp_path, pipe, sample_cpu):
 
     if pipe:
         done = perf("inject", "--filter", text, "-o", out, path=path, pipe=pipe, check=False)
-        assert done.returncode and "--itrace" in done.stderr and not out.exists()
+        assert done.returncode and "perf inject --itrace" in done.stderr and not out.exists()
     perf("inject", "--filter", text, *["--itrace"] * pipe, "-o", out, path=path, pipe=pipe)
     assert ips(out, binary=PERF_UPSTREAM) == [sample.ip for sample in expected]
     assert out.stat().st_size < path.stat().st_size

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""--filter on recordings of real machines. What is right comes from upstream's perf script."""
+"""--filter on recordings of real machines. The oracle is upstream's perf script."""
 
 import re
 
@@ -57,6 +57,7 @@ def test_pebs_loads(text, kept):
     if kept is None:
         weights = script(path, "weight", binary=PERF_UPSTREAM)
         kept = weights.count(("70",)) + weights.count(("249",))
+        assert kept
     assert len(script(path, "ip", text)) == kept
 
 

@@ -41,9 +41,11 @@ def test_a_user_who_is_shut_out_learns_what_the_kernel_has(guest):
     try:
         rows = check(guest, USER)
         # Only Debian's tree gives 3 a meaning of its own.
-        shut_out = guest.run("perf stat -e dummy:u true", user=USER).returncode != 0
+        tried = guest.run("perf stat -e dummy:u true", user=USER)
     finally:
         guest.run(f"echo 2 >{setting}", check=True)
+    shut_out = tried.returncode != 0
+    assert ("perf_event_paranoid is 3" in tried.stderr) == shut_out, tried.stderr
     assert ("only root" in rows["perf_event_paranoid"][1]) == shut_out
     assert {feature: rows[feature][0] for feature in FEATURES} == dict.fromkeys(FEATURES, "on")
 

@@ -27,8 +27,8 @@ VALUES = {
     "comm": ["dd", "other"], "raw.size": [28, 36, 60, 68], "ibs.caps": [ibs.CAPS, 0],
     "[N]": [0, 3, 12, 20, 28, 36, 37, 40, 44, 60, 64, 66, 68],
 }
-TELLING = {"op": ["mem_op", "mem_lvl", "weight", "addr", "ibs.dc_miss", "ibs.dc_lin_addr"],
-           "fetch": ["ibs.fetch_lat", "ibs.ic_miss", "ibs.fetch_phys_addr"]}
+SELECTIVE = {"op": ["mem_op", "mem_lvl", "weight", "addr", "ibs.dc_miss", "ibs.dc_lin_addr"],
+             "fetch": ["ibs.fetch_lat", "ibs.ic_miss", "ibs.fetch_phys_addr"]}
 OPTIONS = ["-c", "4096", "-d", "-P", "-R", "-T", "-W", "-I", "--sample-cpu", "--phys-data",
            "--data-page-size", "--code-page-size", "--transaction", "-B", "-N", "--no-bpf-event"]
 
@@ -59,9 +59,9 @@ def random_record(rng, unit, ip):
 
 
 def ibs_cases(unit, seed, early):
-    """An IBS PMU runs one event at a time. So each expression gets a page of addresses instead."""
+    """An IBS PMU runs one event at a time. So each expression gets its own page of IPs."""
     maker = equivalence.Expressions(seed, VALUES, f"ibs_{unit}", VARYING, LEFT_OUT + LATE * early)
-    return [maker.make(1 + number % 5, TELLING[unit]) for number in range(CASES)]
+    return [maker.make(1 + number % 5, SELECTIVE[unit]) for number in range(CASES)]
 
 
 def joined(cases):
@@ -74,12 +74,12 @@ def replay(guest, new_folder):
     """Records the same records, with a filter for each unit or with none."""
     rng, work = random.Random(5), new_folder()
     player = ibs.player(work, [random_record(rng, unit, TEXT + (case << 12) + number)
-                               for unit in TELLING for case in range(CASES)
+                               for unit in SELECTIVE for case in range(CASES)
                                for number in range(RECORDS)])
 
     def record(name, filters, stock=False):
         events = []
-        for unit in TELLING:
+        for unit in SELECTIVE:
             events += ["-e", f"ibs_{unit}/name={unit}/"]
             events += ["--filter", filters[unit]] if filters else []
         with ibs.replaying(guest):
@@ -91,7 +91,7 @@ def replay(guest, new_folder):
 
 @pytest.fixture(scope="module")
 def everything(replay):
-    """With swfilt, which a stock kernel lacks, the driver tells more of a load that also stores."""
+    """The unfiltered recording. Without swfilt, an op that loads and stores shows as a load."""
     return functools.cache(lambda stock: replay(f"all-{stock}.data", {}, stock)[0])
 
 
@@ -99,23 +99,23 @@ def everything(replay):
     (1, True, False, ""), (2, False, False, ""), (3, False, True, ""),
     (4, True, False, "mem_op == load, ")])
 def test_replayed_ibs_samples(replay, everything, seed, early, stock, first):
-    cases = {unit: ibs_cases(unit, seed, early) for unit in TELLING}
-    filters = {unit: first * (unit == "op") + joined(cases[unit]) for unit in TELLING}
+    cases = {unit: ibs_cases(unit, seed, early) for unit in SELECTIVE}
+    filters = {unit: first * (unit == "op") + joined(cases[unit]) for unit in SELECTIVE}
     path, summary = replay(f"{seed}.data", filters, stock)
 
     for unit, text in filters.items():
-        live, filed = ({int(ip, 16) for event, ip in samples if event == unit + ":"}
-                       for samples in (script(path, "event,ip"),
-                                       script(everything(stock), "event,ip", text)))
-        wrong = {cases[unit][ip - TEXT >> 12]: hex(ip) for ip in live ^ filed}
+        live, in_file = ({int(ip, 16) for event, ip in samples if event == unit + ":"}
+                         for samples in (script(path, "event,ip"),
+                                         script(everything(stock), "event,ip", text)))
+        wrong = {cases[unit][ip - TEXT >> 12]: hex(ip) for ip in live ^ in_file}
         assert not wrong
-        assert 0.1 < len(filed) / (CASES * RECORDS) < 0.9
-        assert summary[unit] == (len(filed), CASES * RECORDS - len(filed), 0)
+        assert 0.1 < len(in_file) / (CASES * RECORDS) < 0.9
+        assert summary[unit] == (len(in_file), CASES * RECORDS - len(in_file), 0)
 
 
 def test_reg_ip_is_that_of_the_op(replay, everything):
     text = f"reg.ip == {TEXT + 3}"
-    path, _ = replay("reg.data", dict.fromkeys(TELLING, text))
+    path, _ = replay("reg.data", dict.fromkeys(SELECTIVE, text))
     assert script(path, "ip") == script(everything(False), "ip", text) == [(f"{TEXT + 3:x}",)] * 2
 
 
@@ -138,10 +138,11 @@ def test_the_fields_of_other_generations(zen_guest, work, zen):
                        *ibs.player(work, records)], check=True)
 
     for unit in tests:
-        live, filed = ([ip for event, ip in samples if event == unit + ":"]
-                       for samples in (script(work / "some.data", "event,ip"),
-                                       script(work / "all.data", "event,ip", joined(tests[unit]))))
-        assert live == filed and 0 < len(live) < len(tests[unit]) * RECORDS
+        live, in_file = ([ip for event, ip in samples if event == unit + ":"]
+                         for samples in (script(work / "some.data", "event,ip"),
+                                         script(work / "all.data", "event,ip",
+                                                joined(tests[unit]))))
+        assert live == in_file and 0 < len(live) < len(tests[unit]) * RECORDS
 
 
 @pytest.mark.parametrize("recipe", cookbook.recipes(ibs=True))

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from support import TREE, counts, live_filter
-from support.live_filter import CASES, RECORD, fault_events, regions, verifier_steps
+from support.live_filter import CASES, RECORD, fault_events, kept_regions, regions, verifier_steps
 
 STOCK = {"PERF_TEST_STOCK_KERNEL": "1"}
 
@@ -16,12 +16,12 @@ def record(guest, work, *options, **more):
 
 
 def check_cases(guest, work, texts, arch=""):
-    """Each filter on an event of its own. Returns the filters that were attached early."""
+    """Each filter on an event of its own. Returns "early" or "late" for each filter."""
     done = record(guest, work, "-v", "-d", *fault_events(texts), live_filter.workload(arch))
-    found = regions(work / "perf.data")
+    found = kept_regions(work / "perf.data", done.stderr)
     assert {text: found[f"f{i}"] for i, text in enumerate(texts)} == {t: CASES[t] for t in texts}
-    return [text for i, text in enumerate(texts)
-            if re.search(rf"^filter on f{i}: .*\n(  .*\n)*  .*BPF, early", done.stderr, re.M)]
+    return [re.search(rf"^filter on f{i}: .*\n(?:  .*\n)*  .*BPF, (\w+)", done.stderr, re.M)[1]
+            for i in range(len(texts))]
 
 
 # With interrupts off, only one event can look for a mapping at each fault.
@@ -31,16 +31,17 @@ WITHOUT_LOOKUP = [text for text in CASES if text not in WITH_LOOKUP]
 
 def test_all_fields_on_the_patched_kernel(guest, work):
     texts = [*WITHOUT_LOOKUP, WITH_LOOKUP[0]]
-    assert check_cases(guest, work, texts) == [text for text in texts if "time" not in text]
+    assert check_cases(guest, work, texts) == ["late" if "time" in text else "early"
+                                               for text in texts]
 
 
 def test_a_file_by_name_on_the_patched_kernel(guest, work):
-    assert check_cases(guest, work, WITH_LOOKUP[-1:])
+    assert check_cases(guest, work, WITH_LOOKUP[-1:]) == ["early"]
 
 
 def test_the_stock_kernel_attaches_late(stock_guest, work):
-    """It gives all events of one fault the same id, so they cannot be run together."""
-    assert not check_cases(stock_guest, work, [max(CASES, key=len)])
+    """One filter only: this kernel gives all events' samples of a fault the same id."""
+    assert check_cases(stock_guest, work, [max(CASES, key=len)]) == ["late"]
 
 
 def test_arm64(arm64_guest, work):

@@ -39,8 +39,9 @@ def test_the_verifier_is_quick(patched):
 
 
 def test_every_kind_of_field(patched, work):
-    record(patched, work, "-d", *live_filter.fault_events(USER_CASES), live_filter.workload())
-    found = regions(work / "perf.data")
+    done = record(patched, work, "-d", *live_filter.fault_events(USER_CASES),
+                  live_filter.workload())
+    found = live_filter.kept_regions(work / "perf.data", done.stderr)
     assert {text: found[f"f{number}"] for number, text in enumerate(USER_CASES)} == USER_CASES
 
 
@@ -104,7 +105,7 @@ def test_on_a_stock_kernel(stock, work):
 def test_200_killed_recordings_leave_nothing(patched):
     """perf takes seconds to start in a guest, so a small client makes the same calls.
 
-    The tables would take 6 MiB. The kernel frees them after a grace period.
+    If leaked, the tables would take 6 MiB. The kernel frees them after a grace period.
     """
     slab = "sed -n 's/^SUnreclaim: *\\([0-9]*\\).*/\\1/p' /proc/meminfo"
     before = int(patched.run(slab, check=True).stdout)

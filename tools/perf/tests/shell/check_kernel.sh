@@ -7,7 +7,7 @@ set -e
 ibs=/sys/bus/event_source/devices/ibs_op
 report=$(perf check)
 
-# says ROW STATUS
+# says ROW STATUS: fail unless the report gives that row that status
 says() {
 	echo "$report" | grep -q "^ *$1: \[ $2 *\]" && return
 	printf '%s\n%s should be %s\n' "$report" "$1" "$2"

@@ -21,10 +21,15 @@ dropped() {
 	perf report --stdio "$@" | awk '/^# Dropped samples:/ { n = $4 } END { print n + 0 }'
 }
 
-if ! perf record -q -e page-faults:u -c 1 -d -o "$dir/all" -- sh -c 'ls /; sleep 0' >/dev/null
+if ! perf record -e page-faults:u -c 1 -d -o "$dir/all" -- sh -c 'ls /; sleep 0' \
+	>/dev/null 2>"$dir/error"
 then
-	echo "Cannot record page faults [Skipped]"
-	exit 2
+	if grep -q 'Access to performance monitoring' "$dir/error"; then
+		echo "No privilege to use perf [Skipped]"
+		exit 2
+	fi
+	cat "$dir/error"
+	fail "Recording page faults"
 fi
 
 samples -i "$dir/all" | grep '^ *ls ' >"$dir/expected" || fail "Recording"
@@ -43,9 +48,9 @@ perf inject -i "$dir/all" -o "$dir/part" --filter 'comm ~ "l?"'
 samples -i "$dir/part" | cmp - "$dir/expected" || fail "perf inject"
 
 if perf inject -i "$dir/all" -o "$dir/part" --filter 'weight > 1' 2>"$dir/error"; then
-	fail "A field that was not recorded"
+	fail "Refusing a field that was not recorded"
 fi
-grep -q 'perf record -W' "$dir/error" || fail "The option to record with"
-samples -i "$dir/part" | cmp - "$dir/expected" || fail "The earlier output"
+grep -q 'perf record -W' "$dir/error" || fail "Naming the option that records the field"
+samples -i "$dir/part" | cmp - "$dir/expected" || fail "Leaving the earlier output alone"
 
 echo "Filtering a recording [Success]"

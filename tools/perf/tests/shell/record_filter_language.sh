@@ -11,7 +11,13 @@ trap 'exit 1' TERM INT
 
 fail() {
   echo "$1 [Failed]"
+  cat "${folder}/log"
   exit 1
+}
+
+skip() {
+  echo "Filter language [Skipped: $1]"
+  exit 2
 }
 
 # record FILTER [OPTION]...
@@ -22,27 +28,38 @@ record() {
     -- perf test -w noploop 1 2> "${folder}/log"
 }
 
-# The distinct values of a column of perf script
-seen() {
-  perf script -i "${data}" -F "$1" | awk '{ print $NF }' | sort -u
+# read_samples FIELDS: set 'seen' to the distinct values of the last of these fields
+read_samples() {
+  perf script -i "${data}" -F "$1" > "${folder}/samples" 2>> "${folder}/log" ||
+    fail "Reading the recording"
+  seen=$(awk '{ print $NF }' "${folder}/samples" | sort -u)
 }
 
-if ! perf record --no-bpf-event -o /dev/null -e task-clock --filter 'weight == 0' true 2> /dev/null
+perf check feature -q bpf || skip "perf was built without libbpf"
+[ -e /sys/kernel/btf/vmlinux ] || skip "the kernel has no BTF"
+
+if ! perf record --no-bpf-event -o /dev/null -e task-clock --filter 'weight == 0' true \
+  2> "${folder}/log"
 then
-  echo "Filter language [Skipped: needs BPF, the kernel's BTF, and privilege]"
-  exit 2
+  grep -q 'filter needs BPF' "${folder}/log" && skip "no privilege to load BPF, and no pinned filter"
+  grep -q 'Access to performance monitoring' "${folder}/log" && skip "no privilege to use perf"
+  fail "Recording with a filter"
 fi
 
 record 'comm ~ "perf*" && !(mode == kernel or period < 50us)' || fail "Recording by name and mode"
-[ -n "$(seen ip)" ] || fail "Keeping user samples"
-! seen ip,dso | grep -q kernel || fail "Dropping kernel samples"
+read_samples misc
+[ "${seen}" = U ] || fail "Keeping user samples, and no others"
+read_samples ip,dso
+! echo "${seen}" | grep -q kernel || fail "Dropping kernel samples"
 
 record 'sym == noploop' || fail "Recording by symbol"
-[ "$(seen ip,sym)" = noploop ] || fail "Keeping one symbol"
+read_samples ip,sym
+[ "${seen}" = noploop ] || fail "Keeping one symbol"
 
 record 'cpu in 0..99999' -D -1 || fail "Recording with a delay"
 grep -q PERF_SAMPLE_CPU "${folder}/log" || fail "Turning a field on"
-[ -z "$(seen ip)" ] || fail "Leaving the event disabled"
+read_samples ip
+[ -z "${seen}" ] || fail "Leaving the event disabled"
 
 rm -f "${data}"
 ! record 'mem_op == l1' || fail "Refusing another field's constant"

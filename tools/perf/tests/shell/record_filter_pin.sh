@@ -18,13 +18,13 @@ as_user() {
 	setpriv --reuid=65534 --regid=65534 --clear-groups ./perf "$@"
 }
 
-# A child of the shell runs 'sleep', and nothing else is kept.
+# Of the shell and its child, the filter keeps only the child, which runs 'sleep'.
 record() {
 	as_user record -B -o perf.data -e page-faults:u -c 1 --filter 'comm == sleep' \
 		-- sh -c 'sleep 0; true'
 }
 
-# Leave the machine's own pin alone.
+# Run again in a private mount namespace, so that the machine's own pin stays as it is.
 if [ "$1" != private ]; then
 	[ "$(id -u)" = 0 ] || skip "only root can pin"
 	[ -e /sys/kernel/btf/vmlinux ] || skip "the kernel has no BTF"
@@ -42,7 +42,8 @@ cd "$work"
 export HOME="$work"
 mount -t bpf bpf /sys/fs/bpf
 
-record 2>&1 | grep -q -e '--setup-filter pin' || fail "the refusal does not name the cure"
+! record 2> log || fail "a user can filter without the pin"
+grep -q -e '--setup-filter pin' log || fail "the error does not say how to pin the filter"
 
 ./perf record --setup-filter pin
 as_user record --setup-filter status || fail "a user cannot use the pin"

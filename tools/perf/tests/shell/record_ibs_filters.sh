@@ -18,9 +18,13 @@ fail() {
 	exit 1
 }
 
-perf stat -e dummy:u true 2>/dev/null || exit 2
+if ! perf stat -e dummy:u true 2>"$dir/log"; then
+	grep -q 'Access to performance monitoring' "$dir/log" || fail "cannot open an event"
+	echo "No privilege to use perf"
+	exit 2
+fi
 
-# keeps OP ARGUMENT...: with those arguments, perf record keeps only such ops of user space
+# keeps OP ARGUMENT...: perf record with those arguments must keep only user-mode ops of type OP
 keeps() {
 	op=$1
 	shift
@@ -30,6 +34,7 @@ keeps() {
 		fail "$*: some samples should be kept, and some dropped"
 
 	perf script -i "$dir/data" -F misc,data_src >"$dir/samples"
+	[ -s "$dir/samples" ] || fail "$*: perf script shows no samples"
 	if grep -v "^ *U .*|OP [A-Z+]*$op" "$dir/samples" >"$dir/log"; then
 		fail "$*: these samples should have been dropped:"
 	fi

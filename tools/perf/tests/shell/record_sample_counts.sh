@@ -13,12 +13,17 @@ fail() {
 	exit 1
 }
 
-# said WORD: the number before that word in perf record's last lines
+skip() {
+	echo "$*"
+	exit 2
+}
+
+# said WORD: the number before that word in perf record's summary
 said() {
 	sed -n "s/^\[ perf record: .* \([0-9][0-9]*\) $1.*/\1/p" "$dir/log"
 }
 
-# stored TYPE: the event's own count of that type in the file
+# stored TYPE: the event's count of that record type in the file
 stored() {
 	perf report --stats -i "$dir/data" |
 		awk -v type="$1" '/^page-faults/ { mine = 1 } mine && $1 == type { print $3 }'
@@ -29,13 +34,18 @@ record() {
 		2>"$dir/log"
 }
 
-record -B || exit 2
+if ! record -B; then
+	grep -q 'Access to performance monitoring' "$dir/log" && skip "No privilege to use perf"
+	fail "cannot record"
+fi
 [ "$(said kept)" -gt 0 ] || fail "no samples were kept"
 [ "$(said kept)" = "$(stored SAMPLE)" ] || fail "the file has another number of samples"
 
+perf check feature -q bpf || skip "perf was built without libbpf: the drop count is left untested"
 if ! record --filter 'addr & 4096'; then
-	echo "Not allowed to filter: the drop count is left untested"
-	exit 2
+	grep -q 'filter needs BPF' "$dir/log" &&
+		skip "No privilege to filter: the drop count is left untested"
+	fail "cannot record with a filter"
 fi
 [ "$(said dropped)" -gt 0 ] || fail "no samples were dropped"
 [ "$(said kept)" = "$(stored SAMPLE)" ] || fail "the file has another number of samples"

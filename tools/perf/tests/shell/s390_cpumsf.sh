@@ -4,11 +4,6 @@
 
 set -e
 
-if ! perf check feature -q auxtrace; then
-	echo "Skip: perf was built without auxtrace support"
-	exit 2
-fi
-
 dir=$(mktemp -d /tmp/__perf_test.s390_cpumsf.XXXXXX)
 trap 'rm -rf "$dir"' EXIT
 trap 'exit 1' INT TERM
@@ -37,7 +32,7 @@ header() {
 	be 2 0 "$2"
 }
 
-# entry FLAGS ADDRESS: of thread 42 on the host. Its size makes two fill a page.
+# entry FLAGS ADDRESS: an entry of thread 42 on the host, so large that two fill a page
 entry() {
 	be 2 1 "$1" 0x4000 0xffff
 	be 8 "$2" 0 42
@@ -45,7 +40,7 @@ entry() {
 	zeros 1982
 }
 
-# page SECOND OVERFLOW FLAGS: a user entry, and one with FLAGS
+# page SECOND OVERFLOW FLAGS: a user entry, an entry with FLAGS, and a trailer with that time
 page() {
 	entry 0x28 0x1000
 	entry "$3" 0x2000
