@@ -24,15 +24,21 @@ class Project:
         self.write("patches/covers/all.txt", "Cover\n\nThe reason.\n\nTree: mainline\n")
         self.write("kernel/new.c", "ours\n")
 
-    def release(self, text, sublevel=1, version=bases.NEWEST.version, name="linux.tar.gz"):
+    def release(self, text, sublevel=1, version=bases.NEWEST.version, name="linux.tar.gz",
+                rules="", files=None):
+        """Write a kernel's tarball, with those rules in its Makefile and those further files."""
         source = self.top / "linux"
         (source / "kernel").mkdir(parents=True, exist_ok=True)
         major, minor = version.split(".")
         (source / "Makefile").write_text(
-            f"VERSION = {major}\nPATCHLEVEL = {minor}\nSUBLEVEL = {sublevel}\n")
+            f"VERSION = {major}\nPATCHLEVEL = {minor}\nSUBLEVEL = {sublevel}\n{rules}")
         (source / ".gitignore").write_text("/*\n")
         (source / "kernel/old.c").write_text(text)
         (source / "kernel/other.c").write_text(LINES)
+        for file, content in (files or {}).items():
+            (source / file).parent.mkdir(parents=True, exist_ok=True)
+            (source / file).write_text(content)
+            (source / file).chmod(0o755)
         run("tar", "-caf", name, "linux", cwd=self.top, check=True)
 
     def write(self, name, text):
