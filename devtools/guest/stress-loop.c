@@ -43,7 +43,7 @@ static int bpf(int command, union bpf_attr *attr)
 	return syscall(__NR_bpf, command, attr, sizeof(*attr));
 }
 
-/* Keeps every other sample at random; a perf event's first reads its raw record. */
+/* Keeps every other sample at random; on a perf event, it first reads the raw record. */
 static int load_program(enum bpf_prog_type type)
 {
 	static const struct bpf_insn code[] = {

@@ -18,7 +18,7 @@ class Base:
 
     @property
     def suffix(self) -> str:
-        """What sets a backport's folders in build/ apart."""
+        """The end of the names of a backport's folders in build/."""
         return "" if self == NEWEST else f"-{self.version}"
 
     @property

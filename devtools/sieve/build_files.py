@@ -17,7 +17,7 @@ def is_one(file: str) -> bool:
 
 
 def cut_to(file: str, text: str, sources: Collection[str]) -> Optional[str]:
-    """The text less the lines that name none of `sources`; None if no such line is left."""
+    """The Build file with only the entries for `sources`, or None if that leaves no entry."""
     def kept(entry: re.Match[str]) -> str:
         path = posixpath.join(posixpath.dirname(file), entry[1])
         if entry[2] == "/":

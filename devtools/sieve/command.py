@@ -38,12 +38,12 @@ def main(function: Callable[[], Optional[int]]) -> NoReturn:
 
 
 def environment(extra: Optional[Mapping[str, str]] = None) -> dict[str, str]:
-    """Our environment, less what an outer make or git would leak into an inner one."""
+    """Our environment, without what an outer make or git would leak into an inner one."""
     leaks = ("MAKEFLAGS", "MFLAGS", "MAKELEVEL", "MAKEOVERRIDES", "ARCH", "CONFIG", "PREFIX",
              "DESTDIR", "LINUX", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
     env = {key: value for key, value in os.environ.items() if key not in leaks}
     env.update(
-        # Debian's Python before any private one, and depmod and its like for ordinary users.
+        # Debian's Python before any private one, and sbin (for depmod) for ordinary users.
         PATH=f"/usr/bin:{env.get('PATH', '/bin')}:/usr/sbin:/sbin",
         CCACHE_DIR=str(paths.CACHE / "ccache"),
         CCACHE_BASEDIR=str(paths.ROOT),
@@ -71,7 +71,7 @@ def output(argv: Argv, cwd: Optional[Path] = None, stdin: bytes = b"",
 
 def logged(argv: Argv, log: Path, cwd: Optional[Path] = None,
            env: Optional[Mapping[str, str]] = None) -> None:
-    """Run a long command into a log, with a sign of life now and then."""
+    """Run a long command into a log, and print its last line now and then."""
     log.parent.mkdir(parents=True, exist_ok=True)
     start = time.monotonic()
     with log.open("wb") as file, subprocess.Popen(

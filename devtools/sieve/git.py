@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""git, deaf to the user's settings, so that one series gives the same commits everywhere."""
+"""git, run without the user's settings, so that one series gives the same commits everywhere."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -19,8 +19,8 @@ USER_SPACE = ("PREFER_KERNEL_TYPES", "BIT_MACRO", "PREFER_DEFINED_ATTRIBUTE_MACR
               "AVOID_EXTERNS",  # a BPF program declares its kfuncs so
               # Tables of X macros, and iterators.
               "MACRO_ARG_UNUSED", "MACRO_ARG_REUSE", "TRAILING_SEMICOLON")
-# Whoever sends the series signs it, MAINTAINERS has one entry for all of it, and the other two
-# checks look things up in a kernel's git history.
+# In order: whoever sends the series signs it; MAINTAINERS has patches of its own; and the last two
+# look things up in a kernel's git history, which a tarball does not have.
 NOT_OURS_TO_FIX = ("MISSING_SIGN_OFF", "FILE_PATH_CHANGES", "UNKNOWN_COMMIT_ID", "CAMELCASE")
 
 

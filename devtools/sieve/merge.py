@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
-"""A three-way merge for which neighbouring changes are no conflict, as they are for git's.
+"""A three-way merge that accepts changes to adjacent lines, which git calls a conflict.
 
-Patches that each add a line to one list or one Makefile are the rule in a series.
+In a series, several patches often each add a line to the same list or Makefile.
 """
 
 import io

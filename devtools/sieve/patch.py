@@ -14,7 +14,7 @@ TRAILER = re.compile(r"^(Owns|Replaces|Deletes):[ \t]*(.*?)[ \t]*$\n?", re.M)
 
 
 def _by_file(diff: bytes) -> dict[bytes, bytes]:
-    """Each file's part of a diff, less and by its first line."""
+    """Each file's part of a diff: its 'diff --git' line, mapped to the rest."""
     parts = re.split(rb"^(diff --git .*\n)", diff, flags=re.M)
     return dict(zip(parts[1::2], parts[2::2]))
 
@@ -45,7 +45,7 @@ class Patch:
         if not (self.override and self.override.exists()):
             return self.own_diff
         parts = _by_file(self.own_diff) | _by_file(self.override.read_bytes())
-        # A first line alone says that the backport leaves that file alone.
+        # A 'diff --git' line with no hunks says that the backport leaves that file alone.
         return _joined({line: rest for line, rest in parts.items() if rest})
 
     @property
@@ -57,7 +57,7 @@ class Patch:
 
     @property
     def replaces(self) -> dict[str, str]:
-        """Each file that is written anew, and the id of the upstream blob that it stands for."""
+        """Each upstream file that one of ours replaces, with the blob id that it must have."""
         pairs = [value.split() for value in self.trailers("Replaces")]
         if any(len(pair) != 2 or len(pair[1]) < 7 for pair in pairs):
             raise Error(f"{self.path.name}: the trailer's form is 'Replaces: PATH BLOB-ID'")

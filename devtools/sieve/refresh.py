@@ -41,7 +41,7 @@ def _save(patch: Patch, diff: bytes) -> None:
 
 
 def _carry_back(base: Base, name: str, steps: list[Files], first: int, patch: Patch) -> None:
-    """Give the tree's edits to one file to every state from `first` on."""
+    """Merge the work tree's edits of one file into every state from `first` on."""
     top = steps[-1][name]
     assert top
     was, edited = base.repo.content(top), (base.tree / name).read_bytes()
@@ -95,7 +95,7 @@ def refresh(base: Base, name: str, only: list[str]) -> None:
 
 
 def mend(base: Base, name: str) -> None:
-    """Apply a patch whose context has changed with as little as it takes, and write it anew."""
+    """Apply a patch with as much of its context as still matches, and rewrite its hunks."""
     patches = patchfile.series(base)
     position = _position(base, patches, name)
     patch = patches[position]

@@ -70,7 +70,7 @@ def _link_into(target: Path, sources: Iterable[Path]) -> None:
 
 
 def _pruned_tree(real: Path, mirror: Path) -> Path:
-    """Mirror the tree with links, less the BPF tests that we do not run."""
+    """Mirror the tree with links, without the BPF tests that we do not run."""
     for part in Path(SELFTESTS, "bpf").parts:
         _link_into(mirror, (path for path in real.iterdir() if path.name not in (part, ".git")))
         real, mirror = real / part, mirror / part

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""build/linux, and its like for each backport: a git work tree whose history is the series."""
+"""build/linux, or build/linux-VERSION for a backport: a work tree whose history is the series."""
 
 import hashlib
 import shutil
@@ -27,7 +27,7 @@ def edited(base: Base) -> list[str]:
 
 
 def check_out(base: Base) -> None:
-    """Make the tree if there is none, or if it stands on another tarball."""
+    """Make the tree if there is none, or if it came from another tarball."""
     untouched, repo, folder = pristine.get(base), base.repo, name_of(base)
     alternates = base.tree / ".git/objects/info/alternates"
     stamp = base.tree / ".git/sieve-base"
