@@ -68,6 +68,6 @@ bool dump_matches_printf(const struct cpumsf_page *page, uint64_t offset)
 		     t->overflow, t->tod);
 	sprintf(p, "\t\tC:%d TOD:%#lx\n>", t->has_base, t->base);
 
-	*cpumsf_dump_page(ours, page, CPUMSF_SOUND, offset, &colors) = '\0';
+	*cpumsf_dump_page(ours, page, CPUMSF_INTACT, offset, &colors) = '\0';
 	return !strcmp(ours, theirs);
 }

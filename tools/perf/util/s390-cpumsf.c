@@ -3,11 +3,11 @@
  * The auxtrace callbacks for the s390 CPU-Measurement Sampling Facility; see
  * Documentation/perf-s390-cpumsf.txt.
  *
- * Before the session delivers a record, all earlier samples go out, so that
- * each meets the threads and maps of its own time. But a CPU's pages can reach
- * the file many rounds after the other records of their time. The session is
- * therefore told to hold back whatever lies past the horizon: the time up to
- * which the pages of every CPU have come.
+ * Before the session delivers a record, all earlier samples are delivered, so
+ * that each sample is resolved against the threads and maps of its own time.
+ * But a CPU's pages can reach the file many rounds after the other records of
+ * the same time. The session is therefore told to hold back all records past
+ * the horizon, which is the time up to which every CPU's pages have been read.
  */
 #include "s390-cpumsf.h"
 
@@ -33,7 +33,7 @@
 #include "ui/progress.h"
 #include "ui/ui.h"
 
-/* A browser would wipe out a plain message, and elsewhere ui__warning() takes two lines. */
+/* The TUI would erase a plain message. Outside it, ui__warning() would add a "Warning:" line. */
 #define warn_user(fmt, ...)							\
 	(use_browser > 0 ? ui__warning("s390 auxtrace: " fmt "\n", ##__VA_ARGS__) :	\
 			   pr_warning("s390 auxtrace: " fmt "\n", ##__VA_ARGS__))
@@ -50,6 +50,7 @@ static void set_horizon(struct s390_cpumsf *sf)
 		sf->session->ordered_events.round_limit = sf->horizon;
 }
 
+/* Use the timestamp of a PERF_RECORD_AUX to estimate the boot time; see decoder/clock.h. */
 static void observe_aux(struct s390_cpumsf *sf, union perf_event *event)
 {
 	struct evlist *evlist = sf->session->evlist;
@@ -71,7 +72,11 @@ static void observe_aux(struct s390_cpumsf *sf, union perf_event *event)
 	perf_sample__exit(&sample);
 }
 
-/* The input has ended. A floating clock has kept all AUX records in the session's queue. */
+/*
+ * No more pages will come. If the clock is floating, estimate the boot time
+ * now: the horizon has stayed at 0, so all AUX records are still in the
+ * session's queue.
+ */
 static void finish_pages(struct s390_cpumsf *sf)
 {
 	struct ordered_events *oe = &sf->session->ordered_events;
@@ -97,7 +102,7 @@ static int deliver_before(struct s390_cpumsf *sf, u64 time, struct ui_progress *
 		int err = cpumsf_decoder__next(&sf->decoder, time, &item);
 
 		if (err < 0)
-			pr_err("s390 auxtrace: cannot read a page again: %s\n", strerror(-err));
+			pr_err("s390 auxtrace: cannot reread a data page: %s\n", strerror(-err));
 		if (err <= 0)
 			return err;
 
@@ -129,12 +134,12 @@ static int process_event(struct perf_session *session, union perf_event *event,
 		return 0;
 
 	if (!tool->ordered_events) {
-		pr_err("s390 auxtrace: samples can only be merged with records in time order\n");
+		pr_err("s390 auxtrace: this command does not sort records by time, which decoding needs\n");
 		return -EINVAL;
 	}
 
 	if (sample->time && sample->time != (u64)-1) {
-		/* Only the last flush, or a queue that is full, passes the horizon. */
+		/* The session passes the horizon only at the end, or if its queue is full. */
 		if (sample->time > sf->horizon)
 			finish_pages(sf);
 		err = deliver_before(sf, sample->time, NULL);
@@ -149,7 +154,7 @@ static int process_event(struct perf_session *session, union perf_event *event,
 	if (event->header.type == PERF_RECORD_SAMPLE && is_counter_set(session, sample))
 		s390_cpumsf_logs__counters(&sf->logs, sample);
 
-	/* This record may change the thread table. */
+	/* This record may change the thread table, so invalidate the cache of pids. */
 	sf->synth.generation++;
 	return err;
 }
@@ -164,7 +169,7 @@ static int process_auxtrace_event(struct perf_session *session, union perf_event
 	return err;
 }
 
-static void sum_up(struct s390_cpumsf *sf)
+static void print_summary(struct s390_cpumsf *sf)
 {
 	const struct cpumsf_counts *counts = &sf->decoder.counts;
 	u64 first = sf->dump_first_damaged;
@@ -198,7 +203,7 @@ static int flush_events(struct perf_session *session, const struct perf_tool *to
 	err = deliver_before(sf, ULLONG_MAX, &progress);
 	ui_progress__finish();
 
-	sum_up(sf);
+	print_summary(sf);
 	return err;
 }
 
@@ -223,7 +228,7 @@ static bool evsel_is_auxtrace(struct perf_session *session __maybe_unused, struc
 	       evsel->core.attr.config == PERF_EVENT_CPUM_SF_DIAG;
 }
 
-/* By its number alone, as the PMU has a type of its own when it is given by name. */
+/* Match the config alone: an event given by PMU name does not have PERF_TYPE_RAW. */
 static struct evsel *find_event(struct evlist *evlist)
 {
 	struct evsel *evsel;
@@ -238,11 +243,11 @@ static struct evsel *find_event(struct evlist *evlist)
 static int apply_options(struct s390_cpumsf *sf)
 {
 	const struct itrace_synth_opts *opts = &sf->opts;
-	/* A bare --itrace asks for every kind of event, and gets what there is. */
+	/* A bare --itrace sets all of these. Unlike a request for one, that is not an error. */
 	bool all = opts->branches && opts->transactions && opts->ptwrites && opts->pwr_events &&
 		   opts->errors;
 
-	/* The session would not step over the data that it is not to decode. */
+	/* In a pipe, the session would not skip the AUX data, and would read it as records. */
 	if (opts->dont_decode && perf_data__is_pipe(sf->session->data)) {
 		pr_err("s390 auxtrace: --no-itrace needs a file, not a pipe\n");
 		return -EINVAL;
@@ -290,7 +295,7 @@ int s390_cpumsf_process_auxtrace_info(union perf_event *event, struct perf_sessi
 	if (session->itrace_synth_opts)
 		sf->opts = *session->itrace_synth_opts;
 	sf->decoder.machine_type = cpumsf_machine_type(perf_session__env(session)->cpuid);
-	/* There is an AUX buffer for each CPU or thread, and no fewer event IDs. */
+	/* There is one AUX buffer for each CPU or thread, and at least as many event IDs. */
 	sf->nr_streams = evsel->core.ids ?: SIZE_MAX;
 	s390_cpumsf_input__init(sf);
 
@@ -300,10 +305,14 @@ int s390_cpumsf_process_auxtrace_info(union perf_event *event, struct perf_sessi
 		return err;
 	}
 
-	/* Entries can name a thread after its exit. Pipes and cut files do not announce that. */
+	/*
+	 * An entry can name a thread after its exit record. perf keeps exited
+	 * threads if the header has HEADER_AUXTRACE, but pipes and truncated
+	 * files lack that feature.
+	 */
 	symbol_conf.keep_exited_threads = true;
 
-	/* Without a build ID, perf would give s390 addresses the names in this machine's kernel. */
+	/* Without a build ID, perf would look up s390 addresses in this machine's kernel. */
 	if (strcmp(perf_env__arch(NULL) ?: "", "s390"))
 		symsrc__ignore_running_kernel();
 

@@ -52,8 +52,12 @@ static void add_at(int cpu, uint64_t ns)
 
 static void take_before(uint64_t time)
 {
-	while (cpumsf_decoder__next(&dec, time, &items[nr_items]) > 0)
+	int ret;
+
+	while ((ret = cpumsf_decoder__next(&dec, time, &items[nr_items])) > 0)
 		nr_items++;
+	if (ret)
+		abort();
 }
 
 static void take_all(void)

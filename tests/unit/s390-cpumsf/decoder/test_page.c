@@ -32,7 +32,7 @@ TEST(basic_fields_come_from_their_bits)
 	/* The second entry of a z14 starts at an odd address. */
 	make_page(bytes, 159, 0);
 	memcpy(bytes + 191, entry, sizeof(entry));
-	ASSERT_EQ(CPUMSF_SOUND, parse(Z14));
+	ASSERT_EQ(CPUMSF_INTACT, parse(Z14));
 	cpumsf_page__basic(&page, 1, &basic);
 
 	EXPECT_EQ(11, basic.unique);
@@ -48,7 +48,7 @@ TEST(basic_fields_come_from_their_bits)
 	EXPECT_TRUE(cpumsf_page__diag(&page, 1).invalid);
 }
 
-TEST(t_alone_picks_the_clock_format)
+TEST(only_the_t_flag_selects_the_clock_format)
 {
 	for (int t = 0; t <= 1; t++) {
 		for (int c = 0; c <= 1; c++) {
@@ -58,7 +58,7 @@ TEST(t_alone_picks_the_clock_format)
 			for (int i = 16; i < 32; i++)
 				bytes[CPUMSF_TRAILER_OFFSET + i] = i;
 
-			ASSERT_EQ(CPUMSF_SOUND, parse(Z14));
+			ASSERT_EQ(CPUMSF_INTACT, parse(Z14));
 			EXPECT_EQ(t ? 0x1112131415161718 : 0x1011121314151617, page.trailer.tod);
 			EXPECT_EQ(c, page.trailer.has_base);
 		}
@@ -69,7 +69,7 @@ TEST(the_trailer_gives_the_sizes_on_any_machine)
 {
 	for (unsigned int size = 4; size <= 4000; size++) {
 		make_page(bytes, size, 0);
-		ASSERT_EQ(CPUMSF_SOUND, parse(size % 2 ? 2964 : 1234));
+		ASSERT_EQ(CPUMSF_INTACT, parse(size % 2 ? 2964 : 1234));
 		ASSERT_EQ(4032 / (32 + size), page.nr_entries);
 	}
 }
@@ -85,9 +85,9 @@ TEST(the_type_gives_sizes_that_are_zero)
 		make_page(bytes, types[i][1], 0);
 		put_be(bytes + SIZES, 4, 0);
 
-		EXPECT_EQ(CPUMSF_SOUND, parse(types[i][0]));
+		EXPECT_EQ(CPUMSF_INTACT, parse(types[i][0]));
 		EXPECT_EQ(types[i][1], page.trailer.diag_size);
-		EXPECT_EQ(CPUMSF_SOUND, parse(CPUMSF_NO_MACHINE));
+		EXPECT_EQ(CPUMSF_INTACT, parse(CPUMSF_NO_MACHINE));
 		EXPECT_EQ(types[i][1], page.trailer.diag_size);
 		EXPECT_EQ(CPUMSF_BAD_SIZES, parse(Z14));
 		EXPECT_EQ(CPUMSF_BAD_BASIC_FORMAT, parse(types[(i + 2) % 8][0]));
@@ -103,7 +103,7 @@ TEST(the_type_is_the_second_field_of_the_cpuid)
 	EXPECT_EQ(CPUMSF_NO_MACHINE, cpumsf_machine_type("IBM,99999999999999999999"));
 }
 
-TEST(each_kind_of_damage_is_told)
+TEST(each_kind_of_damage_is_detected)
 {
 	static const struct {
 		size_t at;
@@ -120,8 +120,8 @@ TEST(each_kind_of_damage_is_told)
 		{ 0, 0, CPUMSF_BAD_BASIC_FORMAT },
 		{ 20 * 191, 2, CPUMSF_BAD_BASIC_FORMAT },
 		{ 20 * 191 + 32, 0x8000, CPUMSF_BAD_DIAG_FORMAT },
-		{ 20 * 191 + 32, 0x8001, CPUMSF_SOUND },
-		{ 21 * 191, 0xdead, CPUMSF_SOUND },
+		{ 20 * 191 + 32, 0x8001, CPUMSF_INTACT },
+		{ 21 * 191, 0xdead, CPUMSF_INTACT },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
@@ -143,7 +143,7 @@ TEST(a_partial_page_is_not_read_past_its_end)
 	}
 }
 
-TEST(the_level_or_else_a_guess_tells_guests)
+TEST(guests_are_known_by_level_or_else_by_heuristic)
 {
 	static const struct {
 		struct cpumsf_basic basic;
@@ -194,7 +194,7 @@ TEST(the_dump_is_what_printf_gives)
 		for (int at = 8; at < 64; at += 8)
 			put_be(bytes + CPUMSF_TRAILER_OFFSET + at, 8, random_width_value());
 
-		ASSERT_EQ(CPUMSF_SOUND, parse(Z14));
+		ASSERT_EQ(CPUMSF_INTACT, parse(Z14));
 		ASSERT_TRUE(dump_matches_printf(&page, random_width_value() & ~0xfffULL));
 	}
 }

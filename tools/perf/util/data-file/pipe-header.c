@@ -8,7 +8,11 @@
 #include "util/session.h"
 #include "util/tool.h"
 
-/* The features end with an empty one, whose number depends on the perf that wrote them. */
+/*
+ * A pipe's features end with an empty one. Its number is the writer's
+ * HEADER_LAST_FEATURE, which for an older perf is a real feature of this one.
+ * HEADER_STAT is the last feature that is empty by design.
+ */
 static bool ends_features(const union perf_event *event)
 {
 	u64 id = event->feat.feat_id;
@@ -36,7 +40,7 @@ int perf_session__read_pipe_header(struct perf_session *session, struct perf_too
 	tool->feature = process_feature;
 	err = perf_session__process_events(session);
 	if (!err && !session_done()) {
-		pr_err("The pipe does not describe the machine before its samples.\n");
+		pr_err("The pipe does not describe the machine: header features are missing.\n");
 		err = -ENODATA;
 	}
 

@@ -14,6 +14,7 @@
 #include "util/session.h"
 #include "util/synthetic-events.h"
 
+/* Store two u32 in the sample's word that follows the fields in @fields_before. */
 static void put_pair(union perf_event *event, u64 fields_before, u32 first, u32 second)
 {
 	u32 pair[] = { first, second };
@@ -52,12 +53,14 @@ void perf_event__make_native(union perf_event *event, struct evlist *evlist,
 	if (type & PERF_SAMPLE_CPU)
 		put_pair(event, type & before_cpu, sample->cpu, 0);
 
-	/* Parsing gave the raw data its own byte order back, but also the size before it. */
+	/* Parsing swapped the raw data back to the file's order, and its size field with it. */
 	if (type & PERF_SAMPLE_RAW && sample->raw_data)
 		memcpy(sample->raw_data - sizeof(u32), &sample->raw_size, sizeof(u32));
 }
 
 /*
+ * The layout of each header feature, one character for each field:
+ *
  * 4, 8: a number of that many bytes	s: a string, after its size
  * [...]: a count, and that many times	(...): once for each CPU
  * {...}: until the data ends		n: the number of CPUs
@@ -116,7 +119,7 @@ static void *take(struct walk *w, size_t size)
 	return w->data - size;
 }
 
-/* Returns the value of a number of 4 bytes. */
+/* Swap a number of @size bytes in place. The result is its value only if @size is 4. */
 static u32 swap_number(struct walk *w, size_t size)
 {
 	u8 *bytes = take(w, size);
@@ -205,7 +208,7 @@ int perf_feature__make_native(u64 feat, void *data, size_t size, u32 *nr_cpus)
 {
 	struct walk w = { .data = data, .left = size, .nr_cpus = *nr_cpus };
 
-	/* The empty feature that ends those of a pipe has the number of a newer perf's real one. */
+	/* The empty end mark of an older perf's pipe can have the number of a real feature. */
 	if (!size)
 		return 0;
 	if (!perf_feature__can_make_native(feat))

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What the session leaves of a foreign byte order, for tools that write
- * records out again in the host's. All of it happens in place.
+ * The session converts a recording of the other byte order only as far as
+ * reading it needs. These functions finish the job, in place, for tools that
+ * write the records out again in the host's byte order.
  */
 #ifndef __PERF_SWAP_NATIVE_H
 #define __PERF_SWAP_NATIVE_H
@@ -14,7 +15,10 @@ struct evlist;
 struct perf_sample;
 union perf_event;
 
-/* Put a kernel record's 32-bit sample fields in their places, from the parsed @sample. */
+/*
+ * The session swaps sample fields as 64-bit words, which exchanges the halves
+ * of pairs such as pid and tid. Rewrite those fields from the parsed @sample.
+ */
 void perf_event__make_native(union perf_event *event, struct evlist *evlist,
 			     const struct perf_sample *sample);
 
@@ -22,8 +26,9 @@ void perf_event__make_native(union perf_event *event, struct evlist *evlist,
 bool perf_feature__can_make_native(u64 feat);
 
 /*
- * Swap the data of a header feature. @nr_cpus carries what one feature says
- * to a later one. Returns 0 or -EINVAL.
+ * Swap the data of a header feature. HEADER_NRCPUS sets *@nr_cpus, and
+ * HEADER_CPU_TOPOLOGY needs it, so pass the same variable for all features.
+ * Returns 0 or -EINVAL.
  */
 int perf_feature__make_native(u64 feat, void *data, size_t size, u32 *nr_cpus);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finds the cut in a truncated recording, and makes its header describe what is left. */
+/* Detects a truncated recording, and makes its header describe only what is left. */
 #include "truncated.h"
 
 #include <byteswap.h>
@@ -17,7 +17,7 @@
 void perf_header__set_truncated(struct perf_header *header)
 {
 	if (!header->truncated)
-		pr_warning("The recording is truncated; using what comes before the cut.\n");
+		pr_warning("The recording is truncated; using the part that is there.\n");
 	header->truncated = true;
 }
 
@@ -54,7 +54,10 @@ void perf_header__fit_to_file(struct perf_header *header, int fd)
 		header->data_size = st.st_size - min_t(u64, header->data_offset, st.st_size);
 	}
 
-	/* A feature's place in the table depends on those before it, so only a tail can go. */
+	/*
+	 * A feature's index in the table depends on those before it: drop all
+	 * from the first lost.
+	 */
 	for_each_set_bit(feat, header->adds_features, HEADER_FEAT_BITS) {
 		lost = lost || !section_fits(header, fd, index++, st.st_size);
 		if (lost)
@@ -82,7 +85,11 @@ ssize_t perf_session__read_record_header(struct perf_session *session,
 	u8 *first = (u8 *)record;
 	ssize_t ret;
 
-	/* A read that meets the end returns 0, whatever it got. No type starts with this byte. */
+	/*
+	 * perf_data__read() returns 0 at the end of the pipe even after a
+	 * partial read. Detect that with a byte that starts no record type, in
+	 * either byte order.
+	 */
 	*first = 0xff;
 	ret = perf_data__read(session->data, record, sizeof(*record));
 	if (!ret && *first != 0xff)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* How the session's readers notice the cut in a truncated recording. */
+/* How the session's readers detect the end of a truncated recording. */
 #ifndef __PERF_HEADER_TRUNCATED_H
 #define __PERF_HEADER_TRUNCATED_H
 
@@ -11,10 +11,10 @@ struct perf_event_header;
 struct perf_header;
 struct perf_session;
 
-/* Whether the data in @fd, which ends at @end, is cut inside the record at @pos. */
+/* Whether the record at @pos runs past @end, the end of the data in a truncated file. */
 bool perf_header__record_is_cut(const struct perf_header *header, int fd, u64 pos, u64 end);
 
-/* perf_data__read() of a pipe's next record header. An end inside it truncates the recording. */
+/* Read a pipe's next record header. If the pipe ends inside it, mark the recording truncated. */
 ssize_t perf_session__read_record_header(struct perf_session *session,
 					 struct perf_event_header *record);
 

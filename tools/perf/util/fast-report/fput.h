@@ -12,7 +12,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-/* Write in fewer and bigger pieces, unless to a terminal or stdbuf(1) has asked for less. */
+/* Give stdout a larger buffer, unless it is a terminal, line-buffered or unbuffered. */
 void fput_enlarge_stdout(void);
 
 static inline int fput_char(FILE *fp, char c)

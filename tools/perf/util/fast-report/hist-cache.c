@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A shortcut past the tree of histogram entries, whose every level calls each
- * sort key's comparison. Samples with the same command, object and symbol
- * mostly belong to the same entry, so a hash of those suggests one. It is
- * taken only if it compares equal: no sort key needs to know of the cache.
+ * A set-associative cache in front of the rbtree of histogram entries, where
+ * every level calls each sort key's comparison. Samples with the same comm,
+ * thread, DSO and symbol mostly belong to the same entry, so a hash of those
+ * finds a candidate. It is used only if it compares equal, so no sort key needs
+ * to know of the cache.
  *
- * That is the entry that the tree would give, as long as the comparisons put
- * the entries in one order. From the first key for which they may not, the
- * tree decides alone.
+ * The candidate is the entry that the tree would find only if the comparisons
+ * define a total order, and for some samples they do not. From the first such
+ * sample on, the cache is bypassed, so that the output stays the same.
  */
 #include "hist-cache.h"
 
@@ -80,7 +81,7 @@ static struct hist_cache_slot *find_set(struct hist_cache *cache, u64 hash)
 	return &cache->slots[hash >> (64 - cache->bits) & ~(u64)(WAYS - 1)];
 }
 
-/* Whether the entries still have one order, with @key among them. */
+/* Whether the comparisons are still a total order, with @key among the entries. */
 static bool keeps_order(struct hist_cache *cache, const struct hist_entry *key)
 {
 	const struct symbol *sym = key->ms.sym;
@@ -88,16 +89,19 @@ static bool keeps_order(struct hist_cache *cache, const struct hist_entry *key)
 	cache->seen_symbol |= !!sym;
 	cache->seen_address |= !sym;
 
-	/* These bring addresses and symbols of their own. */
+	/* These have addresses and symbols of their own, which the checks below do not cover. */
 	if (key->branch_info || key->mem_info || key->block_info)
 		cache->out_of_order = true;
-	/* An inlined symbol is compared by its name, and the others by their place. */
+	/* An inlined symbol is compared by name, and other symbols by address. */
 	if (sym && symbol__inlined(sym))
 		cache->out_of_order = true;
-	/* Addresses are subtracted, which the noise in a call chain can make overflow. */
+	/* Addresses are compared by subtraction, which garbage in a call chain can overflow. */
 	if ((key->ip + (1ULL << 62)) >> 63)
 		cache->out_of_order = true;
-	/* Without a key for the object, symbols are compared by it and bare addresses are not. */
+	/*
+	 * Without the dso sort key, symbols are compared by DSO first, but bare
+	 * addresses are not.
+	 */
 	if (cache->seen_symbol && cache->seen_address && !hists__has(key->hists, dso))
 		cache->out_of_order = true;
 
@@ -109,13 +113,13 @@ bool hist_cache__in_order(const struct hists *hists)
 	return hists->cache && !hists->cache->out_of_order;
 }
 
-/* Whether the command, thread, object and symbol alone decide on the entry. */
+/* Whether comm, thread, DSO and symbol are the only sort keys. */
 static bool has_plain_keys(struct hists *hists)
 {
 	struct perf_hpp_fmt *fmt;
 
 	hists__for_each_sort_list(hists, fmt) {
-		/* The columns of sums, such as the overhead, tell no entries apart. */
+		/* Columns of sums, such as the overhead, do not distinguish entries. */
 		bool is_sum = fmt->cmp == perf_hpp__format[PERF_HPP__OVERHEAD].cmp;
 
 		if (!is_sum && !perf_hpp__is_comm_entry(fmt) && !perf_hpp__is_thread_entry(fmt) &&
@@ -128,7 +132,7 @@ static bool has_plain_keys(struct hists *hists)
 static bool matches(const struct hist_cache *cache, struct hist_entry *he, struct hist_entry *key,
 		    hist_entry_cmp_t *cmp)
 {
-	/* What the caller is about to touch. The entry is seldom in the CPU's cache. */
+	/* Prefetch what the caller will update: the entry is seldom in the CPU's cache. */
 	__builtin_prefetch(&he->stat);
 	__builtin_prefetch(&he->ms);
 	__builtin_prefetch(&he->ip);
@@ -160,7 +164,7 @@ struct hist_entry *hist_cache__find(struct hist_entry *key, hist_entry_cmp_t *cm
 	return NULL;
 }
 
-/* Put a slot first in its set. The one with the same hash, or else the oldest, goes. */
+/* Put a slot first in its set, evicting the one with the same hash or else the oldest. */
 static void insert(struct hist_cache *cache, struct hist_cache_slot slot)
 {
 	struct hist_cache_slot *set = find_set(cache, slot.hash);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Commands that the user is told to type, under the name that this perf is installed as. */
+/* Makes the commands in hints use the name under which this perf is installed. */
 #include <errno.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
@@ -10,7 +10,7 @@ const char *advice__perf_name(void)
 {
 	const char *name = program_invocation_short_name;
 
-	/* Under the name 'trace' it runs nothing else. */
+	/* Invoked as 'trace', perf runs only that subcommand, so a hint cannot use the name. */
 	return strstarts(name, "perf") ? name : "perf";
 }
 

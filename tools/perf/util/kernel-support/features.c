@@ -21,11 +21,11 @@
 #include "perf-sys.h"
 #include "util/pmu.h"
 
-/* The kernel gives its first namespaces fixed inode numbers. */
+/* The initial namespaces have fixed inode numbers. */
 #define INITIAL_USER_NS	0xeffffffd
 #define INITIAL_PID_NS	0xeffffffc
 
-/* A kernel without that kind of namespace has only the first. */
+/* Whether perf is outside the initial namespace. @path is missing if the kernel has no others. */
 static bool in_namespace(const char *path, ino_t initial)
 {
 	struct stat st;
@@ -67,7 +67,7 @@ static int open_idle_event(u64 read_format)
 	return sys_perf_event_open(&attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
-/* For those who may not try a feature: anyone can read the kernel's BTF. */
+/* The fallback for users without the privilege to probe a feature: anyone can read BTF. */
 static bool btf_has_name(const char *name __maybe_unused)
 {
 	bool found = false;
@@ -95,7 +95,7 @@ static bool probe_raw_record(void)
 	int known = libbpf_probe_bpf_helper(BPF_PROG_TYPE_PERF_EVENT, BPF_FUNC_read_raw_record,
 					    NULL);
 
-	/* libbpf takes a verifier that never ran for one that knows the helper. */
+	/* libbpf also says yes if loading failed before the verifier ran, as without privilege. */
 	if (known > 0 && libbpf_probe_bpf_prog_type(BPF_PROG_TYPE_PERF_EVENT, NULL) <= 0)
 		return btf_has_name("BPF_FUNC_read_raw_record");
 	return known > 0;
@@ -134,7 +134,7 @@ static bool probe_early_discard(void)
 }
 #endif /* HAVE_LIBBPF_SUPPORT */
 
-/* Mainline has had it since 7.3 at the latest, and shows no sign of it. */
+/* Mainline has this behaviour from 7.3 at the latest, but no sysfs file that announces it. */
 static bool probe_ibs_interrupt_regs(void)
 {
 	unsigned int major, minor;

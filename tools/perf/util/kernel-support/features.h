@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* What perf uses where the running kernel has it, and does without elsewhere. */
+/* Optional kernel features. perf has a fallback, or an error message, for each. */
 enum kernel_feature {
 	KERNEL_FORMAT_DROPPED,	/* PERF_FORMAT_DROPPED */
 	KERNEL_RAW_RECORD,	/* bpf_read_raw_record() */
@@ -24,10 +24,10 @@ bool kernel_has(enum kernel_feature feature);
 /* Whether sysfs has that PMU, or that file of it if @file is not empty. */
 bool kernel_has_pmu(const char *pmu, const char *file);
 
-/* Whether perf has that capability where it counts: in the first user namespace. */
+/* Whether perf has the capability in the initial user namespace, where the kernel checks it. */
 bool kernel_grants(int capability);
 
-/* Whether perf's process IDs are not the kernel's own. */
+/* Whether perf is in a PID namespace, so that its PIDs differ from the kernel's. */
 bool kernel_renumbers_pids(void);
 
 #endif /* __PERF_KERNEL_FEATURES_H */

@@ -37,7 +37,7 @@ static const struct denial physical = {
 	"Record virtual addresses alone:\n    perf record -d -- PROGRAM\n"
 };
 
-/* The rule that asks the most of those that the event comes under. */
+/* The rule that needs the lowest perf_event_paranoid, of those that apply to the event. */
 static const struct denial *strictest_rule(struct evsel *evsel, struct target *target)
 {
 	const struct perf_event_attr *attr = &evsel->core.attr;
@@ -60,8 +60,8 @@ int evsel__explain_denial(struct evsel *evsel, struct target *target, int err,
 
 	if (paranoid > 2 && !kernel_grants(CAP_SYS_ADMIN))
 		return scnprintf(msg, size, LIMITED
-				 "kernel.perf_event_paranoid is %d. Above 2, which is Debian's default, it allows\n"
-				 "perf to nobody but root. To allow this command:\n"
+				 "kernel.perf_event_paranoid is %d. Above 2, as on Debian by default, only root\n"
+				 "may use perf. To allow this command:\n"
 				 "    sudo sysctl kernel.perf_event_paranoid=%d\n"
 				 "A line in /etc/sysctl.d/ keeps the setting.",
 				 paranoid, rule ? rule->level : 2);

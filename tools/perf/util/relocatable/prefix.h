@@ -3,8 +3,9 @@
 #define __PERF_INSTALL_PREFIX_H
 
 /*
- * The folder above the one that holds this program, if it has @exec_path in
- * it, and else @built_for. The result lives as long as the program.
+ * The prefix under which perf is installed: for PREFIX/bin/perf, that is PREFIX
+ * if the directory PREFIX/@exec_path exists, and otherwise @built_for. The
+ * result is never freed.
  */
 const char *perf_install_prefix(const char *built_for, const char *exec_path);
 

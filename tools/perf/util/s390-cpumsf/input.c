@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Takes the pages out of PERF_RECORD_AUXTRACE, in the same way for files and
- * pipes, and in memory that does not grow with the recording. A page is read
- * again when its samples are due: from the file or, as a pipe cannot be read
- * twice, from a spool whose slots are used over and over.
+ * Reads the pages of PERF_RECORD_AUXTRACE, from a file or a pipe, without
+ * keeping them in memory. Each page is read again when its samples are due. A
+ * pipe cannot be read twice, so its pages wait in the spool, a temporary file
+ * of page-sized slots that are reused.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -24,13 +24,13 @@
 
 #define RELEASE_STEP	(4 << 20)
 
-/* One record on its way through. */
+/* The state of reading one PERF_RECORD_AUXTRACE. */
 struct reading {
 	const struct perf_record_auxtrace *record;
 	struct cpumsf_stream *stream;
 	bool wanted;
 	u64 file_offset;	/* of the data */
-	u64 size;		/* of the data that may be there */
+	u64 size;		/* of the data, less what lies past the end of a truncated file */
 	char *text;		/* for -D */
 	struct cpumsf_colors colors;
 };
@@ -85,7 +85,7 @@ static int fetch_pages(void *context, uint64_t where, size_t nr_pages, uint8_t *
 	if (ret <= 0)
 		return ret ? -errno : -ESTALE;
 
-	/* Last page first, so that the next pages get the slots in ascending order. */
+	/* Free the slots last to first, so that they are reused in ascending order. */
 	while (is_pipe(sf) && nr_pages--)
 		in->free_slots[in->nr_free_slots++] = where + nr_pages * CPUMSF_PAGE_SIZE;
 	return 0;
@@ -112,9 +112,10 @@ void s390_cpumsf_input__exit(struct s390_cpumsf *sf)
 }
 
 /*
- * The session maps the whole file, and each record that it looks at makes the
- * pages around it resident. If queued records are copies, nothing points to
- * what lies before the current one.
+ * The session maps the whole file, and reading a record faults in the pages
+ * around it, so the resident size would grow with the file. Drop the pages
+ * before the current record. Queued records must be copies for this, or they
+ * would still point there.
  */
 static void release_map(struct s390_cpumsf *sf, u64 record_offset)
 {
@@ -139,7 +140,7 @@ static ssize_t read_chunk(struct s390_cpumsf *sf, const struct reading *rd, u64 
 	while (done < size) {
 		ssize_t ret;
 
-		/* A read that meets the end of a pipe gives nothing, so ask for single pages. */
+		/* A read that hits the end of a pipe loses its partial data: read single pages. */
 		if (is_pipe(sf))
 			ret = perf_data__read(sf->session->data, in->chunk + done,
 					      min_t(size_t, size - done, CPUMSF_PAGE_SIZE));
@@ -176,7 +177,7 @@ static int queue_page(struct s390_cpumsf *sf, const struct reading *rd, const u8
 		int err = spool_page(&sf->input, bytes, &where);
 
 		if (err) {
-			pr_err("s390 auxtrace: cannot keep the pipe's pages in %s (set TMPDIR)\n",
+			pr_err("s390 auxtrace: cannot write a temporary file in %s (set TMPDIR)\n",
 			       getenv("TMPDIR") ?: "/tmp");
 			return err;
 		}
@@ -218,7 +219,7 @@ static int read_pages(struct s390_cpumsf *sf, const struct reading *rd)
 		if (got < 0)
 			return got;
 
-		/* The page with the cut is missing, not damaged. */
+		/* A page in which the input ends counts as missing, not as damaged. */
 		err = use_chunk(sf, rd, pos, cut ? round_down(got, CPUMSF_PAGE_SIZE) : got);
 		if (cut)
 			perf_header__set_truncated(&sf->session->header);
@@ -234,7 +235,7 @@ static int start_dump(struct reading *rd)
 	if (!rd->text)
 		return -ENOMEM;
 
-	/* The first use of a color also decides whether there are any. */
+	/* The first color_fprintf() also sets perf_use_color_default. */
 	fputs(".\n", stdout);
 	color_fprintf(stdout, PERF_COLOR_BLUE, ". ... s390 AUX data: size %llu bytes\n",
 		      (unsigned long long)rd->record->size);
@@ -248,7 +249,7 @@ static int start_decoding(struct s390_cpumsf *sf, struct reading *rd)
 	const struct perf_env *env = &sf->session->header.env;
 	int cpu = rd->record->cpu;
 
-	/* perf looks a sample's CPU up in the topology without a check. */
+	/* perf indexes its topology with a sample's CPU without checking it. */
 	if (cpu < 0 || (env->cpu && cpu >= env->nr_cpus_avail))
 		cpu = -1;
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * With --itrace=d, the raw pages go to aux.smp.NN and the counter sets to
- * aux.ctr.NN, for IBM's own tools. A file that fails costs only itself.
+ * aux.ctr.NN, for IBM's own tools. If a file cannot be written, the error is
+ * printed and decoding goes on.
  */
 #include <errno.h>
 #include <linux/err.h>

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the files that join the s390 sampling decoder to a perf session share. */
+/* State shared by the files that connect the s390 sampling decoder to a perf session. */
 #ifndef __PERF_S390_CPUMSF_SESSION_H
 #define __PERF_S390_CPUMSF_SESSION_H
 
@@ -30,7 +30,7 @@ struct s390_cpumsf_input {
 	u64 nr_slots;		/* pages that the spool has room for */
 	u64 *free_slots;
 	u64 nr_free_slots;
-	u64 released;		/* how much of the session's map was given back */
+	u64 released;		/* bytes of the session's mmap dropped by release_map() */
 	u8 chunk[S390_CPUMSF_CHUNK_PAGES * CPUMSF_PAGE_SIZE];
 };
 
@@ -42,7 +42,7 @@ struct s390_cpumsf_synth {
 	u64 id;
 	u64 period;
 	u64 sample_type;
-	/* A slot is valid in the generation that filled it. */
+	/* A cache from tid to pid. Incrementing @generation invalidates all slots. */
 	u64 generation;
 	struct s390_cpumsf_pid {
 		u64 generation;

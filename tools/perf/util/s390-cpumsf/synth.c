@@ -32,13 +32,13 @@ static const u8 cpumodes[CPUMSF_NR_MODES] = {
 	[CPUMSF_MODE_GUEST | CPUMSF_MODE_USER]	= PERF_RECORD_MISC_GUEST_USER,
 };
 
-/* A twin of the event, whose records hold just what the entries do. */
-static int add_twin_event(struct s390_cpumsf *sf, struct evsel *evsel)
+/* Add a copy of @evsel whose sample_type has exactly the fields that the entries provide. */
+static int add_synth_event(struct s390_cpumsf *sf, struct evsel *evsel)
 {
 	struct s390_cpumsf_synth *synth = &sf->synth;
 	struct evlist *evlist = sf->session->evlist;
 	struct perf_event_attr attr = evsel->core.attr;
-	struct evsel *twin;
+	struct evsel *copy;
 	int err;
 
 	do {
@@ -52,9 +52,9 @@ static int add_twin_event(struct s390_cpumsf *sf, struct evsel *evsel)
 	if (err)
 		return err;
 
-	twin = evlist__last(evlist);
-	twin->name = strdup(evsel__name(evsel));
-	return twin->name ? 0 : -ENOMEM;
+	copy = evlist__last(evlist);
+	copy->name = strdup(evsel__name(evsel));
+	return copy->name ? 0 : -ENOMEM;
 }
 
 static int prepare_inject(struct s390_cpumsf *sf, struct evsel *evsel)
@@ -62,17 +62,17 @@ static int prepare_inject(struct s390_cpumsf *sf, struct evsel *evsel)
 	u64 type = evsel->core.attr.sample_type;
 	bool plain = !(type & ~PLAIN_FIELDS);
 
-	/* Only an identifier lets events of different layouts share a file. */
+	/* Events with different sample types can share a file only with PERF_SAMPLE_IDENTIFIER. */
 	if ((type & PERF_SAMPLE_IDENTIFIER) && (!plain || (~type & KNOWN_FIELDS)))
-		return add_twin_event(sf, evsel);
+		return add_synth_event(sf, evsel);
 
 	if (!plain) {
-		pr_err("s390 auxtrace: %s asks for sample fields that its entries lack\n",
+		pr_err("s390 auxtrace: cannot inject %s: it has sample fields that s390 sampling data lacks\n",
 		       evsel__name(evsel));
 		return -EINVAL;
 	}
 
-	/* All its samples are synthesized ones, which --strip is to keep. */
+	/* With --strip, perf inject's handler would drop the event's synthesized samples. */
 	evsel->handler = NULL;
 	return 0;
 }
@@ -88,7 +88,7 @@ int s390_cpumsf_synth__init(struct s390_cpumsf *sf, struct evsel *evsel)
 			(mode & CPUMSF_MODE_GUEST ? attr->exclude_guest : attr->exclude_host);
 	}
 
-	/* The driver turns a frequency into cycles with a CPU speed that is not recorded. */
+	/* The CPU speed is not recorded, so with a frequency give the period in ns, not cycles. */
 	synth->period = attr->sample_period;
 	if (attr->freq && attr->sample_freq)
 		synth->period = NSEC_PER_SEC / attr->sample_freq;
@@ -101,7 +101,7 @@ int s390_cpumsf_synth__init(struct s390_cpumsf *sf, struct evsel *evsel)
 	if (sf->opts.inject)
 		return prepare_inject(sf, evsel);
 
-	/* Or the session would look for counter values in our samples. */
+	/* The synthesized samples have no counter values for the session to read. */
 	attr->sample_type &= ~PERF_SAMPLE_READ;
 	return 0;
 }

@@ -1,15 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "clock.h"
 
-/* The clock wraps in 2042. Believe in that for an uptime of up to four years. */
+/*
+ * The TOD clock wraps in 2042. A time below the base is taken for a wrap if
+ * that gives an uptime of less than about four years, and otherwise for damage.
+ */
 #define MAX_TOD_ACROSS_WRAP	(1ULL << 59)
 
-/* How much a page whose time nothing confirms may move the estimate, in ns. */
+/* How far, in ns, an unconfirmed page may raise the estimated boot time. */
 #define MAX_WEAK_CORRECTION	100000000
 
 uint64_t cpumsf_tod_to_ns(uint64_t tod)
 {
-	/* In two parts, as tod * 125 passes 64 bits after 417 days. */
+	/* In two parts, as tod * 125 overflows 64 bits after 417 days. */
 	return tod / 512 * 125 + tod % 512 * 125 / 512;
 }
 
@@ -55,7 +58,7 @@ void cpumsf_clock__settle(struct cpumsf_clock *clock, uint64_t first, uint64_t l
 	if (!boot || clock->boot_min_weak - boot <= MAX_WEAK_CORRECTION)
 		boot = clock->boot_min_weak;
 
-	/* With nothing observed, let the pages end where the other records do. */
+	/* Without AUX records, align the last page with the last record. */
 	if (!boot) {
 		boot = last > now ? last - now : 0;
 		if (boot > first)

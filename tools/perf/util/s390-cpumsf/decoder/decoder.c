@@ -57,12 +57,12 @@ int cpumsf_decoder__add_page(struct cpumsf_decoder *dec, struct cpumsf_stream *s
 	if (!span.damage && !cpumsf_clock__page_time(&dec->clock, &page.trailer, &span.end))
 		span.damage = CPUMSF_TOO_EARLY;
 
-	/* A muted stream still helps to settle the clock, so that muting moves no time. */
+	/* A muted stream still counts towards the boot time, so that --cpu changes no times. */
 	if (stream->muted && !dec->clock.floating)
 		return 0;
 
 	dec->backlog += !stream->muted;
-	dec->has_news = true;
+	dec->has_new_pages = true;
 	return cpumsf_timeline__push(&stream->timeline, &span);
 }
 
@@ -86,7 +86,7 @@ void cpumsf_decoder__finish(struct cpumsf_decoder *dec)
 {
 	for (size_t i = 0; i < dec->nr_streams; i++)
 		cpumsf_timeline__finish(&dec->streams[i]->timeline);
-	dec->has_news = true;
+	dec->has_new_pages = true;
 }
 
 void cpumsf_decoder__observe(struct cpumsf_decoder *dec, const struct cpumsf_stream *stream,
@@ -125,7 +125,7 @@ static struct cpumsf_item *add_item(struct cpumsf_stream *stream, enum cpumsf_it
 	return item;
 }
 
-/* The same entries give a sample as in the driver's basic mode. */
+/* Skip the same entries as the driver does in basic mode, and space the others evenly in time. */
 static void add_samples(struct cpumsf_decoder *dec, struct cpumsf_stream *stream,
 			const struct cpumsf_page *page, uint64_t start, uint64_t end)
 {
@@ -162,7 +162,7 @@ static void add_samples(struct cpumsf_decoder *dec, struct cpumsf_stream *stream
 	}
 }
 
-/* Get the good page that has just left the timeline. */
+/* Fetch and parse the good page that was just popped from the timeline. */
 static int load_page(struct cpumsf_decoder *dec, struct cpumsf_stream *stream, uint64_t where,
 		     struct cpumsf_page *page)
 {
@@ -177,7 +177,7 @@ static int load_page(struct cpumsf_decoder *dec, struct cpumsf_stream *stream, u
 		stream->nr_pages = nr;
 	}
 
-	/* It was sound when it came, but a file can change. */
+	/* The page was intact when it was added, but the file may have changed since. */
 	return cpumsf_page__parse(page, stream->pages[stream->next_page++], CPUMSF_PAGE_SIZE,
 				  dec->machine_type) ? -ESTALE : 0;
 }
@@ -223,7 +223,7 @@ static bool precedes(const struct cpumsf_heap_node *a, const struct cpumsf_heap_
 
 static void heap_add(struct cpumsf_decoder *dec, struct cpumsf_stream *stream)
 {
-	/* Equal times go by CPU, so that the order does not depend on the file's. */
+	/* Break ties by CPU, so that the order does not depend on that in the file. */
 	struct cpumsf_heap_node node = {
 		.time = stream->items[0].time,
 		.rank = (uint64_t)stream->cpu << 32 | (uint32_t)stream->tid,
@@ -252,6 +252,7 @@ static void heap_replace_top(struct cpumsf_decoder *dec, struct cpumsf_heap_node
 	heap[at] = node;
 }
 
+/* Put the streams that had run dry back into the heap, if they now have items. */
 static int wake_streams(struct cpumsf_decoder *dec)
 {
 	for (size_t i = 0; i < dec->nr_streams; i++) {
@@ -263,14 +264,14 @@ static int wake_streams(struct cpumsf_decoder *dec)
 		if (ret)
 			heap_add(dec, stream);
 	}
-	dec->has_news = false;
+	dec->has_new_pages = false;
 	return 0;
 }
 
 int cpumsf_decoder__next(struct cpumsf_decoder *dec, uint64_t before, struct cpumsf_item *item)
 {
-	/* While the clock floats, no page has a time to give its samples. */
-	int ret = dec->has_news && !dec->clock.floating ? wake_streams(dec) : 0;
+	/* While the clock is floating, samples cannot be given their times. */
+	int ret = dec->has_new_pages && !dec->clock.floating ? wake_streams(dec) : 0;
 	struct cpumsf_heap_node node;
 	struct cpumsf_stream *stream;
 

@@ -1,10 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Pages in, in the order of the file; samples out, in the order of time.
+ * The decoder takes pages in file order, and returns their samples in time
+ * order.
  *
- * One CPU's pages can lie far behind another's in the file. So the decoder
- * checks a page when it comes, keeps only a small note of it, and asks for its
- * bytes again when its samples are due.
+ * One CPU's pages can lie far behind another's in the file, and keeping them
+ * all would take as much memory as the recording. So the decoder validates a
+ * page when it is added, keeps only a struct cpumsf_span in that CPU's
+ * timeline, and fetches the bytes again when the page's samples are due. Each
+ * CPU is a stream with one decoded page, and a min-heap merges the streams by
+ * the time of their next item.
  */
 #ifndef __PERF_CPUMSF_DECODER_H
 #define __PERF_CPUMSF_DECODER_H
@@ -39,7 +43,7 @@ struct cpumsf_item {
 	};
 };
 
-/* What became of the entries of the good pages. Each is counted once. */
+/* The entries of the good pages, by outcome. Each entry is counted once. */
 struct cpumsf_counts {
 	uint64_t samples;
 	uint64_t limited;
@@ -52,7 +56,7 @@ struct cpumsf_counts {
 struct cpumsf_stream {
 	int cpu;
 	int tid;
-	bool muted;		/* for the caller to set: gives no items and no counts */
+	bool muted;		/* set by the caller to get no items or counts from it */
 	bool in_heap;
 	struct cpumsf_timeline timeline;
 
@@ -61,7 +65,7 @@ struct cpumsf_stream {
 	unsigned int nr_items;
 	struct cpumsf_item items[CPUMSF_MAX_ENTRIES + 1];
 
-	/* The next good pages, as one read for each would cost more than to decode it. */
+	/* Read-ahead: one read for each page would cost more than decoding it. */
 	unsigned int next_page;
 	unsigned int nr_pages;
 	uint8_t pages[CPUMSF_READ_AHEAD][CPUMSF_PAGE_SIZE];
@@ -77,7 +81,7 @@ struct cpumsf_heap_node {
 struct cpumsf_decoder {
 	int machine_type;
 	bool exclude[CPUMSF_NR_MODES];
-	/* Read pages whose @where are CPUMSF_PAGE_SIZE apart. Returns 0 or -errno. */
+	/* Read @nr_pages consecutive pages, starting at @where. Returns 0 or -errno. */
 	int (*fetch)(void *context, uint64_t where, size_t nr_pages, uint8_t *bytes);
 	void *context;
 
@@ -88,7 +92,7 @@ struct cpumsf_decoder {
 	size_t nr_streams;
 	struct cpumsf_heap_node *heap;
 	size_t heap_size;
-	bool has_news;
+	bool has_new_pages;	/* streams outside the heap may have items again */
 };
 
 void cpumsf_decoder__exit(struct cpumsf_decoder *dec);
@@ -97,26 +101,30 @@ void cpumsf_decoder__exit(struct cpumsf_decoder *dec);
 struct cpumsf_stream *cpumsf_decoder__stream(struct cpumsf_decoder *dec, int cpu, int tid,
 					     bool create);
 
-/* Add the @size bytes that a record has of a page. Returns 0 or -ENOMEM. */
+/*
+ * Add a page; @size is less than CPUMSF_PAGE_SIZE if its record ends inside it.
+ * @where is for fetch(), and @aux_end is the offset of the page's end in its
+ * AUX stream. Returns 0 or -ENOMEM.
+ */
 int cpumsf_decoder__add_page(struct cpumsf_decoder *dec, struct cpumsf_stream *stream,
 			     const uint8_t *bytes, size_t size, uint64_t where, uint64_t aux_end);
 
-/* All items before this time are known, if the recording has @nr_streams streams. */
+/* The time before which all items are known: 0 until @nr_streams streams have pages. */
 uint64_t cpumsf_decoder__horizon(const struct cpumsf_decoder *dec, size_t nr_streams);
 
 /* No further page is expected: make all of them ready. */
 void cpumsf_decoder__finish(struct cpumsf_decoder *dec);
 
 /*
- * A floating clock needs these after cpumsf_decoder__finish(): tell it at what
- * @time each AUX record saw data up to @aux_end, then settle it, with @now the
- * time of the recording's last record.
+ * For a floating clock (see clock.h), after cpumsf_decoder__finish(): observe
+ * each AUX record, which reported the data up to @aux_end at @time. Then settle
+ * the clock, with @now the time of the recording's last record.
  */
 void cpumsf_decoder__observe(struct cpumsf_decoder *dec, const struct cpumsf_stream *stream,
 			     uint64_t aux_end, uint64_t time);
 void cpumsf_decoder__settle(struct cpumsf_decoder *dec, uint64_t now);
 
-/* Take the earliest item if it comes @before a time. Returns 1, 0 for none, or -errno. */
+/* Take the earliest item if its time is less than @before. Returns 1, 0 for none, or -errno. */
 int cpumsf_decoder__next(struct cpumsf_decoder *dec, uint64_t before, struct cpumsf_item *item);
 
 /* How many pages were damaged, and the lowest @where among them. */

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A dump is about as big as the recording, and printf() would take nine tenths
- * of its time. Each put_*() function returns the end of what it wrote.
+ * The dump is formatted by hand: it is about as big as the recording, and
+ * printf() would take nine tenths of the time. Each put_*() function returns
+ * the end of what it wrote.
  */
 #include "dump.h"
 
@@ -29,7 +30,11 @@ static inline char *put_flag(char *p, bool set, char letter)
 	return p + 1;
 }
 
-/* The last @digits (1 to 8) hex digits of @value, made side by side. Stores 8 bytes. */
+/*
+ * Write the last @digits (1 to 8) hex digits of @value, converting all at once:
+ * spread the nibbles over the bytes of a word, add '0' to each, and add the gap
+ * up to 'a' to those above 9. This always stores 8 bytes.
+ */
 static inline char *put_digits(char *p, uint32_t value, unsigned int digits)
 {
 	const uint64_t ones = 0x0101010101010101;
@@ -44,7 +49,7 @@ static inline char *put_digits(char *p, uint32_t value, unsigned int digits)
 	return p + digits;
 }
 
-/* "%#0*llx" with a @width of 3 to 18. As there, zero gets no "0x". */
+/* "%#0*llx" with a @width of 3 to 18. As with printf(), zero gets no "0x". */
 static inline char *put_hex(char *p, uint64_t value, unsigned int width)
 {
 	unsigned int digits = (67 - __builtin_clzll(value | 1)) / 4;

@@ -7,7 +7,7 @@
 
 #define CPUMSF_DUMP_MAX_COLOR	16
 
-/* Room for the text of any page: no pair, and no trailer, needs more than 256 bytes. */
+/* Room for any page's text: a pair of entries, or the trailer, needs at most 256 bytes. */
 #define CPUMSF_DUMP_SIZE	((CPUMSF_MAX_ENTRIES + 1) * (256 + 4 * CPUMSF_DUMP_MAX_COLOR))
 
 /* What goes before and after each entry: at most CPUMSF_DUMP_MAX_COLOR bytes each. */
@@ -17,8 +17,9 @@ struct cpumsf_colors {
 };
 
 /*
- * Write the lines for a page that lies at @offset in its record, or the one
- * line for its @damage, to @text. Return their end; they get no NUL.
+ * Write to @text the lines for a page that lies at @offset in its record, or
+ * one line if it has @damage. Returns the end of the text, which is not
+ * NUL-terminated.
  */
 char *cpumsf_dump_page(char *text, const struct cpumsf_page *page, enum cpumsf_damage damage,
 		       uint64_t offset, const struct cpumsf_colors *colors);

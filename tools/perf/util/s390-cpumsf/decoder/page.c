@@ -28,7 +28,7 @@ static const struct old_machine {
 
 int cpumsf_machine_type(const char *cpuid)
 {
-	/* For a recording without a CPUID, perf puts in that of the machine it runs on. */
+	/* If a recording has no CPUID, perf supplies this machine's, which need not be IBM's. */
 	long type = cpuid && !strncmp(cpuid, "IBM,", 4) ? strtol(cpuid + 4, NULL, 10) : 0;
 
 	return type > 0 && type <= UINT16_MAX ? type : CPUMSF_NO_MACHINE;
@@ -116,12 +116,13 @@ static enum cpumsf_damage check_entries(struct cpumsf_page *page)
 		if (cpumsf_page__diag(page, i).format < FIRST_DIAG_FORMAT)
 			return CPUMSF_BAD_DIAG_FORMAT;
 	}
-	return CPUMSF_SOUND;
+	return CPUMSF_INTACT;
 }
 
 /*
- * The type gives the sizes. A file that was cut short has lost it; there the
- * right sizes are those that put every format code in its place.
+ * The trailer has no entry sizes, so take them from the machine type. A
+ * truncated file has lost its type; then try each old machine's sizes until all
+ * format codes are valid.
  */
 static enum cpumsf_damage check_old_entries(struct cpumsf_page *page, int type)
 {
@@ -131,8 +132,8 @@ static enum cpumsf_damage check_old_entries(struct cpumsf_page *page, int type)
 
 		if (type == old->types[0] || type == old->types[1])
 			return check_entries(page);
-		if (type == CPUMSF_NO_MACHINE && check_entries(page) == CPUMSF_SOUND)
-			return CPUMSF_SOUND;
+		if (type == CPUMSF_NO_MACHINE && check_entries(page) == CPUMSF_INTACT)
+			return CPUMSF_INTACT;
 	}
 	return CPUMSF_BAD_SIZES;
 }
@@ -164,7 +165,7 @@ unsigned int cpumsf_basic__mode(const struct cpumsf_basic *basic)
 const char *cpumsf_damage__describe(enum cpumsf_damage damage)
 {
 	static const char * const text[] = {
-		[CPUMSF_SOUND]		  = "no damage",
+		[CPUMSF_INTACT]		  = "no damage",
 		[CPUMSF_PARTIAL_PAGE]	  = "record ends inside it",
 		[CPUMSF_BAD_SIZES]	  = "impossible entry sizes",
 		[CPUMSF_BAD_BASIC_FORMAT] = "wrong basic format code",

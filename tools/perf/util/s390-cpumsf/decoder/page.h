@@ -20,7 +20,7 @@
 #define CPUMSF_NO_MACHINE	(-1)
 
 enum cpumsf_damage {
-	CPUMSF_SOUND,
+	CPUMSF_INTACT,
 	CPUMSF_PARTIAL_PAGE,
 	CPUMSF_BAD_SIZES,
 	CPUMSF_BAD_BASIC_FORMAT,
@@ -77,7 +77,7 @@ struct cpumsf_page {
 /* The second field of a string like "IBM,2964,...", which may be NULL. */
 int cpumsf_machine_type(const char *cpuid);
 
-/* Check all but the time of the @size bytes that a record has of a page. */
+/* Parse a page and validate all but its time. @size is how much of it the record holds. */
 enum cpumsf_damage cpumsf_page__parse(struct cpumsf_page *page, const uint8_t *bytes, size_t size,
 				      int machine_type);
 size_t cpumsf_page__entry_offset(const struct cpumsf_page *page, unsigned int index);

@@ -45,7 +45,7 @@ static void reject(struct cpumsf_timeline *line, struct cpumsf_span *span,
 static void admit(struct cpumsf_timeline *line, const struct cpumsf_span *span)
 {
 	if (line->nr_good < 2) {
-		/* The first page lasts as long as the second, and alone no time. */
+		/* The first page is taken to last as long as the second, or no time if alone. */
 		uint64_t first_end = line->nr_good++ ? line->last_end : span->end;
 		uint64_t length = span->end - first_end;
 
@@ -65,7 +65,7 @@ int cpumsf_timeline__push(struct cpumsf_timeline *line, const struct cpumsf_span
 	added = &line->spans[line->nr++];
 	*added = *span;
 
-	/* A page that is damaged itself says nothing of the one that waits. */
+	/* A damaged page is no evidence about the time of the page that is waiting. */
 	if (span->damage || span->end < line->last_end) {
 		reject(line, added, span->damage ? span->damage : CPUMSF_TOO_EARLY);
 		if (waiting == added)
