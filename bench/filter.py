@@ -34,20 +34,20 @@ def filtered(perf: Path, text: str) -> float:
 
 
 def in_bpftrace(text: str) -> float:
-    """Like our filter, it counts what it rejects."""
+    """The same filter in bpftrace. Like ours, the program counts what it rejects."""
     predicate = " && ".join(f"({group})" for group in text.split(", "))
     predicate = re.sub(r"[a-z]+", lambda word: BPFTRACE_FIELDS.get(word[0], word[0]), predicate)
     return nanoseconds(["bpftrace", "-e", f"software:faults:1 /!({predicate})/ {{ @ = count(); }}",
                         "-c"])
 
 
-def less(values: Sequence[float], base: Sequence[float]) -> list[float]:
+def minus(values: Sequence[float], base: Sequence[float]) -> list[float]:
     return [value - statistics.median(base) for value in values]
 
 
 def per_sample() -> Iterator[Row]:
     eight, thirty_two = live_filter.pairs(8), live_filter.pairs(32)
-    # The faults' addresses lie among the members, so the search takes ever different ways.
+    # The faults' addresses lie between the members, so each binary search takes another path.
     members = random.Random(1).sample(range(0x10000008, 0x10000000 + 2000 * 4096, 4096), 1000)
     empty, ours_8, theirs_8, ours_32, theirs_32, in_set, traced = alternate(
         ROUNDS, partial(nanoseconds, [], ["empty"]),
@@ -57,8 +57,8 @@ def per_sample() -> Iterator[Row]:
         partial(in_bpftrace, eight))
 
     for tests, ours, theirs in ((8, ours_8, theirs_8), (32, ours_32, theirs_32)):
-        yield Row(f"a filter of {tests} tests, over an empty program", "ns", less(ours, empty),
-                  "upstream", less(theirs, empty), 5)
+        yield Row(f"a filter of {tests} tests, over an empty program", "ns", minus(ours, empty),
+                  "upstream", minus(theirs, empty), 5)
     yield Row("a set of 1,000 values, in all", "ns", in_set, "our 8 tests", ours_8, 0.5)
     yield Row("a filter of 8 tests, in all", "ns", ours_8, "bpftrace", traced, 1)
 

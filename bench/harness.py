@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""What a benchmark is made of: a module whose run() yields Rows."""
+"""Helpers for benchmarks. A benchmark is a module whose run() yields Rows."""
 
 import os
 import statistics
@@ -24,7 +24,7 @@ class Row:
     ours: Sequence[float]
     peer_name: str
     peer: Sequence[float]
-    target: float  # the least peer / ours that we aim at, or 0
+    target: float  # the lowest acceptable peer / ours, or 0 for none
 
     @property
     def ratio(self) -> float:

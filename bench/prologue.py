@@ -32,7 +32,7 @@ def build() -> None:
 
 
 def cost(argv: command.Argv) -> float:
-    """The target's own figure, under a tool that must have kept exactly its last call."""
+    """The ns per call that ./target measures under a tool, which must keep only its last call."""
     done = subprocess.run(argv, cwd=FOLDER, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
                           stderr=subprocess.STDOUT, text=True, check=False)
     time = re.search(r"ns per call: (\S+)", done.stdout)

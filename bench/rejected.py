@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""What a rejected sample costs, in the instructions of a guest that counts them."""
+"""What a rejected sample costs, in instructions, in a guest under QEMU's -icount."""
 
 from typing import Iterator
 
@@ -12,9 +12,10 @@ ROUNDS = 3
 DEPTHS = (30, 5, 100)
 MODEL = "/sys/kernel/debug/ibs_model"
 # Upstream's filter takes the verifier minutes in such a guest.
-PATIENCE = 3600
+TIMEOUT = 3600
 
-# Each round: ops that neither load nor store, then the handler's instructions and interrupts.
+# Each round replays ops that neither load nor store, and prints the instructions spent in the
+# driver's handler and the number of interrupts.
 IBS_ROUNDS = f"""
 for round in $(seq {ROUNDS}); do
     echo replay >{MODEL}/mode
@@ -26,7 +27,7 @@ echo free >{MODEL}/mode
 
 
 def _table(guest: Machine, *argv: str) -> list[list[float]]:
-    text = guest.run(argv, timeout=PATIENCE, check=True).stdout
+    text = guest.run(argv, timeout=TIMEOUT, check=True).stdout
     return [[float(word) for word in line.split()] for line in text.splitlines()]
 
 

@@ -19,7 +19,7 @@ COMMANDS = ((("report", "-D"), 4.0), (("report", "--stdio"), 1.5), (("script",),
 
 
 def make_recording(path: Path, mebibytes: int) -> Path:
-    """Four programs of four threads; a few functions are hot and most are rare, as in life."""
+    """Four programs of four threads; a few functions are hot and most are rarely sampled."""
     rng, recording = random.Random(1), s390.Recording(cpus=CPUS)
     program = SCRATCH / "s390-program"
     functions = s390.make_program(program, [f"function_{i}" for i in range(FUNCTIONS)])
@@ -49,7 +49,7 @@ def seconds(perf: Path, words: Sequence[str], path: Path) -> float:
 
 
 def resident_mib(words: Sequence[str], path: Path) -> float:
-    """Through time(1), as a child of ours would start with this program's own peak."""
+    """Peak memory by time(1): a direct child's ru_maxrss would include this script's own peak."""
     result = SCRATCH / "s390-resident"
     usage(["/usr/bin/time", "-f", "%M", "-o", result, PERF, *words, "-i", path])
     return int(result.read_text()) / 1024
