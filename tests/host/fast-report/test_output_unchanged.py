@@ -13,7 +13,7 @@ from support import DATA, PERF, PERF_UPSTREAM, run
 
 MADE = ["generated", "recorded", "noise"]
 REAL = ["callgraph-3.8", "i686-3.4", "piped.target-3.4", "raw-3.4", "weight_struct"]
-# What differs by chance, and the mark that upstream gets wrong for a caller in the kernel.
+# Random text, and the [.] or [k] mark, which upstream gets wrong for a caller in the kernel.
 RANDOM = re.compile(r"# \(Tip: .*|perf-vdso.so-\w+| \[[.k]\] ")
 GRAPH = re.compile(r"^ +\| *\n(?: +(?![ \d]*\.\d+%).*\n)*", re.M)
 COMMANDS = [
@@ -69,10 +69,10 @@ def test_output_is_upstreams(recordings, name):
     for command in COMMANDS:
         ours, theirs = (run(binary, *command.split(), "--no-inline", "-i", recordings[name])
                         for binary in (PERF, PERF_UPSTREAM))
-        assert (ours.returncode, "truncated" in ours.stderr) == (theirs.returncode, False), command
+        assert (ours.returncode, theirs.returncode) == (0, 0), command
+        assert "truncated" not in ours.stderr, command
         lines = [comparable(done.stdout) for done in (ours, theirs)]
-        assert lines[0] == lines[1], command
-        assert lines[0] or name in REAL, command
+        assert lines[0] and lines[0] == lines[1], command
 
 
 @pytest.mark.parametrize("mode", ["L", "0"])

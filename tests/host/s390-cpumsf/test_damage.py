@@ -81,16 +81,16 @@ def test_nothing_but_damage(tmp_path):
     assert lines_with("damaged", errors) == warning(24, recording.pages[0][0].offset, False)
 
 
-def test_the_dump_replaces_a_damaged_page_and_judges_no_times(tmp_path):
+def test_the_dump_replaces_a_damaged_page_and_checks_no_times(tmp_path):
     recording = s390.example()
-    sound, _ = dump(recording.write(tmp_path / "perf.data"))
+    intact, _ = dump(recording.write(tmp_path / "perf.data"))
     spoil(recording.pages[0][1], "noise")
     spoil(recording.pages[0][3], "too_late")
     lines, errors = dump(recording.write(tmp_path / "perf.data"))
     per_page = 21 * 3 + 2
-    assert lines[:1 + per_page] == sound[:1 + per_page]
+    assert lines[:1 + per_page] == intact[:1 + per_page]
     assert lines[1 + per_page].startswith("    [0x001000] Skipped damaged page: ")
-    assert len(lines) == len(sound) - per_page + 1
+    assert len(lines) == len(intact) - per_page + 1
     assert lines_with("damaged", errors) == warning(1, recording.pages[0][1].offset, False)
 
 
@@ -162,3 +162,5 @@ def test_wild_auxtrace_records_neither_hang_nor_crash(tmp_path, pipe):
                              + data[head + at + size:])
             done = perf("report", "--stdio", path=path, pipe=pipe, check=False)
             assert done.returncode >= 0 and "Segmentation" not in done.stderr, (at, value)
+            # Whatever it cannot report on, it must complain about.
+            assert done.stderr or not done.returncode and "# Samples: " in done.stdout, (at, value)

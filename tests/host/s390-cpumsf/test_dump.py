@@ -36,7 +36,7 @@ def test_the_dump_has_upstreams_colors(tmp_path):
 
 @pytest.mark.parametrize("extended_clock", [False, True])
 @pytest.mark.parametrize("clock_base", [False, True])
-def test_t_picks_the_time(tmp_path, extended_clock, clock_base):
+def test_the_t_flag_selects_the_clock_format(tmp_path, extended_clock, clock_base):
     recording = Recording(cpus=1, extended_clock=extended_clock, clock_base=clock_base)
     recording.aux(0, [Page(125, [Entry()] * 21)])
     lines, _ = dump(recording.write(tmp_path / "perf.data"))
@@ -47,7 +47,7 @@ def test_t_picks_the_time(tmp_path, extended_clock, clock_base):
 def test_the_dump_of_one_cpu(tmp_path):
     path = s390.example(rounds=1).write(tmp_path / "perf.data")
     both, _ = dump(path)
-    assert dump(path, "--cpu", "1")[0] == both[len(both) // 2:]
+    assert both and dump(path, "--cpu", "1")[0] == both[len(both) // 2:]
 
 
 def counter_set():
@@ -75,10 +75,10 @@ def test_raw_files_go_to_the_dumpdir(tmp_path, folder):
     assert "of event 'rbd000'" in done.stdout
     assert ("not a directory" in done.stderr) == (folder == "missing")
 
-    place = tmp_path if folder == "missing" else tmp_path / folder
-    assert (place / "aux.ctr.01").read_bytes() == counter_set()
+    dumpdir = tmp_path if folder == "missing" else tmp_path / folder
+    assert (dumpdir / "aux.ctr.01").read_bytes() == counter_set()
     for cpu in range(2):
-        assert (place / f"aux.smp.0{cpu}").read_bytes() == b"".join(
+        assert (dumpdir / f"aux.smp.0{cpu}").read_bytes() == b"".join(
             map(recording.pack_page, recording.pages[cpu]))
 
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The samples that perf finds in sound s390 recordings."""
+"""The samples that perf finds in undamaged s390 recordings."""
 
 import csv
 import os
@@ -117,7 +117,7 @@ def test_cpu_and_time_pick_from_the_same_samples(tmp_path):
 @pytest.fixture(name="execs")
 def a_process_that_execs(tmp_path):
     """CPU 1's pages reach the file many rounds after the exec that falls among them."""
-    # perf looks for a process's files in the mount namespace of that PID here, so none may have it.
+    # A PID that cannot exist: perf would look for the files in that process's mount namespace.
     recording, pid = Recording(), 5_000_000
     address, = s390.make_program(tmp_path / "old", ["before_exec"])
     s390.make_program(tmp_path / "new", ["after_exec"])
@@ -228,10 +228,12 @@ def test_inject_keeps_the_header_and_other_records(tmp_path):
                  "CPU 1: Core ID 1, Socket ID 1", "name = rbd000"):
         assert line in header
     words = "script", "--show-task-events", "-F", "pid,tid,cpu,time,event"
-    assert perf(*words, path=out, binary=PERF_UPSTREAM).stdout == perf(*words, path=path).stdout
+    expected = perf(*words, path=path).stdout
+    assert all(word in expected for word in ("rbd000", "rbc000", "PERF_RECORD_COMM"))
+    assert perf(*words, path=out, binary=PERF_UPSTREAM).stdout == expected
 
     perf("inject", "-o", out, path=path)
-    assert perf(*words, path=out).stdout == perf(*words, path=path).stdout
+    assert perf(*words, path=out).stdout == expected
 
 
 @pytest.mark.skipif(not (DATA / "s390").is_dir(), reason="the example files are not here")
@@ -241,7 +243,7 @@ def test_files_of_another_generator(name):
     samples, _ = script(DATA / f"s390/{name}.data", "--guest-code", pipe="pipe" in name)
     with (DATA / f"s390/{name}.expected.tsv").open() as table:
         rows = list(csv.reader(table, delimiter="\t"))[1:]
-    assert len(samples) == len(rows)
+    assert len(samples) == len(rows) > 0
     for got, (*fields, start, end) in zip(sorted(samples, key=lambda one: one.cpu), rows):
         assert [*map(str, got[:4]), f"{got.ip:x}"] == fields
         assert int(start) <= got.time <= int(end)

@@ -60,6 +60,7 @@ def test_each_event_has_its_own_line(work, touch):
     assert said["page-faults"].kept == 1000
     assert said["minor-faults/period=1/"].kept > PAGES
     assert said["minor-faults/period=1/"].dropped == 0
+    assert stored.keys() >= {name for name in said if any(said[name])}
     assert all(said[name] == stored[name] for name in stored)
 
 
@@ -74,7 +75,7 @@ def test_quiet_prints_nothing(work, touch):
     assert record(work, "-q", *EVENT, touch, PAGES).stderr == ""
 
 
-def test_uncounted_drops_are_owned_up_to(work, touch):
+def test_uncounted_drops_are_mentioned(work, touch):
     done = record(work, "-e", "page-faults:u", touch, 10, env={"PERF_TEST_STOCK_KERNEL": "1"})
     assert "this kernel's own drops go uncounted" in done.stderr
     assert "uncounted" not in record(work, "-e", "page-faults", touch, 10).stderr
@@ -87,7 +88,8 @@ def test_report_shows_drops_and_calls_them_that(filtered):
     assert f"# Total Dropped Samples: {said.dropped}\n" in done.stdout
     assert f"# Dropped samples: {said.dropped}\n" in done.stdout
     assert "lost" not in done.stderr.lower()
-    assert "LOST" not in run(PERF, "report", "--stats", "-i", path, check=True).stdout
+    stats = run(PERF, "report", "--stats", "-i", path, check=True).stdout
+    assert "DROPPED_SAMPLES" in stats and "LOST" not in stats
     assert f"dropped samples :{said.dropped}\n" in run(PERF, "report", "-D", "-i", path).stdout
 
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Commands that have nothing to do with filters, which someone's only perf must get right."""
+"""Everyday commands apart from filters, which must work where this is the only perf installed."""
 
 import re
 import shutil
@@ -92,7 +92,8 @@ def test_stat_reports_what_it_recorded(work, writer, reader):
     recorded = perf(work, "stat", "-x,", "record", "-e", "page-faults", "-o", "perf.data", "true",
                     binary=writer)
     reported = perf(work, "stat", "report", "-i", "perf.data", binary=reader)
-    assert re.search(rf"\b{recorded.stderr.split(',')[0]} +page-faults", reported.stderr)
+    faults = int(recorded.stderr.split(",")[0])
+    assert faults and re.search(rf"\b{faults} +page-faults", reported.stderr)
 
 
 def test_record_says_nothing_of_optional_header_sections(work):
@@ -157,7 +158,7 @@ def test_trace_prints_only_real_arguments(work):
     assert "flags" in names and names <= {"dfd", "filename", "flags", "mode"}
 
 
-def test_words_that_the_first_release_took(work):
+def test_arguments_of_the_first_release_are_still_accepted(work):
     assert ": Ok" in perf(work, "test", "--parallel", "Print bitmap").stderr
     perf(work, "check", "feature", "auxtrace,syscall_table,dwarf,HAVE_AUXTRACE_SUPPORT")
 

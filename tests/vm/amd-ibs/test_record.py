@@ -126,7 +126,8 @@ def test_upstream_reads_the_pipe(guest, work, app):
 def test_the_case_in_perf_test(guest, stock_guest):
     script = TREE / "tools/perf/tests/shell/record_ibs_filters.sh"
     guest.run([script], user=USER, check=True)
-    assert stock_guest.run([script]).returncode == 2
+    skipped = stock_guest.run([script])
+    assert skipped.returncode == 2 and "no IBS driver" in skipped.stdout
 
 
 @pytest.mark.parametrize("case", ["basic", "C0", "dummy-C0"])

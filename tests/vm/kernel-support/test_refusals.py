@@ -39,7 +39,7 @@ def follow_advice(guest, work, message, tried=set()):
     ("-e ibs_op//k", "Watching the kernel"),
     ("-e ibs_op//u --phys-data", "physical addresses"),
 ])
-def test_cause_and_cure(guest, work, arguments, cause):
+def test_cause_and_hint(guest, work, arguments, cause):
     message = refusal(guest, work, arguments)
     assert cause in message
     follow_advice(guest, work, message)
@@ -54,7 +54,7 @@ def test_an_event_that_is_left_out_is_explained(guest, work):
 
 
 @pytest.mark.parametrize("event", ["ibs_fetch/ldop=1/u", "ibs_op//uH", "ibs_op//k"])
-def test_the_cure_is_a_command_of_this_perf(guest, work, event):
+def test_the_hint_uses_the_name_of_this_perf(guest, work, event):
     (work / "perf-other").symlink_to("/run/bin/perf")
     done = guest.run(["./perf-other", "record", "-o", "perf.data", "-e", event, "true"], cwd=work,
                      user=USER)

@@ -116,10 +116,10 @@ def test_an_nmi_samples_code_with_interrupts_off(guest, work, irqs_off):
     assert nmis(guest) - before >= ibs.counts(guest, "op").raised
 
     samples = re.findall(r"(\w+) .*FLAGS:(\w+)", script(work, "ip,iregs"))
-    places = {ip for ip, flags in samples if not int(flags, 16) & INTERRUPTS_ON}
+    addresses = {ip for ip, flags in samples if not int(flags, 16) & INTERRUPTS_ON}
     assert len(samples) > 3000
-    # One place is the model's own NMI, in the driver's stop(); the others are the watch's.
-    assert len(places) > 3 if irqs_off == "Y" else not places
+    # The NMI in the driver's stop() gives one address. More must come from the watching CPU.
+    assert len(addresses) > 3 if irqs_off == "Y" else not addresses
 
 
 @pytest.mark.parametrize("zen", ZEN_CPUS)

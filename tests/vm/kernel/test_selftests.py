@@ -57,6 +57,7 @@ def test_upstream_does_no_worse_than_on_the_stock_kernel(guest, stock_guest, nam
     done, cases = run_suite(guest, X86, name)
     if len(cases) > 1:
         del cases[name]  # it only sums up its subtests
+    assert "OK" in cases.values(), done.stdout
     if not_ok := [case for case, result in cases.items() if result != "OK"]:
         stock = stock_guest.run([X86 / "test_progs", "-a", ",".join(not_ok)])
         on_stock = selftests.results(stock.stdout)
