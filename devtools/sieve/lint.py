@@ -120,8 +120,11 @@ def cores() -> str:
 
 
 def arrows() -> str:
-    """Our folders in perf use one another only as the table of rooms allows."""
-    return "".join(f"{line}\n" for line in rooms.wrong_arrows(rooms.sources(), rooms.ROOMS))
+    """Our folders in perf use one another only as the table of rooms allows, and avoid
+    the words that are banned in them."""
+    files = rooms.sources()
+    return "".join(f"{line}\n" for line in (*rooms.wrong_arrows(files, rooms.ROOMS),
+                                            *rooms.banned_words(files)))
 
 
 def series() -> str:

@@ -40,9 +40,16 @@ ROOMS = {
     "bpf_skel": Room((FILTER + "backend",)),
     "amd-ibs": Room((FILTER + "common", "kernel-support")),
     FILTER + "record": Room((FILTER + "common", FILTER + "names", "bpf_skel", "amd-ibs")),
-    "sample-counts": Room((FILTER + "record", "amd-ibs")),
+    "sample-counts": Room((FILTER + "record",)),
+    "kernel-check": Room((FILTER + "record",)),
     FILTER + "session": Room((FILTER + "common", FILTER + "names", "sample-counts")),
 }
+# Words that the files under a path may not use outside #include lines, and why.
+BANNED = (
+    (rf"{FILTER}(?!pmu/)|bpf_skel/", r"(?i)\bibs|_ibs|ldop|swfilt", f"only {FILTER}pmu/ knows IBS"),
+    (rf"{FILTER}(?!\w+/option\.[ch])", r"\b(_?exit|atexit|abort|die)\(", "a hook returns its error"),
+    (rf"{FILTER}session/(?!option\.c)", r"sample_filter__parse_option", "it can exit"),
+)
 CORES = tuple(name for name, room in ROOMS.items() if room.core)
 CORE_CFLAGS = ("-std=gnu11", "-D_GNU_SOURCE", f"-I{paths.ROOT / UTIL}",
                f"-I{paths.TREE}/tools/include/uapi")
@@ -68,6 +75,14 @@ def _includes(file: str, files: Mapping[str, str]) -> Iterator[str]:
     for name in re.findall(r'^#\s*include ["<](.*)[">]', files[file], re.M):
         near = posixpath.normpath(posixpath.join(posixpath.dirname(file), name))
         yield from [path for path in (near, name, name.removeprefix("util/")) if path in files][:1]
+
+
+def banned_words(files: Mapping[str, str]) -> Iterator[str]:
+    for file, text in files.items():
+        text = re.sub(r"(?m)^#include .*", "", text)
+        for where, words, why in BANNED:
+            if re.match(where, file) and (found := re.search(words, text)):
+                yield f"{file} has '{found[0]}': {why}"
 
 
 def wrong_arrows(files: Mapping[str, str], rooms: Mapping[str, Room]) -> Iterator[str]:

@@ -7,6 +7,9 @@
 
 #include "bpf-gen/regs.h"
 #include "sample-filter/lang/bits.h"
+#include "sample-filter/pmu/ibs.h"
+#include "sample-filter/pmu/pmus.h"
+#include "sample-filter/pmu/push-down.h"
 #include "simulators/filter-kernel.h"
 #include "equivalence.h"
 
@@ -46,7 +49,8 @@ static void random_value(FILE *out, const struct filter_field *field, bool glob)
 		fprintf(out, "'%s'", glob ? PICK(globs) :
 			field->type == FILTER_TYPE_COMM ? PICK(comms) : PICK(names));
 	else if (field->codes && !ONE_IN(6))
-		fprintf(out, "%" PRIu64, PICK(field->codes->with_errata));
+		fprintf(out, "%" PRIu64, ONE_IN(2) ? PICK(field->codes->other) :
+						     PICK(field->codes->usual));
 	else if (nr && (field->type == FILTER_TYPE_MODE || !ONE_IN(6)))
 		fputs(field->constants[random() % nr].name, out);
 	else
@@ -59,19 +63,20 @@ static const struct filter_field *random_field(void)
 	static const struct filter_field *last;
 	static const char * const favourites[] = { "mem_op", "ibs.ld_op", "ibs.st_op" };
 	const char *name = PICK(favourites);
+	const struct filter_field *all[256], *field;
 	int nr = 0;
 
-	while (filter_fields[nr].name)
-		nr++;
+	filter_fields__for_each(filter_all_fields, field)
+		all[nr++] = field;
 
 	/* The same field again gives the optimiser something to merge. */
 	if (last && ONE_IN(3))
 		return last;
 	if (ONE_IN(10))
-		return filter_field__find(name, strlen(name));
+		return filter_field__find(filter_all_fields, name, strlen(name));
 	do
-		last = &filter_fields[random() % nr];
-	while (last->pmus && !ONE_IN(4));
+		last = all[random() % nr];
+	while (last->pmus[0] && !ONE_IN(4));
 	return last;
 }
 
@@ -113,7 +118,7 @@ static void random_test(FILE *out)
 	}
 }
 
-void filter_law__random_text(FILE *out, int nr_tests)
+void equivalence__random_text(FILE *out, int nr_tests)
 {
 	static const char * const joints[] = { " && ", " || ", " || ", ", " };
 	int left = nr_tests > 1 ? 1 + random() % (nr_tests - 1) : 0;
@@ -121,50 +126,51 @@ void filter_law__random_text(FILE *out, int nr_tests)
 
 	fprintf(out, "%s%s", ONE_IN(5) ? "!" : "", brackets ? "(" : "");
 	if (left) {
-		filter_law__random_text(out, left);
+		equivalence__random_text(out, left);
 		fputs(PICK(joints), out);
-		filter_law__random_text(out, nr_tests - left);
+		equivalence__random_text(out, nr_tests - left);
 	} else {
 		random_test(out);
 	}
 	fputs(brackets ? ")" : "", out);
 }
 
+/* Sets of IBS ops, with a bit for each value of their load and store bits. */
+enum { LOADS = 0xa, STORES = 0xc, ANY_OPS = 0xf };
+
 struct trial {
 	struct filter filter;
-	struct filter_facts facts;
+	struct filter_constraints constraints;
 	struct filter_kernel kernel;
 	struct filter_plan plan;
 	struct filter_program program;
-	unsigned int ops_before;	/* what the PMU gave before the filter asked for less */
+	unsigned int classes_before;	/* what the driver kept before the push-down */
 };
 
 static void random_setting(struct trial *t, const char *text)
 {
 	static const unsigned int machines[] = { EM_X86_64, EM_X86_64, EM_AARCH64, EM_S390 };
-	static const unsigned int ops[] = {
-		0, FILTER_OPS_ANY, FILTER_OPS_ANY, FILTER_OPS_LOADS,
-		FILTER_OPS_LOADS | FILTER_OPS_STORES,
-	};
+	static const struct filter_pmu * const pmus[] = { NULL, &filter_ibs_op, &filter_ibs_fetch };
+	static const unsigned int classes[] = { 0, ANY_OPS, ANY_OPS, LOADS, LOADS | STORES };
 	static const enum filter_source prepared[] = {
 		FILTER_SRC_IP, FILTER_SRC_TASK, FILTER_SRC_CGROUP, FILTER_SRC_MODE,
 	};
 
 	do
-		t->facts.e_machine = PICK(machines);
-	while (t->facts.e_machine == EM_S390 && strstr(text, "reg.sp"));
-	t->facts.event = (struct filter_event) {
+		t->constraints.e_machine = PICK(machines);
+	while (t->constraints.e_machine == EM_S390 && strstr(text, "reg.sp"));
+	t->constraints.event = (struct filter_event) {
 		.sample_type = ~0ULL ^ (ONE_IN(2) ? PERF_SAMPLE_WEIGHT : PERF_SAMPLE_WEIGHT_STRUCT),
-		.pmu = random() % 3, .clock = !ONE_IN(4),
-		.ibs_traits = random() & FILTER_IBS_ALL_TRAITS,
-		.big_endian = t->facts.e_machine == EM_S390,
+		.pmu = PICK(pmus), .clock = !ONE_IN(4),
+		.traits = random(),
+		.big_endian = t->constraints.e_machine == EM_S390,
 	};
-	t->facts.ops = t->facts.event.pmu == FILTER_PMU_IBS_OP ? PICK(ops) : 0;
-	t->facts.modes = ONE_IN(4) ? 1 << FILTER_MODE_USER : 0;
+	t->constraints.classes = t->constraints.event.pmu == &filter_ibs_op ? PICK(classes) : 0;
+	t->constraints.modes = ONE_IN(4) ? 1 << FILTER_MODE_USER : 0;
 
 	fake_kernel__describe(&t->kernel);
-	t->kernel.e_machine = t->facts.e_machine;
-	t->kernel.big_endian = t->facts.event.big_endian;
+	t->kernel.e_machine = t->constraints.e_machine;
+	t->kernel.big_endian = t->constraints.event.big_endian;
 	t->kernel.raw_helper = ONE_IN(2);
 	t->kernel.prepared = ONE_IN(3) ? FILTER_SRC_BIT(PICK(prepared)) : 0;
 
@@ -187,12 +193,12 @@ static void aim(const struct trial *t, const struct filter_test *test, struct fa
 {
 	const struct bpf_sim order = { .big_endian = t->kernel.big_endian };
 	const struct filter_field *field = test->field;
-	uint64_t mask = filter_field__mask(field, &t->facts.event), word;
+	uint64_t mask = filter_field__mask(field, &t->constraints.event), word;
 
 	word = test->values[random() % test->nr_values].number + (ONE_IN(2) ? random() % 3 - 1 : 0);
 	word = filter_bits__scatter(word, mask);
 
-	if (field->source < FILTER_NR_WORDS)
+	if (filter_sources[field->source].word)
 		s->file.words[field->source] = (s->file.words[field->source] & ~mask) | word;
 	if (field->source == FILTER_SRC_REGS)
 		s->regs[test->reg->perf_reg] = word;
@@ -204,13 +210,13 @@ static void aim(const struct trial *t, const struct filter_test *test, struct fa
 
 static void set_mode(const struct trial *t, struct fake_sample *s)
 {
-	const struct filter_mode_bits *bits = filter_mode_bits__find(t->facts.e_machine);
-	const struct pt_regs_table *table = pt_regs_table__find(t->facts.e_machine);
+	const struct filter_mode_bits *bits = filter_mode_bits__find(t->constraints.e_machine);
+	const struct pt_regs_table *table = pt_regs_table__find(t->constraints.e_machine);
 	uint64_t *ip = &s->file.words[FILTER_SRC_IP];
 	const struct pt_reg *reg;
 	bool user;
 
-	if (t->facts.modes)
+	if (t->constraints.modes)
 		*ip &= INT64_MAX;
 	user = *ip <= INT64_MAX;
 	s->file.words[FILTER_SRC_MODE] = user ? FILTER_MODE_USER : FILTER_MODE_KERNEL;
@@ -223,7 +229,7 @@ static void set_mode(const struct trial *t, struct fake_sample *s)
 	}
 }
 
-/* Returns the FILTER_OPS_* of the op. */
+/* Returns the bit of the op's class. */
 static unsigned int set_op(const struct trial *t, struct fake_sample *s)
 {
 	uint8_t *bits = &s->raw[t->kernel.big_endian ? 43 : 36];
@@ -231,7 +237,7 @@ static unsigned int set_op(const struct trial *t, struct fake_sample *s)
 
 	do
 		kind = random() % 4;
-	while (!(t->ops_before >> kind & 1));
+	while (!(t->classes_before >> kind & 1));
 
 	*bits = (*bits & ~3) | kind;
 	s->raw_bytes = 68;
@@ -250,12 +256,12 @@ static bool random_sample(const struct trial *t, struct fake_sample *s)
 	bool passes = true;
 
 	*s = (struct fake_sample) {
-		.file = { &t->facts.event, .raw = s->raw, .regs = s->regs, .lookups = &fake_lookups,
+		.file = { &t->constraints.event, .raw = s->raw, .regs = s->regs, .lookups = &fake_lookups,
 			  .regs_mask = FILTER_BITS(0, FAKE_NR_REGS), .priv = s },
 		.raw_bytes = PICK(raw_sizes), .driver_flags = ONE_IN(4) ? 0 : UINT64_MAX,
 		.inherited = ONE_IN(2), .map_locked = ONE_IN(10),
 	};
-	for (int i = 0; i < FILTER_NR_WORDS; i++)
+	for (int i = 0; i < FILTER_MAX_SOURCES; i++)
 		words[i] = random_number();
 	for (int i = 0; i < FAKE_MAX_RAW; i++)
 		s->raw[i] = ONE_IN(3) ? 0 : random();
@@ -278,8 +284,8 @@ static bool random_sample(const struct trial *t, struct fake_sample *s)
 	words[FILTER_SRC_CPU] &= UINT32_MAX;
 	strcpy(s->comm, words[FILTER_SRC_TASK] ? PICK(comms) : "swapper/12");
 	set_mode(t, s);
-	if (t->ops_before)
-		passes = set_op(t, s) & t->facts.ops;
+	if (t->classes_before)
+		passes = set_op(t, s) & t->constraints.classes;
 
 	if (s->raw_bytes)
 		s->driver_flags |= PERF_SAMPLE_RAW;
@@ -288,7 +294,7 @@ static bool random_sample(const struct trial *t, struct fake_sample *s)
 	return passes;
 }
 
-static const char *try_sample(const struct trial *t, struct filter_law_tally *tally)
+static const char *try_sample(const struct trial *t, struct equivalence_tally *tally)
 {
 	static const enum bpf_func_id once[] = {
 		BPF_FUNC_get_current_comm, BPF_FUNC_get_current_uid_gid,
@@ -326,21 +332,22 @@ static int compile(struct trial *t, const char *text, struct filter_error *err)
 {
 	/* With other events beside it, so that this one may lack a field. */
 	const struct filter_event events[] = {
-		{ .pmu = FILTER_PMU_IBS_OP, .clock = true }, { .pmu = FILTER_PMU_IBS_FETCH },
+		{ .pmu = &filter_ibs_op, .clock = true }, { .pmu = &filter_ibs_fetch },
 	};
-	struct filter_setting setting = { events, 2, t->facts.e_machine, true };
+	struct filter_setting setting = { events, 2, t->constraints.e_machine, true };
 	const struct filter_node *root = &t->filter.root;
 
-	if (filter__parse(&t->filter, text, err) || filter__check(&t->filter, &setting, err))
+	if (filter__parse(&t->filter, text, filter_all_fields, err) ||
+	    filter__check(&t->filter, &setting, err))
 		return -1;
 
 	fake_kernel__resolve(&t->filter);
-	t->ops_before = t->facts.ops;
-	t->facts.ops = filter_ops__needed(&root, 1, &t->facts);
-	return filter_plan__lower(&t->plan, &root, 1, &t->facts, err);
+	t->classes_before = t->constraints.classes;
+	t->constraints.classes = filter_driver__classes_needed(&root, 1, &t->constraints);
+	return filter_plan__lower(&t->plan, &root, 1, &t->constraints, err);
 }
 
-const char *filter_law__try(const char *text, int nr_samples, struct filter_law_tally *tally)
+const char *equivalence__try(const char *text, int nr_samples, struct equivalence_tally *tally)
 {
 	static struct filter_error err;
 	const char *problem = NULL;

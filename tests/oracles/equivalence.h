@@ -1,21 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The law of the filter compiler: its code and the evaluator agree. All of it uses random(). */
-#ifndef FILTER_LAW_H
-#define FILTER_LAW_H
+/* The equivalence test: generated code and the evaluator must agree. It draws on random(). */
+#ifndef EQUIVALENCE_H
+#define EQUIVALENCE_H
 
 #include <stdio.h>
 
-struct filter_law_tally {
+struct equivalence_tally {
 	long refused, kept, dropped, undecided, pushed_down;
 };
 
 /* Write an expression of about @nr_tests tests, over all fields. */
-void filter_law__random_text(FILE *out, int nr_tests);
+void equivalence__random_text(FILE *out, int nr_tests);
 
 /*
  * Compile @text for a random event and kernel, and try it on random samples
  * whose values lie near the expression's. Returns NULL, or what went wrong.
  */
-const char *filter_law__try(const char *text, int nr_samples, struct filter_law_tally *tally);
+const char *equivalence__try(const char *text, int nr_samples, struct equivalence_tally *tally);
 
-#endif /* FILTER_LAW_H */
+#endif /* EQUIVALENCE_H */

@@ -3,7 +3,7 @@
 
 import pytest
 
-from sieve.rooms import Room, wrong_arrows
+from sieve.rooms import Room, banned_words, wrong_arrows
 
 ROOMS = {"low": Room(), "mid": Room(("low",)), "top": Room(("mid",)), "aside": Room()}
 FILES = {
@@ -49,3 +49,18 @@ def test_a_file_outside_the_rooms(name):
 def test_a_circle():
     assert found(rooms={"low": Room(("top",))}) == [
         "low/ may not use top/, which is not above it in the table of rooms"]
+
+
+@pytest.mark.parametrize("name, text, word", [
+    ("sample-filter/plan/x.c", "/* Offset 36 of an IBS record */", "IBS"),
+    ("bpf_skel/filter_pin/x.h", "int has_ibs;", "_ibs"),
+    ("sample-filter/pmu/x.c", "int ibs_op;", None),
+    ("sample-filter/record/x.c", '#include "util/amd-ibs/open.h"', None),
+    ("sample-filter/session/x.c", "exit(1);", "exit("),
+    ("sample-filter/names/x.c", "atexit(tidy);", "atexit("),
+    ("sample-filter/session/x.c", "session__exit(s);", None),
+    ("sample-filter/common/option.c", "exit(129);", None),
+    ("sample-filter/session/x.c", "sample_filter__parse_option(s);", "sample_filter__parse_option"),
+])
+def test_banned_words(name, text, word):
+    assert [line.split("'")[1] for line in banned_words({name: text})] == [word] * bool(word)

@@ -36,6 +36,8 @@ const struct fake_symbol fake_symbols[] = {
 #define COUNTERS	0xffff888000006000
 #define CAST_KFUNC	77
 
+#define MEMBER_NAME(name, id, bit, member, ...)	{ "perf_sample_data." #member, 8 },
+
 static const struct {
 	const char *name;
 	int size;
@@ -43,12 +45,9 @@ static const struct {
 	{ "bpf_perf_event_data_kern.data", 8 }, { "bpf_perf_event_data_kern.event", 8 },
 	{ "perf_event.parent", 8 }, { "perf_event.bpf_cookie", 8 },
 	{ "perf_sample_data.sample_flags", 8 }, { "perf_sample_data.ip", 8 },
-	{ "perf_sample_data.id", 8 }, { "perf_sample_data.stream_id", 8 },
 	{ "perf_sample_data.tid_entry.pid", 4 }, { "perf_sample_data.tid_entry.tid", 4 },
-	{ "perf_sample_data.time", 8 }, { "perf_sample_data.txn", 8 },
-	{ "perf_sample_data.weight.full", 8 }, { "perf_sample_data.data_src.val", 8 },
-	{ "perf_sample_data.phys_addr", 8 }, { "perf_sample_data.code_page_size", 8 },
-	{ "perf_sample_data.data_page_size", 8 }, { "perf_sample_data.cgroup", 8 },
+	{ "perf_sample_data.cgroup", 8 },
+	FILTER_SOURCES(MEMBER_NAME, FILTER_SKIP_ROW, FILTER_SKIP_ROW, FILTER_SKIP_ROW)
 	{ "perf_sample_data.raw", 8 }, { "perf_raw_record.size", 4 },
 	{ "perf_raw_record.frag.size", 4 }, { "perf_raw_record.frag.data", 8 },
 	{ "task_struct.mm", 8 }, { "mm_struct.exe_file", 8 }, { "mm_struct.start_code", 8 },
@@ -107,7 +106,7 @@ static void set_member(struct machine *m, int i, uint64_t value)
 	bpf_sim__put(&m->run->sim, m->structs[i], members[i].size, value);
 }
 
-/* Each place looks its name up once; that is most of the time of a run. */
+/* Each use looks its name up only once, or that would be most of the time of a run. */
 #define set(m, name, value) ({				\
 	static int index = -1;				\
 							\
@@ -175,22 +174,22 @@ static uint64_t file_id(int mapping)
 	return filter_file_id(100 + mapping, 5000);
 }
 
-static struct filter_place place_of(const struct fake_symbol *symbol)
+static struct filter_addr_range addr_range_of(const struct fake_symbol *symbol)
 {
-	struct filter_place place = { .page_offset = symbol->address & 0xfff };
+	struct filter_addr_range at = { .page_offset = symbol->address & 0xfff };
 	uint64_t low = symbol->address;
 
 	if (symbol->mapping >= 0) {
 		const struct fake_mapping *map = &fake_mappings[symbol->mapping];
 
-		place.kind = symbol->mapping ? FILTER_PLACE_MAPPED : FILTER_PLACE_EXE;
-		place.file = file_id(symbol->mapping);
-		place.in_bss = low + symbol->size > map->start + map->size;
-		place.bss_start = map->offset + map->size;
+		at.kind = symbol->mapping ? FILTER_ADDR_MAPPED : FILTER_ADDR_EXE;
+		at.file = file_id(symbol->mapping);
+		at.in_bss = low + symbol->size > map->start + map->size;
+		at.bss_start = map->offset + map->size;
 		low += (symbol->mapping ? map->offset : 0) - map->start;
 	}
-	place.range = (struct filter_range) { low, low + symbol->size - 1 };
-	return place;
+	at.range = (struct filter_range) { low, low + symbol->size - 1 };
+	return at;
 }
 
 static void resolve(struct filter *filter, const struct filter_test *test,
@@ -201,24 +200,24 @@ static void resolve(struct filter *filter, const struct filter_test *test,
 
 	if (type == FILTER_TYPE_CGROUP)
 		value->number = !strcmp(value->string, "/") + 2 * !strcmp(value->string, "/a");
-	if (type < FILTER_TYPE_DSO)
+	if (type != FILTER_TYPE_DSO && type != FILTER_TYPE_SYM && type != FILTER_TYPE_DATA_SYM)
 		return;
 
-	value->nr_places = 0;
-	value->places = filter_arena__alloc(&filter->arena, 16, sizeof(*value->places));
+	value->nr_addr_ranges = 0;
+	value->addr_ranges = filter_arena__alloc(&filter->arena, 16, sizeof(*value->addr_ranges));
 	for (const struct fake_symbol *symbol = fake_symbols; symbol->size; symbol++) {
 		where = location_of(symbol, symbol->mapping);
 		if ((type != FILTER_TYPE_DSO || symbol->mapping < 0) &&
 		    filter_value__match_location(value, test, &where))
-			value->places[value->nr_places++] = place_of(symbol);
+			value->addr_ranges[value->nr_addr_ranges++] = addr_range_of(symbol);
 	}
 	for (int i = 0; type == FILTER_TYPE_DSO && fake_mappings[i].size; i++) {
 		if (!fake_mappings[i].path || !strchr(value->string, '/'))
 			continue;
 		where = location_of(NULL, i);
 		if (filter_value__match_location(value, test, &where))
-			value->places[value->nr_places++] = (struct filter_place) {
-				FILTER_PLACE_MAPPED, file_id(i), { 0, UINT64_MAX }
+			value->addr_ranges[value->nr_addr_ranges++] = (struct filter_addr_range) {
+				FILTER_ADDR_MAPPED, file_id(i), { 0, UINT64_MAX }
 			};
 	}
 }
@@ -339,19 +338,18 @@ static void fill_context(struct machine *m)
 	bpf_sim__put(sim, m->ctx + m->kernel->regs_size + 8, 8, words[FILTER_SRC_ADDR]);
 }
 
+#define SET_MEMBER(name, id, bit, member, ...)						\
+	(void)(flags & FILTER_SAMPLE_BITS(bit) ?					\
+	       set(m, "perf_sample_data." #member, words[FILTER_SRC_##name]), 0 : 0);
+
 static void fill_sample(struct machine *m, bool prepared)
 {
 	const struct fake_sample *sample = m->sample;
 	const uint64_t *words = sample->file.words;
-	uint64_t flags = prepared ? UINT64_MAX : sample->driver_flags;
+	uint64_t flags = prepared ? UINT64_MAX : sample->driver_flags & FAKE_DRIVER_FLAGS;
 
 	set(m, "perf_sample_data.sample_flags", flags);
-	if (flags & PERF_SAMPLE_TRANSACTION)
-		set(m, "perf_sample_data.txn", words[FILTER_SRC_TXN]);
-	if (flags & PERF_SAMPLE_WEIGHT_TYPE)
-		set(m, "perf_sample_data.weight.full", words[FILTER_SRC_WEIGHT]);
-	if (flags & PERF_SAMPLE_DATA_SRC)
-		set(m, "perf_sample_data.data_src.val", words[FILTER_SRC_DATA_SRC]);
+	FILTER_SOURCES(SET_MEMBER, FILTER_SKIP_ROW, FILTER_SKIP_ROW, FILTER_SKIP_ROW)
 	if (flags & PERF_SAMPLE_RAW)
 		set(m, "perf_sample_data.raw", sample->raw_bytes ? STRUCTS : 0);
 	set(m, "perf_raw_record.size", sample->file.raw_size);
@@ -361,14 +359,8 @@ static void fill_sample(struct machine *m, bool prepared)
 		return;
 
 	set(m, "perf_sample_data.ip", words[FILTER_SRC_IP]);
-	set(m, "perf_sample_data.id", words[FILTER_SRC_ID]);
-	set(m, "perf_sample_data.stream_id", words[FILTER_SRC_STREAM_ID]);
 	set(m, "perf_sample_data.tid_entry.pid", words[FILTER_SRC_TASK] >> 32);
 	set(m, "perf_sample_data.tid_entry.tid", words[FILTER_SRC_TASK]);
-	set(m, "perf_sample_data.time", words[FILTER_SRC_TIME]);
-	set(m, "perf_sample_data.phys_addr", words[FILTER_SRC_PHYS_ADDR]);
-	set(m, "perf_sample_data.code_page_size", words[FILTER_SRC_CODE_PGSZ]);
-	set(m, "perf_sample_data.data_page_size", words[FILTER_SRC_DATA_PGSZ]);
 	set(m, "perf_sample_data.cgroup", words[FILTER_SRC_CGROUP]);
 }
 

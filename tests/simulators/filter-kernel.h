@@ -12,6 +12,9 @@
 #define FAKE_COOKIE		1
 #define FAKE_MAX_RAW		132
 #define FAKE_NR_REGS		40
+/* What a driver may fill in before the sample is prepared. */
+#define FAKE_DRIVER_FLAGS	(PERF_SAMPLE_TRANSACTION | PERF_SAMPLE_WEIGHT_TYPE | \
+				 PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_RAW)
 
 struct fake_symbol {
 	const char *name;

@@ -156,36 +156,26 @@ static void fill_regs(uint64_t *regs)
 	regs[mode->offset / sizeof(*regs)] = now->sample->mode_bits;
 }
 
+#define SET_MEMBER(name, id, bit, member, ...) \
+	data->member = flags & FILTER_SAMPLE_BITS(bit) ? WORD(name) : data->member;
+
 static void fill_data(struct perf_sample_data *data, struct perf_raw_record *raw)
 {
-	const uint64_t by_driver = PERF_SAMPLE_TRANSACTION | PERF_SAMPLE_WEIGHT_TYPE |
-				   PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_RAW;
-	uint64_t flags = now->prepared ? UINT64_MAX : now->sample->driver_flags & by_driver;
+	uint64_t flags = now->prepared ? UINT64_MAX : now->sample->driver_flags & FAKE_DRIVER_FLAGS;
 
 	memset(data, 0x5a, sizeof(*data));
 	data->sample_flags = flags | PERF_SAMPLE_PERIOD | PERF_SAMPLE_ADDR;
 	data->period = WORD(PERIOD);
 	data->addr = WORD(ADDR);
-	if (flags & PERF_SAMPLE_TRANSACTION)
-		data->txn = WORD(TXN);
-	if (flags & PERF_SAMPLE_WEIGHT_TYPE)
-		data->weight.full = WORD(WEIGHT);
-	if (flags & PERF_SAMPLE_DATA_SRC)
-		data->data_src.val = WORD(DATA_SRC);
+	FILTER_SOURCES(SET_MEMBER, FILTER_SKIP_ROW, FILTER_SKIP_ROW, FILTER_SKIP_ROW)
 	if (flags & PERF_SAMPLE_RAW)
 		data->raw = raw->frag.size ? raw : NULL;
 	if (!now->prepared)
 		return;
 
 	data->ip = WORD(IP);
-	data->id = WORD(ID);
-	data->stream_id = WORD(STREAM_ID);
 	data->tid_entry.pid = WORD(TASK) >> 32;
 	data->tid_entry.tid = WORD(TASK);
-	data->time = WORD(TIME);
-	data->phys_addr = WORD(PHYS_ADDR);
-	data->code_page_size = WORD(CODE_PGSZ);
-	data->data_page_size = WORD(DATA_PGSZ);
 	data->cgroup = WORD(CGROUP);
 }
 

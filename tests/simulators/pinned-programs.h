@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The source of the pinned programs, compiled for the host and run on a made-up kernel. */
-#ifndef PIN_HOST_H
-#define PIN_HOST_H
+#ifndef PINNED_PROGRAMS_H
+#define PINNED_PROGRAMS_H
 
 #include "bpf_skel/filter_pin/abi.h"
 #include "bpf_skel/filter_pin/kernel.h"
@@ -32,4 +32,4 @@ bool host_overflow__kept(const struct host_overflow *overflow);
 struct filter_pin_counts host_process__counts(struct host_process *process, int filter);
 void host_process__exit(struct host_process *process);
 
-#endif /* PIN_HOST_H */
+#endif /* PINNED_PROGRAMS_H */

@@ -26,9 +26,9 @@ def rows(text):
 def listed_fields(pmu=None):
     """From --filter help: each field's name as it is listed, with its constants or registers."""
     text = run(PERF, "script", "--filter", "help", check=True).stdout
-    for other in "ibs_op", "ibs_fetch", "both IBS":
-        if pmu and other not in (pmu, "both IBS" * pmu.startswith("ibs")):
-            text = re.sub(rf"Fields of {other}.*\n( .*\n)*", "", text)
+    for other in "ibs_op", "ibs_fetch", "ibs_op and ibs_fetch":
+        if pmu and pmu not in other.split():
+            text = re.sub(rf"Fields of {other} \[.*\n( .*\n)*", "", text)
     found = {}
     for name, more in re.findall(r"^  (\S+) .*\n((?:   .*\n)*)", text, re.M):
         found[name] = re.split(r"values:|NAME:|$", more, maxsplit=1)[1].split()

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "sample-filter/lang/filter.h"
+#include "sample-filter/pmu/pmus.h"
 #include "oracles/equivalence.h"
 #include "support/libfuzzer.h"
 
@@ -33,7 +34,7 @@ static char *understand(const char *text, struct filter_error *err)
 	char *said;
 	size_t len;
 	FILE *out = open_memstream(&said, &len);
-	int ret = filter__parse(&filter, text, err);
+	int ret = filter__parse(&filter, text, filter_all_fields, err);
 
 	if (ret)
 		filter_error__print(err, out);
@@ -97,7 +98,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
 
 	srandom(seed);
 	out = open_memstream(&text, &size);
-	filter_law__random_text(out, 1 + random() % 12);
+	equivalence__random_text(out, 1 + random() % 12);
 	fclose(out);
 	size = size < max_size ? size : max_size;
 	memcpy(data, text, size);
@@ -108,7 +109,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	char *text = strndup((const char *)data, size), *again = NULL;
-	struct filter_law_tally tally = {};
+	struct equivalence_tally tally = {};
 	struct filter_error err;
 	char *printed = understand(text, &err);
 	unsigned int hash = 0;
@@ -124,7 +125,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		for (size_t i = 0; i < size; i++)
 			hash = hash * 31 + data[i];
 		srandom(hash);
-		problem = filter_law__try(text, 4, &tally);
+		problem = equivalence__try(text, 4, &tally);
 		if (problem)
 			finding(problem, text);
 		if (can_verify && !tally.refused && random() % VERIFY_ONE_IN == 0)

@@ -10,7 +10,7 @@
 #define TEST_TIMEOUT_DEFAULT 600
 
 static void try_many(struct __test_metadata *_metadata, int nr, int max_tests,
-		     struct filter_law_tally *tally)
+		     struct equivalence_tally *tally)
 {
 	for (int seed = 1; seed <= nr; seed++) {
 		const char *problem;
@@ -19,9 +19,9 @@ static void try_many(struct __test_metadata *_metadata, int nr, int max_tests,
 		FILE *out = open_memstream(&text, &len);
 
 		srandom(seed);
-		filter_law__random_text(out, 1 + random() % max_tests);
+		equivalence__random_text(out, 1 + random() % max_tests);
 		fclose(out);
-		problem = filter_law__try(text, 30, tally);
+		problem = equivalence__try(text, 30, tally);
 		ASSERT_EQ(NULL, problem)
 			TH_LOG("seed %d: %s: %s", seed, problem, text);
 		free(text);
@@ -35,7 +35,7 @@ static void try_many(struct __test_metadata *_metadata, int nr, int max_tests,
 
 TEST(short_expressions)
 {
-	struct filter_law_tally tally = {};
+	struct equivalence_tally tally = {};
 
 	try_many(_metadata, 3000, 4, &tally);
 	EXPECT_GT(tally.pushed_down, 100);
@@ -43,7 +43,7 @@ TEST(short_expressions)
 
 TEST(long_expressions)
 {
-	struct filter_law_tally tally = {};
+	struct equivalence_tally tally = {};
 
 	try_many(_metadata, 600, 24, &tally);
 }
@@ -51,7 +51,7 @@ TEST(long_expressions)
 /* Past the size at which fields are fetched at the start. */
 TEST(very_long_expressions)
 {
-	struct filter_law_tally tally = {};
+	struct equivalence_tally tally = {};
 
 	try_many(_metadata, 80, 600, &tally);
 }

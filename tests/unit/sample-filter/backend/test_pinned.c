@@ -3,7 +3,7 @@
 #include "simulators/pinned-programs.h"
 #include "kselftest_harness.h"
 
-/* The compiler's own law, with the walker in the place of the generated code. */
+/* The equivalence test of the eBPF back end, with the walker instead of the generated code. */
 static void walk(const struct filter_kernel *kernel, const struct filter_plan *plan,
 		 const struct filter_program *program, const struct fake_sample *sample,
 		 struct fake_run *run);
@@ -61,14 +61,14 @@ static void walk(const struct filter_kernel *kernel, const struct filter_plan *p
 	nr_walks++;
 }
 
-FIXTURE(law) {};
-FIXTURE_SETUP(law) {}
-FIXTURE_TEARDOWN(law) {}
+FIXTURE(pinned) {};
+FIXTURE_SETUP(pinned) {}
+FIXTURE_TEARDOWN(pinned) {}
 
 /* It takes seconds, but the default limit is too near on a busy machine. */
-TEST_F_TIMEOUT(law, walker_agrees_with_the_evaluator, 280)
+TEST_F_TIMEOUT(pinned, walker_agrees_with_the_evaluator, 280)
 {
-	struct filter_law_tally tally = {};
+	struct equivalence_tally tally = {};
 
 	for (int seed = 1; seed <= 1000; seed++) {
 		const char *problem;
@@ -77,9 +77,9 @@ TEST_F_TIMEOUT(law, walker_agrees_with_the_evaluator, 280)
 		FILE *out = open_memstream(&text, &len);
 
 		srandom(seed);
-		filter_law__random_text(out, 1 + random() % (seed % 8 ? 4 : 40));
+		equivalence__random_text(out, 1 + random() % (seed % 8 ? 4 : 40));
 		fclose(out);
-		problem = filter_law__try(text, 12, &tally);
+		problem = equivalence__try(text, 12, &tally);
 		ASSERT_EQ(NULL, problem)
 			TH_LOG("seed %d: %s: %s", seed, problem, text);
 		free(text);

@@ -3,6 +3,7 @@
 #include <elf.h>
 #include <errno.h>
 
+#include "sample-filter/pmu/pmus.h"
 #include "simulators/pinned-programs.h"
 #include "kselftest_harness.h"
 
@@ -78,7 +79,9 @@ TEST_F(pin, bad_tables_are_refused)
 	EXPECT_REFUSED(code->starts[0] = 1);
 	EXPECT_REFUSED(step->if_true = 0);
 	EXPECT_REFUSED(step->if_false = 1);
-	EXPECT_REFUSED(step->source = FILTER_NR_SOURCES);
+	EXPECT_REFUSED(step->source = 2);
+	EXPECT_REFUSED(step->source = FILTER_MAX_SOURCES - 1);
+	EXPECT_REFUSED(step->source = FILTER_MAX_SOURCES + FILTER_SRC_PERIOD);
 	EXPECT_REFUSED(step->size = 3);
 	EXPECT_REFUSED(step->size = 16);
 	EXPECT_REFUSED(step->offset = 8);
@@ -93,16 +96,18 @@ TEST_F(pin, a_field_is_read_only_if_the_event_records_it)
 {
 	const struct filter_field *field;
 
-	filter_fields__for_each(field) {
-		if (!field->sample_bit)
+	filter_fields__for_each(filter_all_fields, field) {
+		uint64_t bit = filter_field__sample_bit(field);
+
+		if (!bit)
 			continue;
 		self->step->source = field->source;
 		self->step->offset = field->source == FILTER_SRC_REGS ? SP_SLOT : 0;
 
-		self->overflow.attr.sample_type = field->sample_bit;
+		self->overflow.attr.sample_type = bit;
 		EXPECT_EQ(DROPPED, verdict(self))
 			TH_LOG("%s", field->name);
-		self->overflow.attr.sample_type = ~(field->sample_bit | PERF_SAMPLE_IDENTIFIER);
+		self->overflow.attr.sample_type = ~(bit | PERF_SAMPLE_IDENTIFIER);
 		if (field->source == FILTER_SRC_WEIGHT)
 			self->overflow.attr.sample_type &= ~(uint64_t)PERF_SAMPLE_WEIGHT_TYPE;
 		EXPECT_EQ(UNDECIDED, verdict(self))
@@ -115,10 +120,10 @@ TEST_F(pin, late_fields_are_not_read_early)
 	const struct filter_field *field;
 
 	self->overflow.prepared = false;
-	filter_fields__for_each(field) {
+	filter_fields__for_each(filter_all_fields, field) {
 		self->step->source = field->source;
 		self->step->offset = field->source == FILTER_SRC_REGS ? SP_SLOT : 0;
-		EXPECT_EQ(field->late ? UNDECIDED : DROPPED, verdict(self))
+		EXPECT_EQ(filter_sources[field->source].late ? UNDECIDED : DROPPED, verdict(self))
 			TH_LOG("%s", field->name);
 	}
 }

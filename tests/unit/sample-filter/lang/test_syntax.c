@@ -6,18 +6,21 @@
 
 #include "kselftest_harness.h"
 #include "sample-filter/lang/filter.h"
+#include "sample-filter/pmu/ibs.h"
+#include "sample-filter/pmu/pmus.h"
 
 /* The expression as understood, or the error as printed. */
 static const char *outcome(const char *text)
 {
-	static const struct filter_event event = { .pmu = FILTER_PMU_IBS_OP, .clock = true };
+	static const struct filter_event event = { .pmu = &filter_ibs_op, .clock = true };
 	static const struct filter_setting setting = { &event, 1, EM_X86_64, true };
 	static char said[4 * FILTER_MAX_TEXT];
 	FILE *out = fmemopen(said, sizeof(said), "w");
 	struct filter filter = {};
 	struct filter_error err;
 
-	if (filter__parse(&filter, text, &err) || filter__check(&filter, &setting, &err))
+	if (filter__parse(&filter, text, filter_all_fields, &err) ||
+	    filter__check(&filter, &setting, &err))
 		filter_error__print(&err, out);
 	else
 		filter_node__print(&filter.root, out);
@@ -126,7 +129,7 @@ TEST(a_name_with_capitals_is_guessed)
 	EXPECT_EQ(1, guess.distance);
 }
 
-TEST(the_mark_is_under_the_fault)
+TEST(the_caret_is_under_the_fault)
 {
 	EXPECT_STREQ("Error: --filter: unknown field 'mem_opp'\n"
 		     "    mem_opp == load\n"

@@ -7,13 +7,15 @@
 #include <linux/string.h>
 
 #include "fields.h"
-#include "util/sample-filter/common/sample.h"
 #include "util/debug.h"
 #include "util/env.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/hist.h"
 #include "util/sample.h"
+#include "util/sample-filter/common/event.h"
+#include "util/sample-filter/lang/eval.h"
+#include "util/sample-filter/pmu/ibs.h"
 #include "util/session.h"
 #include "util/sort.h"
 
@@ -35,12 +37,20 @@ static const char *format_value(const struct filter_field *field, u64 value,
 	return text;
 }
 
-static int check_recorded(struct evlist *evlist, const char *name, unsigned int pmus)
+static const struct filter_field *find_field(const char *name)
+{
+	static const struct filter_field * const tables[] = { filter_ibs_fields, NULL };
+
+	return filter_field__find(tables, name, strlen(name));
+}
+
+/* Does any event have @field? @name is what the user has asked for. */
+static int check_recorded(struct evlist *evlist, const char *name, const struct filter_field *field)
 {
 	struct perf_session *session = evlist ? evlist__session(evlist) : NULL;
 	struct evsel *evsel;
 
-	/* A pipe has yet to tell, and perf top to set its events up. */
+	/* A pipe has not described its events yet, and perf top has not set its own up. */
 	if (!session || !session->data || !perf_session__env(session)->arch)
 		return 0;
 
@@ -48,34 +58,30 @@ static int check_recorded(struct evlist *evlist, const char *name, unsigned int 
 		struct filter_event event;
 
 		recorded_event__describe(evsel, &event);
-		if ((event.pmu & pmus) && (event.sample_type & PERF_SAMPLE_RAW))
+		if (filter_field__sampled(field, &event))
 			return 0;
 	}
 	ui__error("The recording has no '%s': record with 'perf record -R -e %s//'\n", name,
-		  pmus & FILTER_PMU_IBS_OP ? "ibs_op" : "ibs_fetch");
+		  field->pmus[0]->name);
 	return -EINVAL;
 }
 
 int evlist__check_ibs_fields(struct evlist *evlist)
 {
-	return check_recorded(evlist, "ibs", FILTER_PMU_IBS_OP | FILTER_PMU_IBS_FETCH);
+	/* Every IBS sample has this one. */
+	return check_recorded(evlist, "ibs", find_field("ibs.caps"));
 }
 
 void perf_sample__fprintf_ibs(const struct perf_sample *sample, struct evsel *evsel, FILE *fp)
 {
 	struct filter_event event;
-	const struct filter_sample seen = {
-		.event = &event,
-		.raw = sample->raw_data,
-		.raw_size = sample->raw_size,
-	};
-	const struct filter_field *field;
 	char text[VALUE_LEN + 1];
 	uint64_t value;
 
 	recorded_event__describe(evsel, &event);
-	filter_fields__for_each(field) {
-		if (field->pmus && filter_field__read(field, &seen, &value))
+	for (const struct filter_field *field = filter_ibs_fields; field->name; field++) {
+		if (filter_field__read_raw(field, &event, sample->raw_data, sample->raw_size,
+					   &value))
 			fprintf(fp, " %s=%s", field->name, format_value(field, value, text));
 	}
 }
@@ -88,16 +94,11 @@ static const struct filter_field *field_of(const struct perf_hpp_fmt *fmt)
 static bool read_entry(const struct perf_hpp_fmt *fmt, struct hist_entry *he, uint64_t *value)
 {
 	struct filter_event event;
-	const struct filter_sample seen = {
-		.event = &event,
-		.raw = he->raw_data,
-		.raw_size = he->raw_size,
-	};
 
 	if (!he->raw_data)
 		return false;
 	recorded_event__describe(hists_to_evsel(he->hists), &event);
-	return filter_field__read(field_of(fmt), &seen, value);
+	return filter_field__read_raw(field_of(fmt), &event, he->raw_data, he->raw_size, value);
 }
 
 static int64_t column_cmp(struct perf_hpp_fmt *fmt, struct hist_entry *a, struct hist_entry *b)
@@ -173,13 +174,6 @@ struct perf_hpp_fmt *ibs_column__dup(const struct perf_hpp_fmt *fmt)
 	return &column->fmt;
 }
 
-static const struct filter_field *find_field(const char *name)
-{
-	const struct filter_field *field = filter_field__find(name, strlen(name));
-
-	return field && field->pmus ? field : NULL;
-}
-
 bool ibs_column__exists(const char *name)
 {
 	return find_field(name);
@@ -212,7 +206,7 @@ int ibs_column__add_sort(struct perf_hpp_list *list, const char *name, struct ev
 	const struct filter_field *field = find_field(name);
 	struct perf_hpp_fmt *fmt;
 
-	if (check_recorded(evlist, field->name, field->pmus))
+	if (check_recorded(evlist, field->name, field))
 		return -ENODATA;
 
 	fmt = new_column(field, level);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The ibs.* fields of the filter language, as output of perf script and as sort keys. */
-#ifndef __PERF_FILE_FILTER_IBS_FIELDS_H
-#define __PERF_FILE_FILTER_IBS_FIELDS_H
+#ifndef __PERF_AMD_IBS_FIELDS_H
+#define __PERF_AMD_IBS_FIELDS_H
 
 #include <stdbool.h>
 #include <stdio.h>
@@ -26,4 +26,4 @@ int ibs_column__add_output(struct perf_hpp_list *list, const char *name);
 bool perf_hpp__is_ibs_column(const struct perf_hpp_fmt *fmt);
 struct perf_hpp_fmt *ibs_column__dup(const struct perf_hpp_fmt *fmt);
 
-#endif /* __PERF_FILE_FILTER_IBS_FIELDS_H */
+#endif /* __PERF_AMD_IBS_FIELDS_H */

@@ -21,7 +21,7 @@ static struct perf_mem_event ibs_mem_events[PERF_MEM_EVENTS__MAX] = {
 	[PERF_MEM_EVENTS__LOAD_STORE]	= { .tag = "mem-ldst",     .name = "%s/ldop=1,stop=1/" },
 };
 
-/* Where the hardware can filter by latency. It does not unless the user gives --ldlat. */
+/* For hardware that can filter by latency, which it does only if the user gives --ldlat. */
 static struct perf_mem_event ibs_mem_events_ldlat[PERF_MEM_EVENTS__MAX] = {
 	[PERF_MEM_EVENTS__LOAD] = {
 		.tag = "ldlat-loads", .name = "%s/ldop=1,ldlat=%u/", .ldlat = true,
@@ -39,8 +39,7 @@ static bool is_ibs_pmu(const struct perf_pmu *pmu)
 	return pmu && (!strcmp(pmu->name, "ibs_op") || !strcmp(pmu->name, "ibs_fetch"));
 }
 
-/* The bit of attr.config2 that a software filter has, or 0. */
-static u64 term_bit(const struct perf_pmu *pmu, const char *term)
+u64 perf_pmu__config2_bit(const struct perf_pmu *pmu, const char *term)
 {
 	/* This also reads the format, which perf_pmu__format_bits() does not. */
 	if (!pmu || perf_pmu__format_type(pmu, term) != PERF_PMU_FORMAT_VALUE_CONFIG2)
@@ -48,15 +47,15 @@ static u64 term_bit(const struct perf_pmu *pmu, const char *term)
 	return perf_pmu__format_bits(pmu, term);
 }
 
-/* ibs_op has all the terms, and ibs_fetch has its swfilt in the same place. */
+/* ibs_op has all the terms, and ibs_fetch uses the same bit for swfilt. */
 bool evsel__ibs_term(const struct evsel *evsel, const char *term)
 {
-	return evsel->core.attr.config2 & term_bit(perf_pmus__find("ibs_op"), term);
+	return evsel->core.attr.config2 & perf_pmu__config2_bit(perf_pmus__find("ibs_op"), term);
 }
 
-void evsel__set_ibs_term(struct evsel *evsel, const char *term, bool on)
+static void set_swfilt(struct evsel *evsel, bool on)
 {
-	u64 bit = term_bit(perf_pmus__find("ibs_op"), term);
+	u64 bit = perf_pmu__config2_bit(perf_pmus__find("ibs_op"), "swfilt");
 
 	if (on)
 		evsel->core.attr.config2 |= bit;
@@ -64,10 +63,10 @@ void evsel__set_ibs_term(struct evsel *evsel, const char *term, bool on)
 		evsel->core.attr.config2 &= ~bit;
 }
 
-/* swfilt excludes nothing by itself, and as a default it yields to the user's swfilt=0. */
+/* swfilt alone excludes nothing, so it is a safe default. The user can still say swfilt=0. */
 static void default_to_swfilt(const struct perf_pmu *pmu, struct perf_event_attr *attr)
 {
-	attr->config2 |= term_bit(pmu, "swfilt");
+	attr->config2 |= perf_pmu__config2_bit(pmu, "swfilt");
 }
 
 void perf_pmu__ibs_init(struct perf_pmu *pmu)
@@ -98,6 +97,11 @@ static bool can_be_forwarded(const struct perf_event_attr *attr)
 static bool is_forwarded(const struct evsel *evsel)
 {
 	return evsel->core.attr.precise_ip && can_be_forwarded(&evsel->core.attr);
+}
+
+struct perf_pmu *evsel__forwarded_pmu(const struct evsel *evsel)
+{
+	return is_forwarded(evsel) ? perf_pmus__find("ibs_op") : NULL;
 }
 
 bool evsel__is_ibs(struct evsel *evsel)
@@ -142,6 +146,6 @@ void evsel__ibs_before_open(struct evsel *evsel)
 
 	forwarded = is_forwarded(evsel) && kernel_has(KERNEL_IBS_SWFILT);
 	if (forwarded || evsel->forwarded_to_ibs)
-		evsel__set_ibs_term(evsel, "swfilt", forwarded);
+		set_swfilt(evsel, forwarded);
 	evsel->forwarded_to_ibs = forwarded;
 }

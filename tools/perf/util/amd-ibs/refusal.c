@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Says why an AMD IBS event cannot be had. The driver answers EINVAL to everything. */
+/* Says why an AMD IBS event cannot be opened. The driver answers EINVAL to everything. */
 #include <errno.h>
 #include <string.h>
 #include <linux/kernel.h>
@@ -18,13 +18,13 @@ static const char no_ibs[] =
 
 static const char no_swfilt[] =
 	"This kernel's IBS driver has no swfilt, so it cannot tell user space from the\n"
-	"kernel, and only root can use it. Boot a kernel that has swfilt, or let root's\n"
-	"filter choose:\n"
+	"kernel, and only root can use it. Boot a kernel that has swfilt, or filter the\n"
+	"samples as root:\n"
 	"    sudo perf record -e ibs_op// --filter 'mode == user' -- PROGRAM";
 
 static const char no_ldst[] =
 	"This kernel's IBS driver has no ldop and stop. Boot a kernel that has them, or\n"
-	"let root's filter choose:\n"
+	"filter the samples as root:\n"
 	"    sudo perf record -e ibs_op// --filter 'mem_op == load' -- PROGRAM";
 
 static const char fetch_has_no_ldst[] =

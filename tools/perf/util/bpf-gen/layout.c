@@ -124,8 +124,8 @@ static bool is_far(const struct slot *slots, int i)
 	return abs(slots[slots[i].to].pos - slots[i].pos) > BPF_EMIT_NEAR;
 }
 
-/* Give each instruction its position. Jumps only grow, so this ends. */
-static void place(const struct bpf_emit *e, struct slot *slots)
+/* Lengthening a far jump can make another one far, so repeat. Jumps only grow, so this ends. */
+static void assign_positions(const struct bpf_emit *e, struct slot *slots)
 {
 	bool grew;
 
@@ -182,7 +182,7 @@ static int lay_out(struct bpf_emit *e, struct slot *slots)
 		return err;
 	mark_reachable(e, slots);
 	straighten(e, slots);
-	place(e, slots);
+	assign_positions(e, slots);
 
 	len = slots[e->len].pos;
 	if (len > BPF_EMIT_MAX_INSNS)

@@ -5,8 +5,8 @@
  * The tables are keyed by ELF machine and use nothing of the host, so any
  * host can generate and test code for every architecture.
  */
-#ifndef __PERF_BPF_PROLOGUE_REGS_H
-#define __PERF_BPF_PROLOGUE_REGS_H
+#ifndef __PERF_BPF_GEN_REGS_H
+#define __PERF_BPF_GEN_REGS_H
 
 #include <stdbool.h>
 
@@ -77,4 +77,4 @@ const struct pt_reg *pt_regs_table__by_dwarf(const struct pt_regs_table *table, 
  */
 int regs_query_register_offset(unsigned int e_machine, const char *name);
 
-#endif /* __PERF_BPF_PROLOGUE_REGS_H */
+#endif /* __PERF_BPF_GEN_REGS_H */

@@ -4,7 +4,7 @@
  * users. No map is pinned.
  *
  * A table lives in the task storage of the process that stored it. So there is
- * no common room to use up, no key to guess, and nothing to clean up after a
+ * no shared map to fill up, no key to guess, and nothing to clean up after a
  * process that was killed. The walker finds it through the event's owner.
  */
 #include <stdbool.h>

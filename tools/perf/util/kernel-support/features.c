@@ -146,11 +146,21 @@ static bool probe_ibs_interrupt_regs(void)
 	       (major > 7 || (major == 7 && minor >= 3));
 }
 
-static bool probe(enum kernel_feature feature)
+static bool pretend_stock_kernel(void)
 {
 	const char *stock = getenv("PERF_TEST_STOCK_KERNEL");
 
-	if (stock && !strcmp(stock, "1"))
+	return stock && !strcmp(stock, "1");
+}
+
+bool kernel_has_pmu_feature(const char *pmu, const char *file)
+{
+	return !pretend_stock_kernel() && kernel_has_pmu(pmu, file);
+}
+
+static bool probe(enum kernel_feature feature)
+{
+	if (pretend_stock_kernel())
 		return false;
 
 	switch ((int)feature) {

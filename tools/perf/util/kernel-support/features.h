@@ -21,6 +21,9 @@ enum kernel_feature {
  */
 bool kernel_has(enum kernel_feature feature);
 
+/* The same for a feature that the driver of @pmu announces with a @file in sysfs. */
+bool kernel_has_pmu_feature(const char *pmu, const char *file);
+
 /* Whether sysfs has that PMU, or that file of it if @file is not empty. */
 bool kernel_has_pmu(const char *pmu, const char *file);
 

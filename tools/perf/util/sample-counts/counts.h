@@ -20,11 +20,11 @@ union perf_event;
  */
 struct sample_counts {
 	u64 kept;		/* taken from the ring buffers */
-	u64 dropped_written;	/* drops that the output already holds */
-	u64 dropped_in_file;	/* drops met while reading a file */
+	u64 dropped_written;	/* drops that have been written to the output */
+	u64 dropped_in_file;	/* drops that the file being read has counted */
 };
 
-/* Recording: sample-counts.c */
+/* While recording: record.c */
 void evlist__ask_for_drop_counts(struct evlist *evlist);
 void perf_event_attr__hide_drop_count(struct perf_event_attr *attr);
 void evlist__count_kept(struct evlist *evlist, const struct perf_mmap *map);
@@ -34,7 +34,7 @@ int evlist__synthesize_drops(struct evlist *evlist, const struct perf_tool *tool
 					    struct perf_sample *, struct machine *));
 void evlist__fprintf_sample_counts(struct evlist *evlist, FILE *fp);
 
-/* Reading: dropped-samples.c */
+/* While reading a file: report.c */
 bool perf_event__is_drop_count(const union perf_event *event);
 void evlist__account_drops(struct evlist *evlist, const struct perf_tool *tool,
 			   struct evsel *evsel, u64 dropped);

@@ -6,16 +6,16 @@
 #include <internal/xyarray.h>
 #include <perf/evsel.h>
 
-#include "util/bpf-filter.h"
+#include "counts.h"
+#include "util/amd-ibs/open.h"
 #include "util/debug.h"
 #include "util/event.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
-#include "util/amd-ibs/open.h"
 #include "util/kernel-support/features.h"
 #include "util/off_cpu.h"
 #include "util/sample.h"
-#include "counts.h"
+#include "util/sample-filter/record/live.h"
 #include "util/synthetic-events.h"
 
 /*
@@ -34,7 +34,7 @@ void evlist__ask_for_drop_counts(struct evlist *evlist)
 	}
 }
 
-/* No sample depends on the bit, and a file without it suits every reader. */
+/* For the attributes in a file: no sample depends on the bit, and older perfs lack it. */
 void perf_event_attr__hide_drop_count(struct perf_event_attr *attr)
 {
 	if (!(attr->sample_type & PERF_SAMPLE_READ))
@@ -57,8 +57,8 @@ static void add_kept(struct evlist *evlist, u64 id, u64 count)
 }
 
 /*
- * Count the samples that perf_mmap__read_init() has found. Once written they
- * may be compressed or gone down a pipe.
+ * Count the samples that perf_mmap__read_init() has found. They cannot be
+ * counted later, as the output may be compressed or a pipe.
  */
 void evlist__count_kept(struct evlist *evlist, const struct perf_mmap *map)
 {
@@ -109,7 +109,7 @@ static struct perf_counts_values read_totals(struct evsel *evsel)
 		}
 	}
 	if (!kernel_counts_drops(evsel))
-		total.dropped = perf_bpf_filter__lost_count(evsel);
+		total.dropped = evsel__filter_dropped_count(evsel);
 	return total;
 }
 
@@ -174,7 +174,7 @@ static void fprintf_counts(struct evsel *evsel, FILE *fp)
 {
 	bool partial = !kernel_counts_drops(evsel) && kernel_may_drop(evsel);
 	struct perf_counts_values total = read_totals(evsel);
-	u64 undecided = perf_bpf_filter__undecided_count(evsel);
+	u64 undecided = evsel__filter_undecided_count(evsel);
 	u64 kept = evsel->sample_counts.kept;
 
 	fprintf(fp, "[ perf record: %s: %" PRIu64 " kept, %" PRIu64 " dropped, %" PRIu64 " lost",

@@ -1,13 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What perf and the two pinned programs agree on. */
+/*
+ * The interface between perf and the two pinned programs. The gatekeeper checks and
+ * stores a process's table of steps; the walker runs that table on each sample.
+ */
 #ifndef __PERF_FILTER_PIN_ABI_H
 #define __PERF_FILTER_PIN_ABI_H
 
 #include "../../sample-filter/backend/pinned-table.h"
 
 /*
- * The pinned files have this in their names. Raise it with any change to a layout
- * here or in table.h, or to the numbers or the values of the sources in fields.h.
+ * The pinned files have this in their names. Raise it with any change to a layout here
+ * or in pinned-table.h, or to what a source's value is. A new source needs no new version:
+ * an older gatekeeper refuses just the tables that use it.
  */
 #define FILTER_PIN_VERSION	1
 
@@ -48,7 +52,7 @@ struct filter_pin_home {
 
 /* The machine, as told by the perf that loads the programs. */
 struct filter_pin_machine {
-	uint64_t mode_mask;	/* 0 if the place of the privilege level is not known */
+	uint64_t mode_mask;	/* 0 if the register with the privilege level is not known */
 	uint32_t mode_offset;
 	uint32_t set_in_user;
 	uint32_t slot_size;	/* of a register in pt_regs; 0 if their layout is not known */

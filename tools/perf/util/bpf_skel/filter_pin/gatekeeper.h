@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The only way to the maps for a user. It serves the calling process and has no
- * way to name another. The kernel has copied the request, so it cannot change
+ * The gatekeeper is a user's only way to the maps. It serves the calling process, and a
+ * request cannot name another. The kernel has copied the request, so it cannot change
  * between the check and the store, and nothing here waits for user space.
  */
 #ifndef __PERF_FILTER_PIN_GATEKEEPER_H
@@ -18,20 +18,26 @@ static __always_inline bool is_target(uint32_t target, uint32_t first, uint32_t 
 	return target >= FILTER_TABLE_DROP || (target >= first && target < nr_steps);
 }
 
+#define MEMBER_SIZE(name, ...)				case FILTER_SRC_##name: return 8;
+#define SOURCE_SIZE(name, id, bit, cost, size, ...)	case FILTER_SRC_##name: return size;
+
+/* As in the table of sources, or -1 for an id that it does not have. */
+static __always_inline int source_size(uint32_t source)
+{
+	switch (source) {
+	FILTER_SOURCES(MEMBER_SIZE, SOURCE_SIZE, SOURCE_SIZE, SOURCE_SIZE)
+	}
+	return -1;
+}
+
 static __always_inline bool is_operand(const struct filter_table_step *step)
 {
-	uint32_t size = step->size, room = sizeof(uint64_t);
+	int room = source_size(step->source);
+	uint32_t size = step->size;
 
-	if (step->source >= FILTER_NR_SOURCES || !size || size > 8 || size & (size - 1))
+	if (room < 0 || !size || size > 8 || size & (size - 1))
 		return false;
-	if (step->source == FILTER_SRC_RAW || step->source == FILTER_SRC_REGS)
-		return true;
-
-	if (step->source == FILTER_SRC_COMM)
-		room = FILTER_COMM_SIZE;
-	if (step->source == FILTER_SRC_CODE_NAME)
-		room = FILTER_NAME_SIZE;
-	return step->offset < room && step->offset % sizeof(uint64_t) == 0;
+	return !room || (step->offset < (uint32_t)room && step->offset % sizeof(uint64_t) == 0);
 }
 
 __noinline int pin_is_step(const struct filter_table_step *step, uint32_t index,
@@ -43,8 +49,8 @@ __noinline int pin_is_step(const struct filter_table_step *step, uint32_t index,
 
 	if (step->nr_ranges)
 		return step->first + step->nr_ranges <= nr->ranges;
-	return step->first < nr->globs &&
-	       (step->source == FILTER_SRC_COMM || step->source == FILTER_SRC_CODE_NAME);
+	/* The sources that are longer than a word are the strings. */
+	return step->first < nr->globs && source_size(step->source) > 8;
 }
 
 static long check_step(uint64_t index, struct pin_check *check)
@@ -83,7 +89,7 @@ static __always_inline bool is_table(const struct filter_table *table)
 	return !check.failed;
 }
 
-/* It stays valid: nothing but the end of the process, which includes this thread, frees it. */
+/* The pointer outlives the RCU section: only the exit of the caller's process frees it. */
 static __always_inline void *own_storage(void *map, uint64_t flags)
 {
 	void *storage;
@@ -95,8 +101,8 @@ static __always_inline void *own_storage(void *map, uint64_t flags)
 }
 
 /*
- * A new table takes the place of the old. If it could be deleted instead, a
- * loop could heap up memory that waits for a grace period.
+ * A new table overwrites the old. There is no request to delete one, as a loop of
+ * stores and deletions could pile up memory that waits for an RCU grace period.
  */
 static __always_inline int store(const struct filter_table *table)
 {

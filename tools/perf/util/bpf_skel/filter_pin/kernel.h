@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The members of the kernel's structures that the pinned programs read. libbpf finds them. */
+/* The members of the kernel's structures that the pinned programs read. CO-RE finds their offsets. */
 #ifndef __PERF_FILTER_PIN_KERNEL_H
 #define __PERF_FILTER_PIN_KERNEL_H
 
@@ -79,6 +79,7 @@ struct perf_raw_record {
 	uint32_t size;
 };
 
+/* It needs each MEMBER of the table of sources. */
 struct perf_sample_data {
 	uint64_t sample_flags;
 	uint64_t period;
@@ -89,7 +90,6 @@ struct perf_sample_data {
 	} tid_entry;
 	uint64_t time;
 	uint64_t id;
-	uint64_t stream_id;
 	uint64_t addr;
 	union perf_sample_weight weight;
 	union perf_mem_data_src data_src;

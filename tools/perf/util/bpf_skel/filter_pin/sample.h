@@ -15,45 +15,10 @@
 /* What is known of the sample so far. It starts as zeros, but for the filter's @bss. */
 struct pin_sample {
 	uint64_t value;
-	struct filter_table_reach bss;
-	struct pin_place code, data;
+	struct filter_bss_reach bss;
+	struct pin_location code, data;
 	struct pin_name name;
 	char comm[FILTER_COMM_SIZE];
-};
-
-#define SOURCE_SLOTS	32
-
-/* An event must have one of these bits in its sample_type. Every sample has a mode. */
-static const uint64_t recorded_by[SOURCE_SLOTS] = {
-	[FILTER_SRC_IP]		= PERF_SAMPLE_IP,
-	[FILTER_SRC_ID]		= PERF_SAMPLE_ID | PERF_SAMPLE_IDENTIFIER,
-	[FILTER_SRC_STREAM_ID]	= PERF_SAMPLE_STREAM_ID,
-	[FILTER_SRC_TASK]	= PERF_SAMPLE_TID,
-	[FILTER_SRC_CPU]	= PERF_SAMPLE_CPU,
-	[FILTER_SRC_TIME]	= PERF_SAMPLE_TIME,
-	[FILTER_SRC_ADDR]	= PERF_SAMPLE_ADDR,
-	[FILTER_SRC_PERIOD]	= PERF_SAMPLE_PERIOD,
-	[FILTER_SRC_TXN]	= PERF_SAMPLE_TRANSACTION,
-	[FILTER_SRC_WEIGHT]	= PERF_SAMPLE_WEIGHT_TYPE,
-	[FILTER_SRC_DATA_SRC]	= PERF_SAMPLE_DATA_SRC,
-	[FILTER_SRC_PHYS_ADDR]	= PERF_SAMPLE_PHYS_ADDR,
-	[FILTER_SRC_CODE_PGSZ]	= PERF_SAMPLE_CODE_PAGE_SIZE,
-	[FILTER_SRC_DATA_PGSZ]	= PERF_SAMPLE_DATA_PAGE_SIZE,
-	[FILTER_SRC_CGROUP]	= PERF_SAMPLE_CGROUP,
-	[FILTER_SRC_CRED]	= PERF_SAMPLE_TID,
-	[FILTER_SRC_MODE]	= UINT64_MAX,
-	[FILTER_SRC_REGS]	= PERF_SAMPLE_REGS_INTR,
-	[FILTER_SRC_RAW]	= PERF_SAMPLE_RAW,
-	[FILTER_SRC_RAW_SIZE]	= PERF_SAMPLE_RAW,
-	[FILTER_SRC_COMM]	= PERF_SAMPLE_TID,
-	[FILTER_SRC_EXE_FILE]	= PERF_SAMPLE_TID,
-	[FILTER_SRC_EXE_IP]	= PERF_SAMPLE_IP,
-	[FILTER_SRC_EXE_ADDR]	= PERF_SAMPLE_ADDR,
-	[FILTER_SRC_CODE_FILE]	= PERF_SAMPLE_IP,
-	[FILTER_SRC_CODE_OFFSET] = PERF_SAMPLE_IP,
-	[FILTER_SRC_CODE_NAME]	= PERF_SAMPLE_IP,
-	[FILTER_SRC_DATA_FILE]	= PERF_SAMPLE_ADDR,
-	[FILTER_SRC_DATA_OFFSET] = PERF_SAMPLE_ADDR,
 };
 
 /* The first @size bytes as a number. Only @available of them are read, and the rest are 0. */
@@ -141,22 +106,28 @@ static __always_inline bool read_reg(const struct bpf_perf_event_data_kern *kctx
 	return load_reg(kctx, s, offset);
 }
 
-static __always_inline bool read_raw(const struct perf_sample_data *data, struct pin_sample *s,
-				     const struct filter_table_step *step, bool size_only)
+static __always_inline const struct perf_raw_record *raw_of(const struct perf_sample_data *data)
 {
-	const struct perf_raw_record *raw = data->sample_flags & PERF_SAMPLE_RAW ? data->raw : NULL;
-	/* The step's owner can store another table at any time. */
-	uint64_t offset = *(const volatile uint32_t *)&step->offset;
+	return data->sample_flags & PERF_SAMPLE_RAW ? data->raw : NULL;
+}
 
-	if (size_only) {
-		s->value = raw ? raw->size : FILTER_EMPTY_RAW_SIZE;
-		return true;
-	}
-
+static __always_inline bool read_raw(const struct perf_raw_record *raw, struct pin_sample *s,
+				     uint64_t offset, uint64_t size)
+{
 	s->value = 0;
 	if (!raw || offset >= raw->frag.size)
 		return true;
-	return load(s, raw->frag.data + offset, step->size, raw->frag.size - offset);
+	return load(s, raw->frag.data + offset, size, raw->frag.size - offset);
+}
+
+static __always_inline uint64_t raw_size_of(const struct perf_raw_record *raw)
+{
+	return raw ? raw->size : FILTER_EMPTY_RAW_SIZE;
+}
+
+static __always_inline uint64_t cgroup_of(const struct perf_sample_data *data)
+{
+	return data->sample_flags & PERF_SAMPLE_CGROUP ? data->cgroup : bpf_get_current_cgroup_id();
 }
 
 /* As pid_nr_ns() */
@@ -184,51 +155,46 @@ static __always_inline uint64_t task_of(const struct bpf_perf_event_data_kern *k
 	       number_in(task->thread_pid, ns);
 }
 
-/* The idle task of CPU 3 is swapper/3 to the kernel, and swapper to perf. */
-static __always_inline void read_comm(struct pin_sample *s)
-{
-	if (bpf_get_current_pid_tgid())
-		bpf_get_current_comm(s->comm, sizeof(s->comm));
-	else
-		__builtin_memcpy(s->comm, "swapper", sizeof("swapper"));
-}
-
 /* Strings are compared in aligned words. @size is a power of two. */
 static __always_inline uint64_t word_of(const char *string, uint32_t size, uint32_t offset)
 {
 	return *(const uint64_t *)&string[offset & (size - sizeof(uint64_t))];
 }
 
-static __always_inline bool read_place(const struct bpf_perf_event_data_kern *kctx,
-				       struct pin_sample *s, const struct filter_table_step *step,
-				       uint32_t source)
+static __always_inline bool found(struct pin_sample *s, uint64_t value)
 {
-	struct pin_place exe, *place = &exe;
+	s->value = value;
+	return true;
+}
 
-	if (source >= FILTER_SRC_DATA_FILE) {
-		place = &s->data;
-		if (!place->looked_up)
-			pin_locate(place, NULL, addr_of(kctx->data), &s->bss);
-	} else if (source == FILTER_SRC_EXE_FILE || source == FILTER_SRC_EXE_ADDR) {
-		locate_in_exe(place, addr_of(kctx->data));
-	} else if (!read_ip(kctx, s)) {
-		return false;
-	} else if (source == FILTER_SRC_EXE_IP) {
-		locate_in_exe(place, s->value);
-	} else {
-		place = &s->code;
-		if (!place->looked_up)
-			pin_locate(place, &s->name, s->value, NULL);
-	}
-
-	if (source == FILTER_SRC_CODE_NAME)
-		s->value = word_of(s->name.s, sizeof(s->name), step->offset);
-	else if (source == FILTER_SRC_EXE_FILE || source == FILTER_SRC_CODE_FILE ||
-		 source == FILTER_SRC_DATA_FILE)
-		s->value = place->file;
+/* The idle task of CPU 3 is swapper/3 to the kernel, and swapper to perf. */
+static __always_inline bool read_comm(struct pin_sample *s, uint32_t offset)
+{
+	if (bpf_get_current_pid_tgid())
+		bpf_get_current_comm(s->comm, sizeof(s->comm));
 	else
-		s->value = place->offset;
-	return !place->unknown;
+		__builtin_memcpy(s->comm, "swapper", sizeof("swapper"));
+	return found(s, word_of(s->comm, sizeof(s->comm), offset));
+}
+
+/* Fill in s->code, once for a sample. Returns false if the kernel cannot tell. */
+static __always_inline bool locate_code(const struct bpf_perf_event_data_kern *kctx,
+					struct pin_sample *s)
+{
+	if (!s->code.looked_up) {
+		if (!read_ip(kctx, s))
+			return false;
+		pin_locate(&s->code, &s->name, s->value, NULL);
+	}
+	return !s->code.unknown;
+}
+
+static __always_inline bool locate_data(const struct bpf_perf_event_data_kern *kctx,
+					struct pin_sample *s)
+{
+	if (!s->data.looked_up)
+		pin_locate(&s->data, NULL, addr_of(kctx->data), &s->bss);
+	return !s->data.unknown;
 }
 
 /* Samples leave a fixed period out, as their reader has it from the attributes. */
@@ -241,86 +207,72 @@ static __always_inline bool read_fixed_period(const struct perf_event_attr *attr
 	return true;
 }
 
-/* A word of the kernel's sample. If it is not @filled in, that may be for perf_prepare_sample(). */
-static __always_inline bool read_word(const struct perf_sample_data *data, struct pin_sample *s,
-				      uint32_t source, bool filled)
-{
-	switch (source) {
-	case FILTER_SRC_TXN:
-		s->value = filled ? data->txn : 0;
-		return true;
-	case FILTER_SRC_WEIGHT:
-		s->value = filled ? data->weight.full : 0;
-		return true;
-	case FILTER_SRC_DATA_SRC:
-		s->value = filled ? data->data_src.val : FILTER_NO_DATA_SRC;
-		return true;
-	case FILTER_SRC_CGROUP:
-		s->value = filled ? data->cgroup : bpf_get_current_cgroup_id();
-		return true;
-	}
+/*
+ * One for each row of the table of sources that is not a MEMBER. They are expressions in
+ * the variables of pin_read(), which set s->value, or are false if it cannot be told.
+ */
+#define FETCH_IP		read_ip(kctx, s)
+#define FETCH_TASK		found(s, task_of(kctx))
+#define FETCH_CPU		found(s, bpf_get_smp_processor_id())
+#define FETCH_ADDR		found(s, addr_of(data))
+#define FETCH_PERIOD		found(s, data->period)
+#define FETCH_CGROUP		found(s, cgroup_of(data))
+#define FETCH_CRED		found(s, bpf_get_current_uid_gid())
+#define FETCH_MODE		read_mode(kctx, s)
+#define FETCH_REGS		read_reg(kctx, s, offset)
+#define FETCH_RAW		read_raw(raw_of(data), s, offset, step->size)
+#define FETCH_RAW_SIZE		found(s, raw_size_of(raw_of(data)))
+#define FETCH_COMM		read_comm(s, offset)
+#define FETCH_EXE_FILE		found(s, locate_in_exe(0).file)
+#define FETCH_EXE_IP		(read_ip(kctx, s) && found(s, locate_in_exe(s->value).offset))
+#define FETCH_EXE_ADDR		found(s, locate_in_exe(addr_of(data)).offset)
+#define FETCH_CODE_FILE		(locate_code(kctx, s) && found(s, s->code.file))
+#define FETCH_CODE_OFFSET	(locate_code(kctx, s) && found(s, s->code.offset))
+#define FETCH_CODE_NAME		(locate_code(kctx, s) && \
+				 found(s, word_of(s->name.s, sizeof(s->name), offset)))
+#define FETCH_DATA_FILE		(locate_data(kctx, s) && found(s, s->data.file))
+#define FETCH_DATA_OFFSET	(locate_data(kctx, s) && found(s, s->data.offset))
 
-	if (!filled)
-		return false;
-	s->value = source == FILTER_SRC_ID ? data->id :
-		   source == FILTER_SRC_STREAM_ID ? data->stream_id :
-		   source == FILTER_SRC_TIME ? data->time :
-		   source == FILTER_SRC_PHYS_ADDR ? data->phys_addr :
-		   source == FILTER_SRC_CODE_PGSZ ? data->code_page_size : data->data_page_size;
-	return true;
+static __always_inline bool has_bit(uint64_t bits, uint64_t bit)
+{
+	return !bit || (bits & FILTER_SAMPLE_BITS(bit));
 }
+
+#define READ_MEMBER(name, id, bit, member, when, otherwise)			\
+	case FILTER_SRC_##name:							\
+		if (!has_bit(attr->sample_type, bit))				\
+			return false;						\
+		if (has_bit(data->sample_flags, bit))				\
+			return found(s, data->member);				\
+		return !FILTER_SOURCE_##when && found(s, otherwise);
+
+#define READ_OTHER(name, id, bit, ...)						\
+	case FILTER_SRC_##name:							\
+		return has_bit(attr->sample_type, bit) && FETCH_##name;
 
 /* Set s->value, and for a string the string too. Returns false if it cannot or may not be told. */
 __noinline int pin_read(struct bpf_perf_event_data *ctx, const struct filter_table_step *step,
 			struct pin_sample *s)
 {
 	const struct bpf_perf_event_data_kern *kctx = bpf_cast_to_kern_ctx(ctx);
-	uint32_t source;
-	uint64_t bits;
+	const struct perf_event_attr *attr = &kctx->event->attr;
+	const struct perf_sample_data *data = kctx->data;
+	uint32_t source, offset;
 
 	if (!step || !s)
 		return false;
 
-	/* Once, so that what is read is what was allowed. */
-	source = *(const volatile uint8_t *)&step->source % SOURCE_SLOTS;
-	bits = recorded_by[source];
-	if (!(kctx->event->attr.sample_type & bits))
-		return source == FILTER_SRC_PERIOD && read_fixed_period(&kctx->event->attr, s);
+	/* The owner can store another table at any time: read once what is then checked. */
+	source = *(const volatile uint8_t *)&step->source;
+	offset = *(const volatile uint32_t *)&step->offset;
+
+	if (source == FILTER_SRC_PERIOD && !(attr->sample_type & PERF_SAMPLE_PERIOD))
+		return read_fixed_period(attr, s);
 
 	switch (source) {
-	case FILTER_SRC_IP:
-		return read_ip(kctx, s);
-	case FILTER_SRC_MODE:
-		return read_mode(kctx, s);
-	case FILTER_SRC_REGS:
-		return read_reg(kctx, s, *(const volatile uint32_t *)&step->offset);
-	case FILTER_SRC_RAW:
-	case FILTER_SRC_RAW_SIZE:
-		return read_raw(kctx->data, s, step, source == FILTER_SRC_RAW_SIZE);
-	case FILTER_SRC_EXE_FILE ... FILTER_SRC_DATA_OFFSET:
-		return read_place(kctx, s, step, source);
-	case FILTER_SRC_TASK:
-		s->value = task_of(kctx);
-		return true;
-	case FILTER_SRC_CPU:
-		s->value = bpf_get_smp_processor_id();
-		return true;
-	case FILTER_SRC_ADDR:
-		s->value = addr_of(kctx->data);
-		return true;
-	case FILTER_SRC_PERIOD:
-		s->value = kctx->data->period;
-		return true;
-	case FILTER_SRC_CRED:
-		s->value = bpf_get_current_uid_gid();
-		return true;
-	case FILTER_SRC_COMM:
-		read_comm(s);
-		s->value = word_of(s->comm, sizeof(s->comm), step->offset);
-		return true;
-	default:
-		return read_word(kctx->data, s, source, kctx->data->sample_flags & bits);
+	FILTER_SOURCES(READ_MEMBER, READ_OTHER, READ_OTHER, READ_OTHER)
 	}
+	return false;
 }
 
 #endif /* __PERF_FILTER_PIN_SAMPLE_H */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The filter: it walks the table of the process that opened the event.
+ * The walker is the filter: it runs the table of the process that opened the event.
  *
  * That process can store another table while this runs, so nothing here relies
  * on the gatekeeper's checks: every index is masked, and every loop bounded.
@@ -21,6 +21,7 @@ static __always_inline uint64_t bound(const struct filter_table_bounds *bounds, 
 	return index < FILTER_TABLE_RANGES ? bounds->at[index] : 0;
 }
 
+/* A binary search for the last range that starts at or below @value. */
 __noinline int pin_in_ranges(const struct filter_table_bounds *lows,
 			     const struct filter_table_bounds *highs, uint64_t first, uint64_t nr,
 			     uint64_t value)
@@ -37,10 +38,9 @@ __noinline int pin_in_ranges(const struct filter_table_bounds *lows,
 	return bound(lows, first) <= value && value <= bound(highs, first);
 }
 
-/* See filter-compiler/glob.h. */
 __noinline int pin_match(const struct filter_glob *glob, const struct pin_sample *s, int comm)
 {
-	uint64_t state = 1;
+	uint64_t state = FILTER_GLOB_START;
 
 	if (!glob || !s)
 		return false;
@@ -51,13 +51,16 @@ __noinline int pin_match(const struct filter_glob *glob, const struct pin_sample
 
 		if (!c)
 			break;
-		state = (state & glob->high[c >> 4] & glob->low[c & 15]) << 1 |
-			(state & glob->stars);
+		state = filter_glob__step(glob, state, c);
 	}
 	return !!(state & glob->end);
 }
 
-/* What the verifier need not follow is kept apart from what it must. */
+/*
+ * What changes from step to step. It is kept out of struct pin_walk, which holds the
+ * pointers: pin_read() is a global function, and the verifier forgets all that it knew
+ * of memory that is passed to one. That must not happen to a pointer.
+ */
 struct pin_progress {
 	uint32_t next;
 	uint32_t globs_run;
@@ -72,7 +75,7 @@ struct pin_walk {
 	struct pin_progress *progress;
 };
 
-/* Any other end than FILTER_TABLE_KEEP or FILTER_TABLE_DROP leaves the sample undecided. */
+/* A walk that stops before FILTER_TABLE_KEEP or FILTER_TABLE_DROP leaves the sample undecided. */
 static long take_step(uint64_t count, struct pin_walk *walk)
 {
 	struct pin_progress *progress = walk->progress;
@@ -101,7 +104,7 @@ static __always_inline bool find_table(struct pin_walk *walk, struct task_struct
 {
 	struct task_struct *process;
 
-	/* Both exist until the end of this RCU section, as does the storage. */
+	/* A BPF program runs under RCU, which keeps the owner, its leader and the storage alive. */
 	process = machine.owner_by_pid ? bpf_task_from_pid(owner->tgid) : owner->group_leader;
 	if (!process)
 		return false;

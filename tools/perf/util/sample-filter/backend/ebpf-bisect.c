@@ -1,33 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0
-/* BPF that asks whether a number is in a set of ranges. It changes r0 and r1. */
+/*
+ * Instructions that ask whether a number is in a set of ranges: a binary search,
+ * unrolled into a tree of jumps. Small parts of the set are finished more cheaply,
+ * with a row of comparisons or a 64-bit bitmap. The code changes r0 and r1.
+ */
 #include "../lang/bits.h"
 #include "ebpf-bisect.h"
 
-/* So many single values are compared one by one; more are halved first. */
+/* Up to this many single values are compared one by one. */
 #define MAX_IN_A_ROW	3
 
-struct search {
+struct bisection {
 	struct bpf_emit *e;
-	int shift;	/* r0 is the masked word, shifted down so far */
+	int shift;	/* r0 is the masked word, shifted down by this */
 	int yes, no;
 };
 
-static uint64_t low(const struct search *s, const struct filter_range *range)
+static uint64_t low(const struct bisection *s, const struct filter_range *range)
 {
 	return range->low >> s->shift;
 }
 
-static uint64_t high(const struct search *s, const struct filter_range *range)
+static uint64_t high(const struct bisection *s, const struct filter_range *range)
 {
 	return range->high >> s->shift;
 }
 
-static void jump_if(const struct search *s, int op, uint64_t value, int label)
+static void jump_if(const struct bisection *s, int op, uint64_t value, int label)
 {
 	bpf_emit__jmp_u64(s->e, op, BPF_REG_0, value, BPF_REG_1, label);
 }
 
-static void subtract(const struct search *s, uint64_t value)
+static void subtract(const struct bisection *s, uint64_t value)
 {
 	if (value > INT32_MAX) {
 		bpf_emit__mov_imm(s->e, BPF_REG_1, value);
@@ -37,8 +41,8 @@ static void subtract(const struct search *s, uint64_t value)
 	}
 }
 
-/* One comparison, given that r0 is @within. */
-static void one_range(const struct search *s, uint64_t from, uint64_t to,
+/* One comparison does for a range. The jumps above have shown that r0 is @within. */
+static void one_range(const struct bisection *s, uint64_t from, uint64_t to,
 		      struct filter_range within)
 {
 	if (from <= within.low && to >= within.high) {
@@ -56,7 +60,7 @@ static void one_range(const struct search *s, uint64_t from, uint64_t to,
 }
 
 /* For ranges that lie within 64 values. */
-static void bitmap(const struct search *s, const struct filter_range *ranges, int nr)
+static void bitmap(const struct bisection *s, const struct filter_range *ranges, int nr)
 {
 	uint64_t base = low(s, ranges), bits = 0;
 
@@ -80,7 +84,7 @@ static bool few_singles(const struct filter_range *ranges, int nr)
 	return nr <= MAX_IN_A_ROW;
 }
 
-static void bisect(const struct search *s, const struct filter_range *ranges, int nr,
+static void bisect(const struct bisection *s, const struct filter_range *ranges, int nr,
 		   struct filter_range within)
 {
 	if (nr == 1) {
@@ -103,9 +107,10 @@ static void bisect(const struct search *s, const struct filter_range *ranges, in
 }
 
 /*
- * There is always some arithmetic here, if only an AND with all ones. It tells
- * the verifier that r0 is no longer the value on the stack; what it learns from
- * one test would otherwise split its state at every later one.
+ * Mask r0 and shift it down. This always emits some arithmetic, if only an AND with
+ * all ones, which unlinks r0 from the stack slot that it was loaded from. Otherwise
+ * the verifier would narrow the slot's bounds at each comparison, and could not prune
+ * the paths that meet at later steps.
  */
 static void extract(struct bpf_emit *e, uint64_t mask, int shift)
 {
@@ -125,16 +130,16 @@ static void extract(struct bpf_emit *e, uint64_t mask, int shift)
 	}
 }
 
-void filter_step__emit_search(const struct filter_step *step, struct bpf_emit *e, int yes, int no)
+void filter_step__emit_bisection(const struct filter_step *step, struct bpf_emit *e, int yes, int no)
 {
 	const struct filter_range *ranges = step->ranges.at;
 	uint64_t mask = step->operand.mask, unit = mask & -mask;
-	struct search s = { e, __builtin_ctzll(mask), yes, no };
+	struct bisection s = { e, __builtin_ctzll(mask), yes, no };
 	int nr = step->ranges.nr;
 
 	extract(e, mask, s.shift);
 
-	/* '!=' is two ranges, and its opposite one. */
+	/* '!=' is two ranges. Test for the one between them, and swap the outcomes. */
 	if (nr == 2 && !ranges[0].low && ranges[1].high == mask) {
 		struct filter_range gap = { ranges[0].high + unit, ranges[1].low - unit };
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Finding the file that an address is in, and the place in it.
+ * Finding the file that an address is in, and the offset in it.
  *
  * For a task's executable the mm has all that is needed. Any other file takes
  * bpf_find_vma(), which fails if the address space is locked, and with
@@ -8,9 +8,9 @@
  */
 #include <errno.h>
 
-#include "ebpf-fetch-parts.h"
+#include "ebpf-fetch-private.h"
 
-/* In the place of a file's id: the kernel could not tell. */
+/* Stored instead of a file's id when the look-up has failed. */
 #define FILE_UNKNOWN	(FILTER_FILE_SPECIAL + 1)
 
 /* The layout of the slots for one lookup. The executable uses only the first two. */
@@ -27,24 +27,20 @@ static bool wants(const struct filter_fetch *f, enum filter_source source)
 	return f->sources & FILTER_SRC_BIT(source);
 }
 
-void filter_files__reserve(struct filter_fetch *f)
+void filter_files__reserve(struct filter_fetch *f, enum filter_source source)
 {
 	int name_size = wants(f, FILTER_SRC_CODE_NAME) ? FILTER_NAME_SIZE : 0;
 	int *slots = f->slots;
 
-	if (wants(f, FILTER_SRC_EXE_FILE)) {
-		slots[FILTER_SRC_EXE_FILE] = filter_fetch__reserve(f, AT_OFFSET);
-		slots[FILTER_SRC_EXE_IP] = filter_fetch__reserve(f, 8);
-		slots[FILTER_SRC_EXE_ADDR] = filter_fetch__reserve(f, 8);
-	}
-	if (wants(f, FILTER_SRC_CODE_FILE)) {
-		slots[FILTER_SRC_CODE_FILE] = filter_fetch__reserve(f, AT_NAME + name_size);
-		slots[FILTER_SRC_CODE_OFFSET] = slots[FILTER_SRC_CODE_FILE] + AT_OFFSET;
-		slots[FILTER_SRC_CODE_NAME] = slots[FILTER_SRC_CODE_FILE] + AT_NAME;
-	}
-	if (wants(f, FILTER_SRC_DATA_FILE)) {
-		slots[FILTER_SRC_DATA_FILE] = filter_fetch__reserve(f, AT_NAME);
-		slots[FILTER_SRC_DATA_OFFSET] = slots[FILTER_SRC_DATA_FILE] + AT_OFFSET;
+	if (source == FILTER_SRC_EXE_FILE) {
+		slots[source] = filter_fetch__reserve(f, AT_OFFSET);
+	} else if (source == FILTER_SRC_CODE_FILE) {
+		slots[source] = filter_fetch__reserve(f, AT_NAME + name_size);
+		slots[FILTER_SRC_CODE_OFFSET] = slots[source] + AT_OFFSET;
+		slots[FILTER_SRC_CODE_NAME] = slots[source] + AT_NAME;
+	} else {
+		slots[source] = filter_fetch__reserve(f, AT_NAME);
+		slots[FILTER_SRC_DATA_OFFSET] = slots[source] + AT_OFFSET;
 	}
 }
 
@@ -67,9 +63,9 @@ static void load_file_id(struct filter_fetch *f, int file, int if_none)
 	bpf_emit__alu_reg(f->e, BPF_OR, BPF_REG_0, BPF_REG_1);
 }
 
-static void fetch_exe(struct filter_fetch *f)
+void filter_files__fetch_exe(struct filter_fetch *f, enum filter_source source)
 {
-	int slot = f->slots[FILTER_SRC_EXE_FILE], done = bpf_emit__label(f->e);
+	int slot = f->slots[source], done = bpf_emit__label(f->e);
 
 	filter_fetch__clear(f, slot, AT_OFFSET);
 	bpf_emit__call(f->e, BPF_FUNC_get_current_task_btf);
@@ -84,9 +80,10 @@ static void fetch_exe(struct filter_fetch *f)
 	bpf_emit__bind(f->e, done);
 }
 
-static void fetch_exe_position(struct filter_fetch *f, enum filter_source source,
-			       enum filter_source address)
+void filter_files__fetch_exe_offset(struct filter_fetch *f, enum filter_source source)
 {
+	enum filter_source address = source == FILTER_SRC_EXE_IP ? FILTER_SRC_IP : FILTER_SRC_ADDR;
+
 	bpf_emit__ldx(f->e, 8, BPF_REG_0, BPF_REG_10, f->slots[address]);
 	bpf_emit__ldx(f->e, 8, BPF_REG_1, BPF_REG_10, f->slots[FILTER_SRC_EXE_FILE] + AT_START);
 	bpf_emit__alu_reg(f->e, BPF_SUB, BPF_REG_0, BPF_REG_1);
@@ -116,7 +113,7 @@ static void find_vma(struct filter_fetch *f, enum filter_func func, int slot, in
 	bpf_emit__bind(f->e, done);
 }
 
-static void fetch_mapping(struct filter_fetch *f, enum filter_source source)
+void filter_files__fetch_mapping(struct filter_fetch *f, enum filter_source source)
 {
 	bool code = source == FILTER_SRC_CODE_FILE;
 	int slot = f->slots[source], done;
@@ -128,10 +125,10 @@ static void fetch_mapping(struct filter_fetch *f, enum filter_source source)
 		      f->slots[code ? FILTER_SRC_IP : FILTER_SRC_ADDR]);
 	bpf_emit__stx(f->e, 8, BPF_REG_10, slot + AT_ADDRESS, BPF_REG_0);
 	find_vma(f, code ? FILTER_FUNC_CODE_VMA : FILTER_FUNC_DATA_VMA, slot, AT_ADDRESS, 0);
-	if (code || !f->bss_reach)
+	if (code || !f->bss.end)
 		return;
 
-	/* Anonymous memory may be the bss of the file that is mapped just below it. */
+	/* filter_bss__below(), as instructions. */
 	done = bpf_emit__label(f->e);
 	bpf_emit__ldx(f->e, 8, BPF_REG_0, BPF_REG_10, slot + AT_FILE);
 	bpf_emit__jmp_imm(f->e, BPF_JNE, BPF_REG_0, 0, done);
@@ -139,28 +136,22 @@ static void fetch_mapping(struct filter_fetch *f, enum filter_source source)
 	bpf_emit__jmp_imm(f->e, BPF_JEQ, BPF_REG_0, 0, done);
 	bpf_emit__ldx(f->e, 8, BPF_REG_1, BPF_REG_10, slot + AT_ADDRESS);
 	bpf_emit__alu_reg(f->e, BPF_SUB, BPF_REG_1, BPF_REG_0);
-	bpf_emit__jmp_u64(f->e, BPF_JLT, BPF_REG_1, f->bss_reach->low, BPF_REG_0, done);
-	bpf_emit__jmp_u64(f->e, BPF_JGT, BPF_REG_1, f->bss_reach->high, BPF_REG_0, done);
+	bpf_emit__jmp_u64(f->e, BPF_JLT, BPF_REG_1, f->bss.start, BPF_REG_0, done);
+	if (f->bss.end != FILTER_BSS_NO_END)
+		bpf_emit__jmp_u64(f->e, BPF_JGT, BPF_REG_1, f->bss.end - 1, BPF_REG_0, done);
 	find_vma(f, FILTER_FUNC_DATA_VMA, slot, AT_START, -1);
 	bpf_emit__bind(f->e, done);
 }
 
-void filter_files__fetch(struct filter_fetch *f, enum filter_source source)
+void filter_fetch__check(struct filter_fetch *f, enum filter_source source, int undecided)
 {
-	if (source == FILTER_SRC_EXE_FILE)
-		fetch_exe(f);
-	else if (source == FILTER_SRC_EXE_IP)
-		fetch_exe_position(f, source, FILTER_SRC_IP);
-	else if (source == FILTER_SRC_EXE_ADDR)
-		fetch_exe_position(f, source, FILTER_SRC_ADDR);
-	else if (source == FILTER_SRC_CODE_FILE || source == FILTER_SRC_DATA_FILE)
-		fetch_mapping(f, source);
-}
+	bool data = filter_fetch__needs(source) & FILTER_SRC(DATA_FILE);
+	enum filter_source file = data ? FILTER_SRC_DATA_FILE : FILTER_SRC_CODE_FILE;
 
-void filter_files__check(struct filter_fetch *f, enum filter_source source, int undecided)
-{
-	int file = source >= FILTER_SRC_DATA_FILE ? FILTER_SRC_DATA_FILE : FILTER_SRC_CODE_FILE;
+	if (!filter_fetch__can_fail(FILTER_SRC_BIT(source)))
+		return;
 
+	/* The XOR is for the verifier: see extract() in ebpf-bisect.c. */
 	bpf_emit__ldx(f->e, 8, BPF_REG_0, BPF_REG_10, f->slots[file] + AT_FILE);
 	bpf_emit__alu_imm(f->e, BPF_XOR, BPF_REG_0, FILE_UNKNOWN);
 	bpf_emit__jmp_imm(f->e, BPF_JEQ, BPF_REG_0, 0, undecided);
@@ -170,7 +161,7 @@ void filter_files__check(struct filter_fetch *f, enum filter_source source, int 
 #define REG_VMA		BPF_REG_6
 #define REG_SLOT	BPF_REG_7
 
-/* Copy the string at r3. One that cannot be read, or that fills the room, decides nothing. */
+/* Copy the string at r3. One that is unreadable or too long leaves the sample undecided. */
 static void copy_name(struct filter_fetch *f, int done)
 {
 	filter_fetch__address(f, BPF_REG_1, REG_SLOT, AT_NAME);
@@ -236,8 +227,8 @@ static void emit_callback(struct filter_fetch *f, enum filter_func func)
 
 void filter_fetch__end(struct filter_fetch *f)
 {
-	for (int func = FILTER_FUNC_CODE_VMA; func <= FILTER_FUNC_DATA_VMA; func++) {
-		if (f->funcs[func] != BPF_EMIT_NO_LABEL)
-			emit_callback(f, func);
-	}
+	if (f->funcs[FILTER_FUNC_CODE_VMA] != BPF_EMIT_NO_LABEL)
+		emit_callback(f, FILTER_FUNC_CODE_VMA);
+	if (f->funcs[FILTER_FUNC_DATA_VMA] != BPF_EMIT_NO_LABEL)
+		emit_callback(f, FILTER_FUNC_DATA_VMA);
 }

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Fetching the PMU's raw record: with bpf_read_raw_record(), or through the kernel's structures. */
-#include <linux/perf_event.h>
+#include "ebpf-fetch-private.h"
 
-#include "ebpf-fetch-parts.h"
-
+/* How much of the record is copied, rounded up to 4 + 8n bytes. */
 static int bytes_held(const struct filter_fetch *f)
 {
 	int bytes = f->raw_bytes < FILTER_RAW_HELD ? f->raw_bytes : FILTER_RAW_HELD;
@@ -11,10 +10,10 @@ static int bytes_held(const struct filter_fetch *f)
 	return ((bytes + 3) | 7) - 3;
 }
 
-/* The copy starts in the middle of a word, which aligns the registers of an IBS record. */
-void filter_raw__reserve(struct filter_fetch *f)
+/* The copy starts 4 bytes into a word, as in a sample, which aligns a PMU's 64-bit registers. */
+void filter_raw__reserve(struct filter_fetch *f, enum filter_source source)
 {
-	f->slots[FILTER_SRC_RAW] = filter_fetch__reserve(f, 4 + bytes_held(f)) + 4;
+	f->slots[source] = filter_fetch__reserve(f, 4 + bytes_held(f)) + 4;
 	f->slots[FILTER_SRC_RAW_SIZE] = filter_fetch__reserve(f, 8);
 }
 
@@ -40,6 +39,7 @@ static void fetch_by_helper(struct filter_fetch *f, int none)
 		call_helper(f, 0, BPF_F_GET_RAW_RECORD_SIZE);
 		bpf_emit__jmp_imm(f->e, BPF_JSLT, BPF_REG_0, 0, none);
 	} else {
+		/* Round the bytes that were copied up to 4 + 8n, as the sample will. */
 		bpf_emit__alu_imm(f->e, BPF_ADD, BPF_REG_0, 3);
 		bpf_emit__alu_imm(f->e, BPF_OR, BPF_REG_0, 7);
 		bpf_emit__alu_imm(f->e, BPF_ADD, BPF_REG_0, -3);
@@ -76,11 +76,12 @@ static void copy_out(struct filter_fetch *f, int to, int offset, int bytes, int 
 	bpf_emit__call(f->e, BPF_FUNC_probe_read_kernel);
 }
 
-void filter_raw__fetch(struct filter_fetch *f)
+/* This fills the slot of FILTER_SRC_RAW_SIZE too. */
+void filter_raw__fetch(struct filter_fetch *f, enum filter_source source)
 {
 	int done = bpf_emit__label(f->e);
 
-	filter_fetch__clear(f, f->slots[FILTER_SRC_RAW] - 4, 4 + bytes_held(f));
+	filter_fetch__clear(f, f->slots[source] - 4, 4 + bytes_held(f));
 	bpf_emit__st_imm(f->e, 8, BPF_REG_10, f->slots[FILTER_SRC_RAW_SIZE], FILTER_EMPTY_RAW_SIZE);
 
 	if (f->kernel->raw_helper) {
@@ -89,7 +90,7 @@ void filter_raw__fetch(struct filter_fetch *f)
 		find_record(f, done);
 		filter_fetch__member(f, BPF_REG_1, BPF_REG_0, "perf_raw_record", "size");
 		bpf_emit__stx(f->e, 8, BPF_REG_10, f->slots[FILTER_SRC_RAW_SIZE], BPF_REG_1);
-		copy_out(f, f->slots[FILTER_SRC_RAW], 0, bytes_held(f), done);
+		copy_out(f, f->slots[source], 0, bytes_held(f), done);
 	}
 	bpf_emit__bind(f->e, done);
 }
@@ -113,9 +114,9 @@ static void load_from_stack(struct filter_fetch *f, int at, int size)
 	}
 }
 
-void filter_raw__load(struct filter_fetch *f, int offset, int size)
+void filter_raw__load(struct filter_fetch *f, const struct filter_operand *operand)
 {
-	int done;
+	int offset = operand->offset, size = operand->size, done;
 
 	if (offset + size <= FILTER_RAW_HELD) {
 		load_from_stack(f, f->slots[FILTER_SRC_RAW] + offset, size);

@@ -1,61 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Fetching what the context, the helpers and the kernel's sample hold. */
+/* How generated code fetches each source, from the context, a helper or the kernel's sample. */
 #include <errno.h>
-#include <linux/perf_event.h>
 
 #include "../../bpf-gen/regs.h"
-#include "../lang/bits.h"
-#include "ebpf-fetch-parts.h"
+#include "ebpf-fetch-private.h"
 
-#define SRC(name)	FILTER_SRC_BIT(FILTER_SRC_##name)
-
-/* Words of struct perf_sample_data. Those with a flag are there only if a driver has set it. */
-static const struct {
-	const char *member;
-	uint64_t flag;
-	uint64_t otherwise;
-} data_words[FILTER_NR_WORDS] = {
-	[FILTER_SRC_ID]		= { .member = "id" },
-	[FILTER_SRC_STREAM_ID]	= { .member = "stream_id" },
-	[FILTER_SRC_TIME]	= { .member = "time" },
-	[FILTER_SRC_TXN]	= { "txn", PERF_SAMPLE_TRANSACTION, 0 },
-	[FILTER_SRC_WEIGHT]	= { "weight.full", PERF_SAMPLE_WEIGHT_TYPE, 0 },
-	[FILTER_SRC_DATA_SRC]	= { "data_src.val", PERF_SAMPLE_DATA_SRC, FILTER_NO_DATA_SRC },
-	[FILTER_SRC_PHYS_ADDR]	= { .member = "phys_addr" },
-	[FILTER_SRC_CODE_PGSZ]	= { .member = "code_page_size" },
-	[FILTER_SRC_DATA_PGSZ]	= { .member = "data_page_size" },
-};
-
-/* Each entry is complete: it includes what those sources are made from. */
-static const unsigned int made_from[FILTER_NR_SOURCES] = {
-	[FILTER_SRC_RAW_SIZE]	= SRC(RAW),
-	[FILTER_SRC_EXE_IP]	= SRC(EXE_FILE) | SRC(IP),
-	[FILTER_SRC_EXE_ADDR]	= SRC(EXE_FILE) | SRC(ADDR),
-	[FILTER_SRC_CODE_FILE]	= SRC(IP),
-	[FILTER_SRC_CODE_OFFSET] = SRC(CODE_FILE) | SRC(IP),
-	[FILTER_SRC_CODE_NAME]	= SRC(CODE_FILE) | SRC(IP),
-	[FILTER_SRC_DATA_FILE]	= SRC(ADDR),
-	[FILTER_SRC_DATA_OFFSET] = SRC(DATA_FILE) | SRC(ADDR),
-};
-
-unsigned int filter_fetch__closure(unsigned int sources)
+static uint64_t prepared(const struct filter_kernel *kernel)
 {
-	for (int source = FILTER_NR_WORDS; source < FILTER_NR_SOURCES; source++) {
-		if (sources & FILTER_SRC_BIT(source))
-			sources |= made_from[source];
+	return kernel->prepared | (pt_regs_table__find(kernel->e_machine) ? 0 : FILTER_SRC(IP));
+}
+
+bool filter_kernel__is_late(const struct filter_kernel *kernel, uint64_t sources)
+{
+	enum filter_source source;
+
+	filter_sources__for_each(filter_sources__closure(sources), source) {
+		if (filter_sources[source].late || (prepared(kernel) & FILTER_SRC_BIT(source)))
+			return true;
 	}
-	return sources;
-}
-
-static unsigned int prepared(const struct filter_kernel *kernel)
-{
-	return kernel->prepared | (pt_regs_table__find(kernel->e_machine) ? 0 : SRC(IP));
-}
-
-bool filter_kernel__is_late(const struct filter_kernel *kernel, unsigned int sources)
-{
-	sources = filter_fetch__closure(sources);
-	return filter_sources__late(sources) || (sources & prepared(kernel));
+	return false;
 }
 
 static void lacks(struct filter_fetch *f, const char *what)
@@ -107,46 +70,10 @@ void filter_fetch__clear(struct filter_fetch *f, int slot, int bytes)
 		bpf_emit__st_imm(f->e, 8, BPF_REG_10, slot + at, 0);
 }
 
-static bool needs_data(const struct filter_fetch *f)
-{
-	for (int source = 0; source < FILTER_NR_WORDS; source++) {
-		if ((f->sources & FILTER_SRC_BIT(source)) && data_words[source].member)
-			return true;
-	}
-	if ((f->sources & SRC(RAW)) && (!f->kernel->raw_helper || f->raw_bytes > FILTER_RAW_HELD))
-		return true;
-	return f->sources & prepared(f->kernel);
-}
-
 int filter_fetch__reserve(struct filter_fetch *f, int bytes)
 {
 	f->stack_size += bytes;
 	return -f->stack_size;
-}
-
-void filter_fetch__begin(struct filter_fetch *f)
-{
-	f->sources = filter_fetch__closure(f->sources);
-	for (int i = 0; i < FILTER_NR_FUNCS; i++)
-		f->funcs[i] = BPF_EMIT_NO_LABEL;
-
-	f->scratch = filter_fetch__reserve(f, 8);
-	for (int source = 0; source < FILTER_NR_WORDS; source++) {
-		if (f->sources & FILTER_SRC_BIT(source))
-			f->slots[source] = filter_fetch__reserve(f, 8);
-	}
-	if (f->sources & SRC(COMM))
-		f->slots[FILTER_SRC_COMM] = filter_fetch__reserve(f, FILTER_COMM_SIZE);
-	if (f->sources & SRC(RAW))
-		filter_raw__reserve(f);
-	filter_files__reserve(f);
-
-	bpf_emit__mov_reg(f->e, FILTER_REG_CTX, BPF_REG_1);
-	if (needs_data(f)) {
-		load_kernel_ctx(f);
-		filter_fetch__member(f, FILTER_REG_DATA, BPF_REG_0, "bpf_perf_event_data_kern",
-				     "data");
-	}
 }
 
 static void load_reg(struct filter_fetch *f, int dst, int offset)
@@ -162,18 +89,18 @@ static void load_pc(struct filter_fetch *f, int dst)
 	load_reg(f, dst, pt_regs_table__by_name(table, table->pc)->offset);
 }
 
-static void load_mode(struct filter_fetch *f)
+static void load_mode(struct filter_fetch *f, enum filter_source source)
 {
 	const struct filter_mode_bits *bits = filter_mode_bits__find(f->kernel->e_machine);
 	int done = bpf_emit__label(f->e);
 
 	if (!bits) {
-		lacks(f, "a known place for the privilege level in its registers");
+		lacks(f, "a known register for the privilege level");
 		return;
 	}
 
 	/* The registers of a guest's sample are the host's, but its ip is the guest's own. */
-	if (f->kernel->prepared & SRC(MODE)) {
+	if (f->kernel->prepared & FILTER_SRC_BIT(source)) {
 		filter_fetch__data(f, BPF_REG_1, "ip");
 		load_pc(f, BPF_REG_2);
 		bpf_emit__mov_imm(f->e, BPF_REG_0, FILTER_MODE_GUEST);
@@ -188,24 +115,33 @@ static void load_mode(struct filter_fetch *f)
 	bpf_emit__bind(f->e, done);
 }
 
-static void load_data_word(struct filter_fetch *f, enum filter_source source)
+static void load_member(struct filter_fetch *f, enum filter_source source)
 {
+	const struct filter_source_row *row = &filter_sources[source];
 	int done = bpf_emit__label(f->e);
 
-	if (data_words[source].flag) {
-		bpf_emit__mov_imm(f->e, BPF_REG_0, data_words[source].otherwise);
+	if (!row->late) {
+		bpf_emit__mov_imm(f->e, BPF_REG_0, row->otherwise);
 		filter_fetch__data(f, BPF_REG_1, "sample_flags");
-		bpf_emit__alu_imm(f->e, BPF_AND, BPF_REG_1, data_words[source].flag);
+		bpf_emit__alu_imm(f->e, BPF_AND, BPF_REG_1, FILTER_SAMPLE_BITS(row->sample_bit));
 		bpf_emit__jmp_imm(f->e, BPF_JEQ, BPF_REG_1, 0, done);
 	}
-	filter_fetch__data(f, BPF_REG_0, data_words[source].member);
+	filter_fetch__data(f, BPF_REG_0, row->member);
 	bpf_emit__bind(f->e, done);
 }
 
-static void load_prepared(struct filter_fetch *f, enum filter_source source)
+static void load_ip(struct filter_fetch *f, enum filter_source source)
 {
-	if (source != FILTER_SRC_TASK) {
-		filter_fetch__data(f, BPF_REG_0, source == FILTER_SRC_IP ? "ip" : "cgroup");
+	if (prepared(f->kernel) & FILTER_SRC_BIT(source))
+		filter_fetch__data(f, BPF_REG_0, "ip");
+	else
+		load_pc(f, BPF_REG_0);
+}
+
+static void load_task(struct filter_fetch *f, enum filter_source source)
+{
+	if (!(prepared(f->kernel) & FILTER_SRC_BIT(source))) {
+		bpf_emit__call(f->e, BPF_FUNC_get_current_pid_tgid);
 		return;
 	}
 	filter_fetch__data(f, BPF_REG_0, "tid_entry.pid");
@@ -214,34 +150,30 @@ static void load_prepared(struct filter_fetch *f, enum filter_source source)
 	bpf_emit__alu_reg(f->e, BPF_OR, BPF_REG_0, BPF_REG_1);
 }
 
-static void load_word(struct filter_fetch *f, enum filter_source source)
+static void load_cgroup(struct filter_fetch *f, enum filter_source source)
 {
-	static const enum bpf_func_id helpers[FILTER_NR_WORDS] = {
-		[FILTER_SRC_TASK] = BPF_FUNC_get_current_pid_tgid,
-		[FILTER_SRC_CPU] = BPF_FUNC_get_smp_processor_id,
-		[FILTER_SRC_CGROUP] = BPF_FUNC_get_current_cgroup_id,
-		[FILTER_SRC_CRED] = BPF_FUNC_get_current_uid_gid,
-	};
+	if (prepared(f->kernel) & FILTER_SRC_BIT(source))
+		filter_fetch__data(f, BPF_REG_0, "cgroup");
+	else
+		bpf_emit__call(f->e, BPF_FUNC_get_current_cgroup_id);
+}
 
-	if (source == FILTER_SRC_MODE)
-		load_mode(f);
-	else if (prepared(f->kernel) & FILTER_SRC_BIT(source))
-		load_prepared(f, source);
-	else if (data_words[source].member)
-		load_data_word(f, source);
-	else if (helpers[source])
-		bpf_emit__call(f->e, helpers[source]);
-	else if (source == FILTER_SRC_IP)
-		load_pc(f, BPF_REG_0);
-	else	/* struct bpf_perf_event_data ends in sample_period and addr */
-		bpf_emit__ldx(f->e, 8, BPF_REG_0, FILTER_REG_CTX,
-			      f->kernel->regs_size + (source == FILTER_SRC_ADDR ? 8 : 0));
+/* In struct bpf_perf_event_data, sample_period and then addr follow the registers. */
+static void load_from_context(struct filter_fetch *f, enum filter_source source)
+{
+	bpf_emit__ldx(f->e, 8, BPF_REG_0, FILTER_REG_CTX,
+		      f->kernel->regs_size + (source == FILTER_SRC_ADDR ? 8 : 0));
+}
+
+static void load_reg_operand(struct filter_fetch *f, const struct filter_operand *operand)
+{
+	load_reg(f, BPF_REG_0, operand->offset);
 }
 
 /* The idle task of CPU 3 is swapper/3 to the kernel, and swapper to perf. */
-static void fetch_comm(struct filter_fetch *f)
+static void fetch_comm(struct filter_fetch *f, enum filter_source source)
 {
-	int slot = f->slots[FILTER_SRC_COMM], done = bpf_emit__label(f->e);
+	int slot = f->slots[source], done = bpf_emit__label(f->e);
 	uint64_t idle = 0x737761707065722f;	/* "swapper/" */
 
 	filter_fetch__address(f, BPF_REG_1, BPF_REG_10, slot);
@@ -258,30 +190,142 @@ static void fetch_comm(struct filter_fetch *f)
 	bpf_emit__bind(f->e, done);
 }
 
-void filter_fetch__source(struct filter_fetch *f, enum filter_source source)
+/*
+ * By default a source gets a stack slot of its size, and a step reads a word from that.
+ * A MEMBER or a WORD has @fetch or @helper leave its value in r0; any other source has
+ * @fetch fill its slot.
+ */
+struct fetcher {
+	void (*fetch)(struct filter_fetch *f, enum filter_source source);
+	enum bpf_func_id helper;
+	/* To set ->slots[] in another way. */
+	void (*reserve)(struct filter_fetch *f, enum filter_source source);
+	/* To read an operand in another way. */
+	void (*load)(struct filter_fetch *f, const struct filter_operand *operand);
+	bool by_product;	/* what it is made from sets and fills its slot */
+	bool in_context;	/* it is not fetched, and has no slot */
+};
+
+/* One for each row of the table of sources that is not a MEMBER. */
+#define FETCH_IP		{ .fetch = load_ip }
+#define FETCH_TASK		{ .fetch = load_task }
+#define FETCH_CPU		{ .helper = BPF_FUNC_get_smp_processor_id }
+#define FETCH_ADDR		{ .fetch = load_from_context }
+#define FETCH_PERIOD		{ .fetch = load_from_context }
+#define FETCH_CGROUP		{ .fetch = load_cgroup }
+#define FETCH_CRED		{ .helper = BPF_FUNC_get_current_uid_gid }
+#define FETCH_MODE		{ .fetch = load_mode }
+#define FETCH_REGS		{ .load = load_reg_operand, .in_context = true }
+#define FETCH_RAW		{ .fetch = filter_raw__fetch, .reserve = filter_raw__reserve, \
+				  .load = filter_raw__load }
+#define FETCH_RAW_SIZE		{ .by_product = true }
+#define FETCH_COMM		{ .fetch = fetch_comm }
+#define FETCH_EXE_FILE		{ .fetch = filter_files__fetch_exe, \
+				  .reserve = filter_files__reserve }
+#define FETCH_EXE_IP		{ .fetch = filter_files__fetch_exe_offset }
+#define FETCH_EXE_ADDR		{ .fetch = filter_files__fetch_exe_offset }
+#define FETCH_CODE_FILE		{ .fetch = filter_files__fetch_mapping, \
+				  .reserve = filter_files__reserve }
+#define FETCH_CODE_OFFSET	{ .by_product = true }
+#define FETCH_CODE_NAME		{ .by_product = true }
+#define FETCH_DATA_FILE		FETCH_CODE_FILE
+#define FETCH_DATA_OFFSET	{ .by_product = true }
+
+#define MEMBER_FETCHER(name, ...)	[FILTER_SRC_##name] = { .fetch = load_member },
+#define FETCHER(name, ...)		[FILTER_SRC_##name] = FETCH_##name,
+
+static const struct fetcher fetchers[FILTER_MAX_SOURCES] = {
+	FILTER_SOURCES(MEMBER_FETCHER, FETCHER, FETCHER, FETCHER)
+};
+
+uint64_t filter_fetch__needs(enum filter_source source)
 {
-	if (source < FILTER_NR_WORDS) {
-		load_word(f, source);
-		bpf_emit__stx(f->e, 8, BPF_REG_10, f->slots[source], BPF_REG_0);
-	} else if (source == FILTER_SRC_RAW) {
-		filter_raw__fetch(f);
-	} else if (source == FILTER_SRC_COMM) {
-		fetch_comm(f);
-	} else if (source >= FILTER_SRC_EXE_FILE) {
-		filter_files__fetch(f, source);
+	return fetchers[source].in_context ? 0 : filter_sources__closure(FILTER_SRC_BIT(source));
+}
+
+bool filter_fetch__can_fail(uint64_t sources)
+{
+	enum filter_source source;
+
+	filter_sources__for_each(sources, source) {
+		if (filter_sources[source].cost == FILTER_COST_LOCK)
+			return true;
+	}
+	return false;
+}
+
+/* Does the program read the kernel's struct perf_sample_data? */
+static bool needs_data(const struct filter_fetch *f)
+{
+	enum filter_source source;
+
+	filter_sources__for_each(f->sources, source) {
+		if (filter_sources[source].member)
+			return true;
+	}
+	if ((f->sources & FILTER_SRC(RAW)) &&
+	    (!f->kernel->raw_helper || f->raw_bytes > FILTER_RAW_HELD))
+		return true;
+	return f->sources & prepared(f->kernel);
+}
+
+void filter_fetch__begin(struct filter_fetch *f)
+{
+	enum filter_source source;
+
+	f->sources = filter_sources__closure(f->sources);
+	for (int i = 0; i < FILTER_NR_FUNCS; i++)
+		f->funcs[i] = BPF_EMIT_NO_LABEL;
+
+	f->scratch = filter_fetch__reserve(f, 8);
+	filter_sources__for_each(f->sources, source) {
+		const struct fetcher *fetcher = &fetchers[source];
+
+		if (fetcher->reserve)
+			fetcher->reserve(f, source);
+		else if (!fetcher->by_product && !fetcher->in_context)
+			f->slots[source] = filter_fetch__reserve(f, filter_sources[source].size);
+	}
+
+	bpf_emit__mov_reg(f->e, FILTER_REG_CTX, BPF_REG_1);
+	if (needs_data(f)) {
+		load_kernel_ctx(f);
+		filter_fetch__member(f, FILTER_REG_DATA, BPF_REG_0, "bpf_perf_event_data_kern",
+				     "data");
 	}
 }
 
-void filter_fetch__operand(struct filter_fetch *f, const struct filter_operand *operand,
-			   int undecided)
+static void fetch_one(struct filter_fetch *f, enum filter_source source)
 {
-	if (operand->source >= FILTER_SRC_CODE_FILE)
-		filter_files__check(f, operand->source, undecided);
+	const struct fetcher *fetcher = &fetchers[source];
 
-	if (operand->source == FILTER_SRC_REGS)
-		load_reg(f, BPF_REG_0, operand->offset);
-	else if (operand->source == FILTER_SRC_RAW)
-		filter_raw__load(f, operand->offset, operand->size);
+	if (fetcher->helper)
+		bpf_emit__call(f->e, fetcher->helper);
+	else if (fetcher->fetch)
+		fetcher->fetch(f, source);
+
+	if (filter_sources[source].word)
+		bpf_emit__stx(f->e, 8, BPF_REG_10, f->slots[source], BPF_REG_0);
+}
+
+void filter_fetch__sources(struct filter_fetch *f, uint64_t sources)
+{
+	enum filter_source source;
+
+	while (sources) {
+		filter_sources__for_each(sources, source) {
+			if (filter_sources[source].made_from & sources)
+				continue;
+			fetch_one(f, source);
+			sources &= ~FILTER_SRC_BIT(source);
+		}
+	}
+}
+
+void filter_fetch__operand(struct filter_fetch *f, const struct filter_operand *operand)
+{
+	if (fetchers[operand->source].load)
+		fetchers[operand->source].load(f, operand);
 	else
 		bpf_emit__ldx(f->e, 8, BPF_REG_0, BPF_REG_10,
 			      f->slots[operand->source] + (int)operand->offset);

@@ -5,11 +5,14 @@
  * r6 holds the context and r7 the kernel's perf_sample_data throughout.
  * Fetching may change r0 to r5.
  */
-#ifndef __PERF_FILTER_FETCH_H
-#define __PERF_FILTER_FETCH_H
+#ifndef __PERF_FILTER_EBPF_FETCH_H
+#define __PERF_FILTER_EBPF_FETCH_H
 
 #include "../../bpf-gen/emit.h"
 #include "../plan/plan.h"
+
+/* Up to this many bytes of the raw record are copied to the stack, in one piece. */
+#define FILTER_RAW_HELD		84
 
 #define FILTER_REG_CTX		BPF_REG_6
 #define FILTER_REG_DATA		BPF_REG_7
@@ -31,7 +34,7 @@ struct filter_kernel {
 	 * read from the prepared sample: _TASK in a pid namespace, _CGROUP with
 	 * cgroup v1, _IP and _MODE where guests are sampled.
 	 */
-	unsigned int prepared;
+	uint64_t prepared;
 
 	/* @path is "a" or "a.b", in struct @type. These return a negative errno on failure. */
 	int (*member)(void *priv, const char *type, const char *path, struct filter_member *found);
@@ -40,7 +43,7 @@ struct filter_kernel {
 };
 
 /* Must a program that reads @sources wait for the sample to be prepared? */
-bool filter_kernel__is_late(const struct filter_kernel *kernel, unsigned int sources);
+bool filter_kernel__is_late(const struct filter_kernel *kernel, uint64_t sources);
 
 /* The functions that follow the main one. The kernel needs BTF for each. */
 enum filter_func {
@@ -51,43 +54,44 @@ enum filter_func {
 	FILTER_NR_FUNCS
 };
 
-/* The SIZE of a glob function. */
+/* The SIZE of a glob function, and 0 for any other. */
 static inline int filter_func__text_size(enum filter_func func)
 {
-	return func == FILTER_FUNC_COMM_GLOB ? FILTER_COMM_SIZE : FILTER_NAME_SIZE;
+	if (func == FILTER_FUNC_COMM_GLOB)
+		return FILTER_COMM_SIZE;
+	return func == FILTER_FUNC_NAME_GLOB ? FILTER_NAME_SIZE : 0;
 }
 
-/* Set the members down to @bss_reach, zero the rest, and call filter_fetch__begin(). */
+/* Set the members down to @bss, zero the rest, and call filter_fetch__begin(). */
 struct filter_fetch {
 	struct bpf_emit *e;
 	const struct filter_kernel *kernel;
-	unsigned int sources;	/* all that the program may fetch */
+	uint64_t sources;	/* all that the program may fetch */
 	int raw_bytes;		/* how far into the raw record it looks */
 	bool exact_raw_size;	/* else FILTER_SRC_RAW_SIZE may stop at raw_bytes */
-	/* If set: follow anonymous memory back to the file before it, from this far into it. */
-	const struct filter_range *bss_reach;
+	struct filter_bss_reach bss;
 
-	int slots[FILTER_NR_SOURCES];	/* where each is kept, from the frame pointer */
+	int slots[FILTER_MAX_SOURCES];	/* where each is kept, from the frame pointer */
 	int scratch;			/* eight bytes that any fetch may use */
 	int stack_size;
 	int funcs[FILTER_NR_FUNCS];	/* the labels of those in use, else BPF_EMIT_NO_LABEL */
 	const char *missing;		/* what the kernel lacks, if e->err is -EOPNOTSUPP */
 };
 
-/* @sources and all that they are made from. */
-unsigned int filter_fetch__closure(unsigned int sources);
+/* The sources that must have been fetched for a step to read @source. */
+uint64_t filter_fetch__needs(enum filter_source source);
+/* Can a fetch of any of @sources fail, which leaves the sample undecided? */
+bool filter_fetch__can_fail(uint64_t sources);
 
 /* Lay out the stack, and emit the start of the program. */
 void filter_fetch__begin(struct filter_fetch *f);
-/* Fill the slot of @source. Those that it is made from have lower numbers, and come first. */
-void filter_fetch__source(struct filter_fetch *f, enum filter_source source);
-/*
- * Load the word that @operand is in, not yet masked, into r0; or jump to
- * @undecided if the kernel could not tell. Its source has been fetched.
- */
-void filter_fetch__operand(struct filter_fetch *f, const struct filter_operand *operand,
-			   int undecided);
+/* Fill the slots of @sources. What they are made from is among them, or has been fetched. */
+void filter_fetch__sources(struct filter_fetch *f, uint64_t sources);
+/* Jump to @undecided if the fetch of @source has failed. */
+void filter_fetch__check(struct filter_fetch *f, enum filter_source source, int undecided);
+/* Load the word that @operand is in, not yet masked, into r0. Its source has been fetched. */
+void filter_fetch__operand(struct filter_fetch *f, const struct filter_operand *operand);
 /* After the main function: emit the callbacks that it uses. */
 void filter_fetch__end(struct filter_fetch *f);
 
-#endif /* __PERF_FILTER_FETCH_H */
+#endif /* __PERF_FILTER_EBPF_FETCH_H */

@@ -1,31 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Straight-line code for a plan.
+ * A plan as straight-line eBPF.
  *
- * A source is fetched by the first step on a path that needs it. Where paths
- * that have fetched different things meet, the step is emitted once for each,
- * so nothing is looked up at run time. If that would make the code much longer,
- * the cheaper sources are fetched at the start instead.
+ * A source is fetched lazily, by the first step on a path that needs it. Two paths
+ * can reach a step with different sources fetched. Rather than keep track of that at
+ * run time, the step is emitted once for each set of fetched sources that later steps
+ * still need. If those copies would more than double the code, the cheapest sources
+ * are fetched eagerly at the start, then the next cheapest, until they do not.
  */
 #include <errno.h>
 
 #include "ebpf.h"
-#include "ebpf-fetch-parts.h"
 #include "ebpf-bisect.h"
+#include "ebpf-fetch-private.h"
+#include "ebpf-glob.h"
 
-/* Longer plans fetch all but the dearest at the start: the verifier slows with each fetch. */
+/* A longer plan fetches everything eagerly, as each lazy fetch slows the verifier. */
 #define MAX_LAZY_STEPS	128
 
 /* A step, as reached with certain sources fetched. */
 struct copy {
 	struct copy *next;
-	unsigned int fetched;
+	uint64_t fetched;
 	int label;
 };
 
 struct step_info {
-	unsigned int needs;	/* the sources of this step */
-	unsigned int live;	/* those of it and of any step that can follow */
+	uint64_t needs;	/* the sources of this step */
+	uint64_t live;	/* those of it and of any step that can follow */
 	struct copy *copies;
 };
 
@@ -41,7 +43,7 @@ struct generator {
 
 bool filter_plan__can_be_undecided(const struct filter_plan *plan)
 {
-	return plan->sources >= FILTER_SRC_BIT(FILTER_SRC_CODE_FILE);
+	return filter_fetch__can_fail(plan->sources);
 }
 
 int filter_plan__globs(const struct filter_plan *plan, struct filter_glob *globs)
@@ -77,27 +79,26 @@ static void measure_raw(struct filter_fetch *f, const struct filter_step *step)
 		f->raw_bytes = bytes;
 }
 
-static unsigned int live_at(const struct generator *g, int step)
+static uint64_t live_at(const struct generator *g, int step)
 {
 	return step < 0 ? 0 : g->info[step].live;
 }
 
+/* Steps jump only forwards, so one pass backwards finds what is live at each. */
 static void analyse(struct generator *g)
 {
 	for (int i = g->plan->nr_steps - 1; i >= 0; i--) {
 		const struct filter_step *step = &g->plan->steps[i];
 		struct step_info *info = &g->info[i];
 
-		/* Registers are read where they are. */
-		if (step->operand.source != FILTER_SRC_REGS)
-			info->needs = filter_fetch__closure(FILTER_SRC_BIT(step->operand.source));
+		info->needs = filter_fetch__needs(step->operand.source);
 		info->live = info->needs | live_at(g, step->if_true) | live_at(g, step->if_false);
 		measure_raw(&g->fetch, step);
 	}
 }
 
 /* The label to jump to, for going on to @step. */
-static int reach(struct generator *g, int step, unsigned int fetched)
+static int reach(struct generator *g, int step, uint64_t fetched)
 {
 	struct copy **copy;
 
@@ -120,7 +121,7 @@ static int reach(struct generator *g, int step, unsigned int fetched)
 }
 
 /* Work out the copies, with @eager fetched at the start. Returns false if they are too many. */
-static bool make_copies(struct generator *g, unsigned int eager)
+static bool make_copies(struct generator *g, uint64_t eager)
 {
 	const struct filter_plan *plan = g->plan;
 
@@ -140,28 +141,19 @@ static bool make_copies(struct generator *g, unsigned int eager)
 	return true;
 }
 
-static unsigned int choose_eager(struct generator *g)
+static uint64_t choose_eager(struct generator *g)
 {
-	unsigned int eager = 0;
+	enum filter_source source;
+	uint64_t eager = 0;
 
 	for (int cost = 0; ; cost++) {
-		for (int source = 0; source < FILTER_NR_SOURCES; source++) {
-			int own = filter_source__cost(source);
-
-			if (own < cost)
-				eager |= FILTER_SRC_BIT(source) & live_at(g, g->plan->start);
+		filter_sources__for_each(live_at(g, g->plan->start), source) {
+			if ((int)filter_sources[source].cost < cost)
+				eager |= FILTER_SRC_BIT(source);
 		}
 		if ((g->plan->nr_steps <= MAX_LAZY_STEPS || cost > FILTER_COST_LOCK) &&
 		    make_copies(g, eager))
 			return eager;
-	}
-}
-
-static void fetch_all(struct generator *g, unsigned int sources)
-{
-	for (int source = 0; source < FILTER_NR_SOURCES; source++) {
-		if (sources & FILTER_SRC_BIT(source))
-			filter_fetch__source(&g->fetch, source);
 	}
 }
 
@@ -172,8 +164,6 @@ static void call_glob(struct generator *g, enum filter_source source, int index)
 
 	if (f->funcs[func] == BPF_EMIT_NO_LABEL)
 		f->funcs[func] = bpf_emit__label(f->e);
-	if (source == FILTER_SRC_CODE_NAME)
-		filter_files__check(f, source, g->undecided);
 	filter_fetch__address(f, BPF_REG_1, BPF_REG_10, f->slots[source]);
 	bpf_emit__mov_imm(f->e, BPF_REG_2, index);
 	bpf_emit__call_label(f->e, f->funcs[func]);
@@ -182,20 +172,21 @@ static void call_glob(struct generator *g, enum filter_source source, int index)
 static void emit_step(struct generator *g, int index, const struct copy *copy, int glob)
 {
 	const struct filter_step *step = &g->plan->steps[index];
-	unsigned int needs = g->info[index].needs;
+	uint64_t needs = g->info[index].needs;
 	int yes = reach(g, step->if_true, copy->fetched | needs);
 	int no = reach(g, step->if_false, copy->fetched | needs);
 	struct bpf_emit *e = g->fetch.e;
 
 	bpf_emit__bind(e, copy->label);
-	fetch_all(g, needs & ~copy->fetched);
+	filter_fetch__sources(&g->fetch, needs & ~copy->fetched);
+	filter_fetch__check(&g->fetch, step->operand.source, g->undecided);
 	if (step->glob) {
 		call_glob(g, step->operand.source, glob);
 		bpf_emit__jmp_imm(e, BPF_JNE, BPF_REG_0, 0, yes);
 		bpf_emit__goto(e, no);
 	} else {
-		filter_fetch__operand(&g->fetch, &step->operand, g->undecided);
-		filter_step__emit_search(step, e, yes, no);
+		filter_fetch__operand(&g->fetch, &step->operand);
+		filter_step__emit_bisection(step, e, yes, no);
 	}
 }
 
@@ -279,7 +270,7 @@ static void emit_verdicts(struct generator *g)
 static void emit_program(struct generator *g)
 {
 	struct filter_fetch *f = &g->fetch;
-	unsigned int eager;
+	uint64_t eager;
 	int nr_globs = 0;
 
 	g->keep = bpf_emit__label(f->e);
@@ -289,7 +280,7 @@ static void emit_program(struct generator *g)
 	eager = choose_eager(g);
 
 	filter_fetch__begin(f);
-	fetch_all(g, eager);
+	filter_fetch__sources(f, eager);
 	bpf_emit__goto(f->e, reach(g, g->plan->start, eager));
 	for (int i = 0; i < g->plan->nr_steps; i++) {
 		for (const struct copy *copy = g->info[i].copies; copy; copy = copy->next)
@@ -299,8 +290,8 @@ static void emit_program(struct generator *g)
 	emit_verdicts(g);
 	filter_fetch__end(f);
 
-	for (int func = FILTER_FUNC_COMM_GLOB; func <= FILTER_FUNC_NAME_GLOB; func++) {
-		if (f->funcs[func] == BPF_EMIT_NO_LABEL)
+	for (int func = 0; func < FILTER_NR_FUNCS; func++) {
+		if (!filter_func__text_size(func) || f->funcs[func] == BPF_EMIT_NO_LABEL)
 			continue;
 		bpf_emit__bind(f->e, f->funcs[func]);
 		filter_glob__emit(f->e, filter_func__text_size(func), g->program->globs_fd,
@@ -316,7 +307,7 @@ int filter_program__generate(struct filter_program *program, const struct filter
 		.plan = plan,
 		.fetch = {
 			.e = &program->code, .kernel = kernel, .sources = plan->sources,
-			.bss_reach = plan->bss ? &plan->bss_reach : NULL,
+			.bss = plan->bss,
 		},
 	};
 	int ret;

@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A plan as a BPF_PROG_TYPE_PERF_EVENT program, which returns 1 to keep a sample. */
-#ifndef __PERF_FILTER_CODEGEN_H
-#define __PERF_FILTER_CODEGEN_H
+#ifndef __PERF_FILTER_EBPF_H
+#define __PERF_FILTER_EBPF_H
 
 #include "ebpf-fetch.h"
-#include "glob.h"
 
 /* The value of the per-CPU array in which a program counts. */
 struct filter_counters {
@@ -12,7 +11,7 @@ struct filter_counters {
 	uint64_t undecided;
 };
 
-/* Which element of that array is an event's. */
+/* How a program that several events share finds the element of the one that fired. */
 enum filter_key {
 	FILTER_KEY_ZERO,
 	FILTER_KEY_COOKIE,
@@ -27,12 +26,12 @@ struct filter_relocation {
 	bool pointer;		/* else it is a u64 */
 };
 
-/* Three steps to the parent's cookie, for each of two counters. */
+/* Reaching the parent's cookie takes three members, and there are two counters. */
 #define FILTER_MAX_RELOCATIONS	6
 
 /* Set the members down to @globs_fd, and zero the rest. */
 struct filter_program {
-	bool count_drops;		/* the kernel does not */
+	bool count_drops;		/* for events without PERF_FORMAT_DROPPED */
 	enum filter_key key;
 	int counters_fd;		/* if count_drops, or filter_plan__can_be_undecided() */
 	int globs_fd;			/* if it has globs: an array with one value, all of them */
@@ -43,6 +42,7 @@ struct filter_program {
 	int nr_relocations;
 };
 
+/* An undecided sample is one for which a fetch has failed. It is kept, and counted. */
 bool filter_plan__can_be_undecided(const struct filter_plan *plan);
 /* Returns how many globs the plan has, and compiles them into @globs unless that is NULL. */
 int filter_plan__globs(const struct filter_plan *plan, struct filter_glob *globs);
@@ -51,4 +51,4 @@ int filter_plan__globs(const struct filter_plan *plan, struct filter_glob *globs
 int filter_program__generate(struct filter_program *program, const struct filter_plan *plan,
 			     const struct filter_kernel *kernel, struct filter_error *err);
 
-#endif /* __PERF_FILTER_CODEGEN_H */
+#endif /* __PERF_FILTER_EBPF_H */

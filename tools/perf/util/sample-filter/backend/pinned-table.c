@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <string.h>
 
 #include "../plan/plan.h"
@@ -20,7 +21,7 @@ static int over_limit(long needed, int limit, const char *what, struct filter_er
 
 	filter_error__set(err, NULL, "too much for the pinned filter: %ld %s, and the limit is %d",
 			  needed, what, limit);
-	return filter_error__hint(err, "it holds for all events together; root has no such limit");
+	return filter_error__hint(err, "the limit is for all events together; root has none");
 }
 
 static int check_limits(const struct filter_plan * const *plans, int nr, struct filter_error *err)
@@ -40,9 +41,11 @@ static int check_limits(const struct filter_plan * const *plans, int nr, struct 
 				ranges += plans[i]->steps[j].ranges.nr;
 		}
 	}
-	return ret ?: over_limit(steps, FILTER_TABLE_STEPS, "steps", err) ?:
-		      over_limit(ranges, FILTER_TABLE_RANGES, "values and ranges", err) ?:
-		      over_limit(globs, FILTER_TABLE_GLOBS, "globs", err);
+	if (ret || over_limit(steps, FILTER_TABLE_STEPS, "steps", err) ||
+	    over_limit(ranges, FILTER_TABLE_RANGES, "values and ranges", err) ||
+	    over_limit(globs, FILTER_TABLE_GLOBS, "globs", err))
+		return -EINVAL;
+	return 0;
 }
 
 static uint16_t target(int step, int base)
@@ -50,14 +53,6 @@ static uint16_t target(int step, int base)
 	if (step >= 0)
 		return base + step;
 	return step == FILTER_KEEP ? FILTER_TABLE_KEEP : FILTER_TABLE_DROP;
-}
-
-static struct filter_table_reach reach(const struct filter_range *range)
-{
-	return (struct filter_table_reach) {
-		range->low < UINT32_MAX ? range->low : UINT32_MAX,
-		range->high < UINT32_MAX ? range->high + 1 : UINT32_MAX,
-	};
 }
 
 static void add_step(struct filter_table *table, const struct filter_step *step, int base)
@@ -100,8 +95,7 @@ int filter_table__build(struct filter_table *table, const struct filter_plan * c
 		int first = first_equal(plans, i), base = code->nr.steps;
 
 		code->starts[i] = first < i ? code->starts[first] : target(plans[i]->start, base);
-		if (plans[i]->bss)
-			code->bss[i] = reach(&plans[i]->bss_reach);
+		code->bss[i] = plans[i]->bss;
 		for (int j = 0; first == i && j < plans[i]->nr_steps; j++)
 			add_step(table, &plans[i]->steps[j], base);
 	}

@@ -3,11 +3,12 @@
  * Plans as a table without pointers, for one fixed BPF program to walk. That
  * program includes this file too, so it may use nothing of libc.
  */
-#ifndef __PERF_FILTER_TABLE_H
-#define __PERF_FILTER_TABLE_H
+#ifndef __PERF_FILTER_PINNED_TABLE_H
+#define __PERF_FILTER_PINNED_TABLE_H
 
-#include "../lang/fields.h"
-#include "glob.h"
+#include "../lang/bss.h"
+#include "../lang/glob.h"
+#include "../lang/sources.h"
 
 /*
  * Each of the four parts of a table is an element of task storage, and some
@@ -26,7 +27,7 @@
 struct filter_table_step {
 	uint64_t mask;
 	uint32_t offset;
-	uint8_t source;
+	uint8_t source;		/* its id */
 	uint8_t size;
 	uint16_t unused;
 	uint16_t first;		/* its first range, or its glob */
@@ -38,15 +39,10 @@ struct filter_table_sizes {
 	uint16_t filters, steps, ranges, globs;
 };
 
-/* A plan's bss_reach, less @end itself. That is 0 for no bss, and UINT32_MAX for no limit. */
-struct filter_table_reach {
-	uint32_t start, end;
-};
-
 struct filter_table_code {
 	struct filter_table_sizes nr;
 	uint16_t starts[FILTER_TABLE_FILTERS];
-	struct filter_table_reach bss[FILTER_TABLE_FILTERS];
+	struct filter_bss_reach bss[FILTER_TABLE_FILTERS];
 	struct filter_table_step steps[FILTER_TABLE_STEPS];
 };
 
@@ -69,9 +65,9 @@ struct filter_plan;
 
 /*
  * Make @plans the filters of @table, in order. Equal plans share their steps.
- * Returns 0, or -EINVAL with @err naming the limit that they pass.
+ * Returns 0, or -EINVAL with @err naming the limit that they exceed.
  */
 int filter_table__build(struct filter_table *table, const struct filter_plan * const *plans, int nr,
 			struct filter_error *err);
 
-#endif /* __PERF_FILTER_TABLE_H */
+#endif /* __PERF_FILTER_PINNED_TABLE_H */

@@ -1,29 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <elf.h>
-#include <stdlib.h>
 #include <string.h>
 #include <linux/bitops.h>
 
 #include "util/bpf-gen/regs.h"
-#include "option.h"
 #include "sample.h"
 #include "util/addr_location.h"
 #include "util/cgroup.h"
 #include "util/dso.h"
 #include "util/env.h"
-#include "util/evsel.h"
 #include "util/machine.h"
 #include "util/map.h"
 #include "util/maps.h"
-#include "util/pmu.h"
-#include "util/s390-cpumcf-kernel.h"
 #include "util/sample.h"
-#include "util/session.h"
+#include "util/sample-filter/lang/bss.h"
 #include "util/symbol.h"
 #include "util/thread.h"
-
-/* What the samples that are decoded from an s390 trace have unasked. */
-#define S390_DECODED_FIELDS	(PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)
 
 /* Where a sample's names are looked up. */
 struct origin {
@@ -31,59 +23,6 @@ struct origin {
 	struct machine *machine;
 	struct thread *thread;
 };
-
-unsigned int recorded_machine(struct perf_env *env)
-{
-	/* The kernel's machine. HEADER_E_MACHINE is that of the tasks, which may be 32-bit. */
-	if (!env || !env->arch)
-		return pt_regs_host_machine();
-	return perf_env__e_machine_nocache(env, /*e_flags=*/NULL);
-}
-
-/* The name of the IBS PMU that took an event's samples, or NULL. */
-static const char *find_ibs_pmu(const struct perf_env *env, const struct perf_event_attr *attr)
-{
-	/* Where there is IBS, it serves the core's precise events. */
-	bool forwarded = attr->precise_ip &&
-			 (attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_RAW);
-	const char *mapping = env ? env->pmu_mappings : NULL;
-
-	if (!mapping || (attr->type < PERF_TYPE_MAX && !forwarded))
-		return NULL;
-
-	for (int i = 0; i < env->nr_pmu_mappings; i++, mapping += strlen(mapping) + 1) {
-		char *colon;
-		bool own = strtoul(mapping, &colon, 10) == attr->type;
-
-		if (((own || forwarded) && !strcmp(colon, ":ibs_op")) ||
-		    (own && !strcmp(colon, ":ibs_fetch")))
-			return colon + 1;
-	}
-	return NULL;
-}
-
-void recorded_event__describe(struct evsel *evsel, struct filter_event *event)
-{
-	const struct perf_event_attr *attr = &evsel->core.attr;
-	struct perf_env *env = evsel__env(evsel);
-	const struct perf_session *session = evsel__session(evsel);
-	/* perf top's events are of this machine's PMUs. */
-	bool live = session && !session->data && evsel->pmu && attr->type >= PERF_TYPE_MAX;
-
-	sample_filter__describe_event(attr, live ? evsel->pmu->name : find_ibs_pmu(env, attr),
-				      event);
-	event->big_endian ^= evsel->needs_swap;
-	if (event->pmu)
-		event->ibs_traits = live ? sample_filter__host_ibs_traits() :
-					   sample_filter__recorded_ibs_traits(env);
-
-	if (!event->pmu && recorded_machine(env) == EM_S390) {
-		/* perf inject converts a file's byte order, but not that of its raw records. */
-		event->big_endian = true;
-		if (attr->config == PERF_EVENT_CPUM_SF_DIAG)
-			event->sample_type |= S390_DECODED_FIELDS;
-	}
-}
 
 static struct thread *origin__thread(struct origin *origin)
 {
@@ -122,15 +61,19 @@ static bool map__has_file(struct map *map)
 	return !is_anon_memory(name) && !is_no_dso_memory(name);
 }
 
-/*
- * What a file has of .bss beyond its last page is mapped as anonymous memory,
- * right after it. Take such an address as one in the file.
- */
+/* perf has no limit on look-ups, and its anonymous maps may be in several pieces. */
 static void extend_to_bss(struct maps *maps, struct addr_location *al, u64 addr)
 {
-	while (al->map && !map__has_file(al->map) && map__start(al->map)) {
-		struct map *below = maps__find(maps, map__start(al->map) - 1);
+	const struct filter_bss_reach anywhere = { 0, FILTER_BSS_NO_END };
 
+	while (al->map) {
+		u64 at = filter_bss__below(addr, map__start(al->map), map__has_file(al->map),
+					   anywhere);
+		struct map *below;
+
+		if (!at)
+			break;
+		below = maps__find(maps, at);
 		map__put(al->map);
 		al->map = below;
 		if (below)
@@ -176,13 +119,11 @@ static const struct filter_lookups lookups = {
 	.locate	= locate,
 };
 
-/*
- * An IBS sample holds the registers of the interrupt, but a BPF program sees the tagged op's
- * address among them. Give the evaluator the same.
- */
-static const uint64_t *with_precise_ip(const struct perf_sample *sample, uint64_t copy[64])
+/* The sample's registers as a BPF program sees them: see filter_pmu->precise_ip_in_regs. */
+static const uint64_t *with_precise_ip(const struct filter_pmu *pmu,
+				       const struct perf_sample *sample, uint64_t copy[64])
 {
-	const struct pt_regs_table *table = pt_regs_table__find(EM_X86_64);
+	const struct pt_regs_table *table = pt_regs_table__find(pmu->e_machine);
 	u64 ip = 1ULL << pt_regs_table__by_name(table, table->pc)->perf_reg;
 	const struct regs_dump *dump = sample->intr_regs;
 
@@ -192,12 +133,35 @@ static const uint64_t *with_precise_ip(const struct perf_sample *sample, uint64_
 	return copy;
 }
 
+/* One for each MEMBER and WORD of the table of sources, from a struct perf_sample. */
+#define FETCH_IP	(sample->ip)
+#define FETCH_ID	(sample->id)
+#define FETCH_TASK	((u64)sample->pid << 32 | sample->tid)
+#define FETCH_CPU	(sample->cpu)
+#define FETCH_TIME	(sample->time)
+#define FETCH_ADDR	(sample->addr)
+#define FETCH_PERIOD	(sample->period)
+#define FETCH_TXN	(sample->transaction)
+/* A weight in parts was split when it was parsed; a whole one leaves the parts zero. */
+#define FETCH_WEIGHT	(sample->weight | (u64)sample->ins_lat << 32 | (u64)sample->weight3 << 48)
+#define FETCH_DATA_SRC	(sample->data_src)
+#define FETCH_PHYS_ADDR	(sample->phys_addr)
+#define FETCH_CODE_PGSZ	(sample->code_page_size)
+#define FETCH_DATA_PGSZ	(sample->data_page_size)
+#define FETCH_CGROUP	(sample->cgroup)
+/* filter__check() refuses it on a file. */
+#define FETCH_CRED	0
+#define FETCH_MODE	(sample->cpumode == PERF_RECORD_MISC_GUEST_USER ? FILTER_MODE_GUEST : \
+									  sample->cpumode)
+
+#define FETCH(name, ...)	seen.words[FILTER_SRC_##name] = FETCH_##name;
+
 bool recorded_sample__passes(const struct filter *filter, const struct filter_event *event,
 			     struct perf_sample *sample, struct machine *machine)
 {
 	struct origin origin = { .sample = sample, .machine = machine };
 	struct filter_sample seen;
-	uint64_t *words = seen.words, regs[64];
+	uint64_t regs[64];
 	bool passes;
 
 	seen.event = event;
@@ -205,32 +169,13 @@ bool recorded_sample__passes(const struct filter *filter, const struct filter_ev
 	seen.raw_size = sample->raw_data ? sample->raw_size : 0;
 	seen.regs = sample->intr_regs ? sample->intr_regs->regs : NULL;
 	seen.regs_mask = seen.regs ? sample->intr_regs->mask : 0;
-	if (seen.regs && event->pmu && (event->sample_type & PERF_SAMPLE_IP))
-		seen.regs = with_precise_ip(sample, regs);
+	if (seen.regs && event->pmu && event->pmu->precise_ip_in_regs &&
+	    (event->sample_type & PERF_SAMPLE_IP))
+		seen.regs = with_precise_ip(event->pmu, sample, regs);
 	seen.lookups = &lookups;
 	seen.priv = &origin;
 
-	words[FILTER_SRC_IP] = sample->ip;
-	words[FILTER_SRC_ID] = sample->id;
-	words[FILTER_SRC_STREAM_ID] = sample->stream_id;
-	words[FILTER_SRC_TASK] = (u64)sample->pid << 32 | sample->tid;
-	words[FILTER_SRC_CPU] = sample->cpu;
-	words[FILTER_SRC_TIME] = sample->time;
-	words[FILTER_SRC_ADDR] = sample->addr;
-	words[FILTER_SRC_PERIOD] = sample->period;
-	words[FILTER_SRC_TXN] = sample->transaction;
-	/* A weight in parts was split when it was parsed; a whole one leaves the parts zero. */
-	words[FILTER_SRC_WEIGHT] = sample->weight | (u64)sample->ins_lat << 32 |
-				   (u64)sample->weight3 << 48;
-	words[FILTER_SRC_DATA_SRC] = sample->data_src;
-	words[FILTER_SRC_PHYS_ADDR] = sample->phys_addr;
-	words[FILTER_SRC_CODE_PGSZ] = sample->code_page_size;
-	words[FILTER_SRC_DATA_PGSZ] = sample->data_page_size;
-	words[FILTER_SRC_CGROUP] = sample->cgroup;
-	words[FILTER_SRC_CRED] = 0;
-	words[FILTER_SRC_MODE] = sample->cpumode;
-	if (sample->cpumode == PERF_RECORD_MISC_GUEST_USER)
-		words[FILTER_SRC_MODE] = FILTER_MODE_GUEST;
+	FILTER_SOURCES(FETCH, FETCH, FILTER_SKIP_ROW, FILTER_SKIP_ROW)
 
 	passes = filter__eval(filter, &seen);
 	if (origin.thread)

@@ -30,7 +30,7 @@ void *filter_arena__extend(struct filter_arena *arena, void *array, size_t nr, s
 {
 	void *grown;
 
-	/* The room doubles, so the array is full when it has a power of two. */
+	/* The capacity doubles each time, so the array is full when @nr is a power of two. */
 	if (nr & (nr - 1))
 		return array;
 

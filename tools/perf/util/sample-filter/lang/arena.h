@@ -14,7 +14,7 @@ struct filter_arena {
 	bool failed;		/* an allocation has returned NULL */
 };
 
-/* Zeroed room for @nr elements of @size bytes, or NULL. */
+/* Zeroed memory for @nr elements of @size bytes, or NULL. */
 void *filter_arena__alloc(struct filter_arena *arena, size_t nr, size_t size);
 /*
  * Make room for one more element in @array, which has @nr and was made by this

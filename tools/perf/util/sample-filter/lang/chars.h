@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Classes of characters. Those of <ctype.h> change with the locale; the language must not. */
-#ifndef __PERF_FILTER_TEXT_H
-#define __PERF_FILTER_TEXT_H
+#ifndef __PERF_FILTER_CHARS_H
+#define __PERF_FILTER_CHARS_H
 
 #include <stdbool.h>
 #include <string.h>
@@ -51,4 +51,4 @@ static inline bool filter_is_word(const char *text, size_t len, const char *name
 	return strlen(name) == len && filter_same_letters(text, name, len);
 }
 
-#endif /* __PERF_FILTER_TEXT_H */
+#endif /* __PERF_FILTER_CHARS_H */

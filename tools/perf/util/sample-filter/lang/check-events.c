@@ -43,19 +43,15 @@ static int bind_reg(struct filter_test *test, unsigned int e_machine, struct fil
 
 static int wrong_pmu(const struct filter_test *test, struct filter_error *err)
 {
-	unsigned int pmus = test->field->pmus;
-
 	filter_error__set(err, &test->span, "none of the events has '%s'", test->field->name);
-	return filter_error__hint(err, "it is a field of %s",
-				  pmus == FILTER_PMU_IBS_OP ? "ibs_op" :
-				  pmus == FILTER_PMU_IBS_FETCH ? "ibs_fetch" :
-				  "ibs_op and ibs_fetch");
+	return filter_error__hint(err, "it is a field of %s", FILTER_PMUS_TEXT(test->field));
 }
 
 static int not_recorded(const struct filter_test *test, struct filter_error *err)
 {
-	const struct filter_sample_bit *bit = filter_sample_bit__find(test->field->sample_bit);
+	const struct filter_sample_bit *bit;
 
+	bit = filter_sample_bit__find(filter_field__sample_bit(test->field));
 	filter_error__set(err, &test->span, "the recording has no '%s' (%s)",
 			  FILTER_QUOTE(&test->span), bit->name);
 	if (!bit->option)
@@ -75,7 +71,7 @@ static int check_test(struct filter_test *test, const struct filter_setting *set
 {
 	bool suits = false, recorded = false, clock = false;
 
-	if (test->field->live_only && !setting->live) {
+	if (filter_sources[test->field->source].live_only && !setting->live) {
 		filter_error__set(err, &test->span, "'%s' works only while recording",
 				  test->field->name);
 		return filter_error__hint(err, "files do not hold it");
@@ -89,9 +85,9 @@ static int check_test(struct filter_test *test, const struct filter_setting *set
 		clock |= setting->events[i].clock;
 	}
 
-	if (!suits && test->field->pmus)
+	if (!suits && test->field->pmus[0])
 		return wrong_pmu(test, err);
-	if (!recorded && !setting->live && test->field->sample_bit)
+	if (!recorded && !setting->live && filter_field__sample_bit(test->field))
 		return not_recorded(test, err);
 	if (!clock && test->needs_clock) {
 		filter_error__set(err, &test->values[0].span,

@@ -50,7 +50,7 @@ int filter_error__hint(struct filter_error *err, const char *fmt, ...)
 	return -EINVAL;
 }
 
-/* Control characters would move the mark, or worse, so they become spaces. */
+/* Control characters would shift the caret or upset the terminal, so they become spaces. */
 static void print_plain(const char *from, const char *to, FILE *out)
 {
 	for (; from < to; from++)
@@ -66,7 +66,7 @@ static int columns(const char *from, const char *to)
 	return nr;
 }
 
-static void print_place(const struct filter_span *span, FILE *out)
+static void print_excerpt(const struct filter_span *span, FILE *out)
 {
 	const char *at = span->text + span->start, *from = at, *to = at, *before, *after;
 
@@ -92,7 +92,7 @@ void filter_error__print(const struct filter_error *err, FILE *out)
 	fputc('\n', out);
 
 	if (err->span.text)
-		print_place(&err->span, out);
+		print_excerpt(&err->span, out);
 	if (err->hint[0]) {
 		fputs(err->span.text ? " " : "    ", out);
 		print_plain(err->hint, strchr(err->hint, '\0'), out);

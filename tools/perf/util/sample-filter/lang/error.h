@@ -7,7 +7,7 @@
 
 /* A stretch of one --filter option's text. */
 struct filter_span {
-	const char *text;	/* the whole text, or NULL for no place in particular */
+	const char *text;	/* the whole text, or NULL if the error is not about a part of it */
 	int start;
 	int len;
 };
@@ -33,7 +33,7 @@ int filter_error__no_memory(struct filter_error *err);
 int filter_error__hint(struct filter_error *err, const char *fmt, ...)
 	__attribute__((format(printf, 2, 3)));
 
-/* Write the message, the line of text, and under it a mark with the hint. */
+/* Write the message, the line of text, and under it a caret with the hint. */
 void filter_error__print(const struct filter_error *err, FILE *out);
 
 /* Finds the name that a misspelt word is nearest to. Set @word and @len; zero the rest. */

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
-#include <linux/perf_event.h>
 
 #include "../../bpf-gen/regs.h"
 #include "bits.h"
@@ -36,38 +35,66 @@ static bool guards_hold(const struct filter_field *field, const struct filter_sa
 	return filter_cpus__include(field->cpus, sample->event);
 }
 
-static bool read_field(const struct filter_field *field, uint32_t offset,
-		       const struct filter_sample *sample, uint64_t *value)
+static bool read_REGS(const struct filter_test *test, const struct filter_sample *sample,
+		      uint64_t *word)
 {
+	uint64_t bit = test->reg->perf_reg < 0 ? 0 : 1ULL << test->reg->perf_reg;
+
+	if (!(sample->regs_mask & bit))
+		return false;
+	*word = sample->regs[__builtin_popcountll(sample->regs_mask & (bit - 1))];
+	return true;
+}
+
+static bool read_RAW(const struct filter_test *test, const struct filter_sample *sample,
+		     uint64_t *word)
+{
+	return read_raw(sample, test->offset, test->field->size, word) &&
+	       guards_hold(test->field, sample);
+}
+
+static bool read_RAW_SIZE(const struct filter_test *test __attribute__((unused)),
+			  const struct filter_sample *sample, uint64_t *word)
+{
+	*word = sample->raw_size;
+	return true;
+}
+
+#define READER(name, ...)	[FILTER_SRC_##name] = read_##name,
+
+/* For the RECORD sources. Each returns false if the sample does not have the word. */
+static bool (* const readers[FILTER_MAX_SOURCES])(const struct filter_test *test,
+						  const struct filter_sample *sample,
+						  uint64_t *word) = {
+	FILTER_SOURCES(FILTER_SKIP_ROW, FILTER_SKIP_ROW, READER, FILTER_SKIP_ROW)
+};
+
+static bool read_field(const struct filter_test *test, const struct filter_sample *sample,
+		       uint64_t *value)
+{
+	const struct filter_field *field = test->field;
 	uint64_t word;
 
-	if (field->source < FILTER_NR_WORDS)
+	if (filter_sources[field->source].word)
 		word = sample->words[field->source];
-	else if (field->source == FILTER_SRC_RAW_SIZE)
-		word = sample->raw_size;
-	else if (!read_raw(sample, offset, field->size, &word) || !guards_hold(field, sample))
+	else if (!readers[field->source](test, sample, &word))
 		return false;
 
 	word = filter_bits__gather(word, filter_field__mask(field, sample->event));
 	return filter_field__decode(field, sample->event, word, value);
 }
 
-bool filter_field__read(const struct filter_field *field, const struct filter_sample *sample,
-			uint64_t *value)
+bool filter_field__read_raw(const struct filter_field *field, const struct filter_event *event,
+			    const void *raw, uint32_t raw_size, uint64_t *value)
 {
-	return !field->argument && !filter_type__is_string(field->type) &&
-	       filter_field__sampled(field, sample->event) &&
-	       read_field(field, field->offset, sample, value);
-}
+	const struct filter_test test = { .field = field, .offset = field->offset };
+	struct filter_sample sample;
 
-static bool read_reg(const struct pt_reg *reg, const struct filter_sample *sample, uint64_t *value)
-{
-	uint64_t bit = reg->perf_reg < 0 ? 0 : 1ULL << reg->perf_reg;
-
-	if (!(sample->regs_mask & bit))
-		return false;
-	*value = sample->regs[__builtin_popcountll(sample->regs_mask & (bit - 1))];
-	return true;
+	/* Nothing else of it is read, and this is called for each comparison of a sort. */
+	sample.event = event;
+	sample.raw = raw;
+	sample.raw_size = raw_size;
+	return filter_field__sampled(field, event) && read_field(&test, &sample, value);
 }
 
 static uint64_t level_number(uint64_t data_src)
@@ -95,10 +122,8 @@ static bool match_name(const struct filter_test *test, const char *name, size_t 
 		return false;
 
 	len = strnlen(name, max_len);
-	if (test->op == FILTER_OP_GLOB)
-		return filter_glob__match(test->values[0].string, name, len);
 	filter_test__for_each_value(test, value) {
-		if (!strncmp(value->string, name, len) && !value->string[len])
+		if (filter_text__match(value->string, value->glob, name, len))
 			return true;
 	}
 	return false;
@@ -137,8 +162,7 @@ static bool match(const struct filter_test *test, const struct filter_sample *sa
 	if (field->type == FILTER_TYPE_LEVEL)
 		return match_level(test, sample->words[field->source]);
 
-	if (field->source == FILTER_SRC_REGS ? !read_reg(test->reg, sample, &number) :
-					       !read_field(field, test->offset, sample, &number))
+	if (!read_field(test, sample, &number))
 		return false;
 
 	if (field->type == FILTER_TYPE_REMOTE && !level_number(sample->words[field->source]))
@@ -148,6 +172,7 @@ static bool match(const struct filter_test *test, const struct filter_sample *sa
 
 static bool eval(const struct filter_node *node, const struct filter_sample *sample)
 {
+	/* The value of a child that settles the list: true in an OR, false in an AND. */
 	bool decisive = node->kind == FILTER_NODE_OR;
 	const struct filter_node *child;
 

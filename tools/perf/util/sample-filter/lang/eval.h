@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The plain evaluator: it filters files, and is what the other back ends are tested against. */
+/* The evaluator walks the tree. It filters files, and the back ends are tested against it. */
 #ifndef __PERF_FILTER_EVAL_H
 #define __PERF_FILTER_EVAL_H
 
@@ -26,7 +26,7 @@ struct filter_lookups {
 /* Only what event->sample_type promises is read. */
 struct filter_sample {
 	const struct filter_event *event;
-	uint64_t words[FILTER_NR_WORDS];	/* by enum filter_source */
+	uint64_t words[FILTER_MAX_SOURCES];	/* the MEMBER and WORD sources, by id */
 	const void *raw;			/* after the size word; need not be aligned */
 	uint32_t raw_size;
 	const uint64_t *regs;			/* one for each bit of regs_mask */
@@ -38,11 +38,8 @@ struct filter_sample {
 /* Is the sample kept? The filter has been through filter__check(). */
 bool filter__eval(const struct filter *filter, const struct filter_sample *sample);
 
-/*
- * The value of a numeric field that takes no argument, such as any ibs.NAME.
- * Returns false if this sample does not have it.
- */
-bool filter_field__read(const struct filter_field *field, const struct filter_sample *sample,
-			uint64_t *value);
+/* The value of a PMU's field in a raw record of @event. Returns false if it is not there. */
+bool filter_field__read_raw(const struct filter_field *field, const struct filter_event *event,
+			    const void *raw, uint32_t raw_size, uint64_t *value);
 
 #endif /* __PERF_FILTER_EVAL_H */

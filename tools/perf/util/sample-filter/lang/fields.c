@@ -1,48 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Questions about the table of fields. */
-#include <linux/perf_event.h>
+/* Finding a field, and what it is on a given event. */
+#include <stdio.h>
 
 #include "bits.h"
-#include "fields.h"
 #include "chars.h"
+#include "fields.h"
 
-#define SAMPLE_BIT(name, option) { PERF_SAMPLE_##name, "PERF_SAMPLE_" #name, option }
-
-static const struct filter_sample_bit sample_bits[] = {
-	SAMPLE_BIT(IP, NULL),
-	SAMPLE_BIT(TID, NULL),
-	SAMPLE_BIT(TIME, "-T"),
-	SAMPLE_BIT(ADDR, "-d"),
-	SAMPLE_BIT(ID, "--sample-identifier"),
-	SAMPLE_BIT(CPU, "--sample-cpu"),
-	SAMPLE_BIT(PERIOD, "-P"),
-	SAMPLE_BIT(STREAM_ID, NULL),
-	SAMPLE_BIT(RAW, "-R"),
-	SAMPLE_BIT(WEIGHT, "-W"),
-	SAMPLE_BIT(DATA_SRC, "-d"),
-	SAMPLE_BIT(TRANSACTION, "--transaction"),
-	SAMPLE_BIT(REGS_INTR, "--intr-regs"),
-	SAMPLE_BIT(PHYS_ADDR, "--phys-data"),
-	SAMPLE_BIT(CGROUP, "--all-cgroups"),
-	SAMPLE_BIT(DATA_PAGE_SIZE, "--data-page-size"),
-	SAMPLE_BIT(CODE_PAGE_SIZE, "--code-page-size"),
-	SAMPLE_BIT(WEIGHT_STRUCT, "-W"),
-};
-
-const struct filter_sample_bit *filter_sample_bit__find(uint64_t bit)
-{
-	for (int i = 0; i < FILTER_ARRAY_SIZE(sample_bits); i++) {
-		if (sample_bits[i].bit == bit)
-			return &sample_bits[i];
-	}
-	return NULL;
-}
-
-const struct filter_field *filter_field__find(const char *name, size_t len)
+const struct filter_field *filter_field__find(const struct filter_field * const *tables,
+					      const char *name, size_t len)
 {
 	const struct filter_field *field;
 
-	filter_fields__for_each(field) {
+	filter_fields__for_each(tables, field) {
 		if (filter_is_word(name, len, field->name))
 			return field;
 		for (int i = 0; i < FILTER_MAX_ALIASES && field->aliases[i]; i++) {
@@ -60,30 +29,45 @@ const char *filter_field__suffix(const struct filter_field *field)
 	return field->argument == FILTER_ARG_OFFSET ? "[N]" : "";
 }
 
+const char *filter_field__pmus_text(const struct filter_field *field,
+				    char text[FILTER_PMUS_TEXT_SIZE])
+{
+	*text = '\0';
+	for (int i = 0; i < FILTER_MAX_PMUS && field->pmus[i]; i++) {
+		size_t len = strlen(text);
+
+		snprintf(text + len, FILTER_PMUS_TEXT_SIZE - len, "%s%s", i ? " and " : "",
+			 field->pmus[i]->name);
+	}
+	return text;
+}
+
 bool filter_field__suits(const struct filter_field *field, const struct filter_event *event)
 {
-	return !field->pmus || (field->pmus & event->pmu);
+	for (int i = 0; i < FILTER_MAX_PMUS && field->pmus[i]; i++) {
+		if (field->pmus[i] == event->pmu)
+			return true;
+	}
+	return !field->pmus[0];
 }
 
 bool filter_field__sampled(const struct filter_field *field, const struct filter_event *event)
 {
-	uint64_t any_of = field->sample_bit;
+	uint64_t bit = filter_field__sample_bit(field);
 
-	if (any_of == PERF_SAMPLE_ID)
-		any_of |= PERF_SAMPLE_IDENTIFIER;
-	if (any_of == PERF_SAMPLE_WEIGHT)
-		any_of |= PERF_SAMPLE_WEIGHT_STRUCT;
-	return filter_field__suits(field, event) && (!any_of || (event->sample_type & any_of));
+	return filter_field__suits(field, event) &&
+	       (!bit || (event->sample_type & FILTER_SAMPLE_BITS(bit)));
 }
 
 uint64_t filter_field__mask(const struct filter_field *field, const struct filter_event *event)
 {
-	if (field->fetch_mask && event->pmu == FILTER_PMU_IBS_FETCH)
-		return field->fetch_mask;
-	if (field->zen3_mask && !(event->ibs_traits & FILTER_IBS_ZEN4))
-		return field->zen3_mask;
-	/* Where the weight comes in parts, the weight is the first of them. */
-	if (field->sample_bit == PERF_SAMPLE_WEIGHT &&
+	const struct filter_other_mask *other = &field->other;
+
+	if (other->mask && (!other->pmu || other->pmu == event->pmu) &&
+	    filter_cpus__include(other->cpus, event))
+		return other->mask;
+	/* Where the weight comes in parts, "weight" is the first of them. */
+	if (field->source == FILTER_SRC_WEIGHT && !field->sample_bit &&
 	    (event->sample_type & PERF_SAMPLE_WEIGHT_STRUCT))
 		return FILTER_BITS(0, 32);
 	return field->mask;
@@ -92,31 +76,25 @@ uint64_t filter_field__mask(const struct filter_field *field, const struct filte
 bool filter_field__decode(const struct filter_field *field, const struct filter_event *event,
 			  uint64_t bits, uint64_t *value)
 {
-	if (!field->codes)
-		*value = bits;
-	else if (event->ibs_traits & FILTER_IBS_ERRATA)
-		*value = field->codes->with_errata[bits];
-	else
-		*value = field->codes->usual[bits];
-	return !field->codes || *value;
-}
+	const struct filter_codes *codes = field->codes;
 
-const char *filter_field__cpus_text(const struct filter_field *field)
-{
-	if (field->cpus.with & (FILTER_IBS_STRMST | FILTER_IBS_RMTSOCKET))
-		return "from Zen 6";
-	if (field->cpus.with & (FILTER_IBS_LDLAT | FILTER_IBS_PAGE_SIZE))
-		return "from Zen 5";
-	if (field->cpus.with & FILTER_IBS_ZEN4)
-		return "from Zen 4";
-	if (field->cpus.without & FILTER_IBS_PAGE_SIZE)
-		return "up to Zen 4";
-	return field->cpus.without & FILTER_IBS_ERRATA ? "not with erratum 1238" : "";
+	if (!codes)
+		*value = bits;
+	else if ((codes->other_cpus.with | codes->other_cpus.without) &&
+		 filter_cpus__include(codes->other_cpus, event))
+		*value = codes->other[bits];
+	else
+		*value = codes->usual[bits];
+	return !codes || *value;
 }
 
 #define OLD_REMOTE_RAM		(PERF_MEM_LVL_REM_RAM1 | PERF_MEM_LVL_REM_RAM2)
 #define OLD_REMOTE_CACHE	(PERF_MEM_LVL_REM_CCE1 | PERF_MEM_LVL_REM_CCE2)
 
+/*
+ * data_src says where the data came from in two ways: by a number, mem_lvl_num, and by
+ * the older mem_lvl bits. The bits count only in a sample that has no number.
+ */
 static const struct {
 	int distance;
 	uint64_t old_bits;

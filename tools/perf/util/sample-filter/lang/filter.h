@@ -2,13 +2,11 @@
 /*
  * The sample filter language, from text to a tree of typed tests.
  *
- *	filter__parse()		text to tree			parser.c, types.c
- *	filter__check()		does it suit these events?	check.c
+ *	filter__parse()		text to tree			parser.c, typecheck.c
+ *	filter__check()		does it suit these events?	check-events.c
  * and then one of
  *	filter__eval()		a verdict on one sample		eval.h
- *	filter_plan__lower()	simple steps, for the kernel	plan.h, then codegen.h
- *
- * Nothing in this folder uses the rest of perf or keeps global state.
+ *	filter_plan__lower()	simple steps, for the kernel	../plan/, then ../backend/
  */
 #ifndef __PERF_FILTER_H
 #define __PERF_FILTER_H
@@ -23,7 +21,8 @@
 #define FILTER_MAX_DEPTH	64
 #define FILTER_MAX_TEXT		(64 * 1024)
 
-struct filter_place;
+struct filter_addr_range;
+struct filter_long_glob;
 struct pt_reg;
 
 enum filter_op {
@@ -46,14 +45,15 @@ struct filter_value {
 	const struct filter_constant *constant;	/* if it was given as one */
 	const char *string;	/* of a string field; or the name of a user or group */
 	const char *file;	/* the FILE of FILE:SYMBOL, or NULL */
+	const struct filter_long_glob *glob, *file_glob;	/* after '~': those two, compiled */
 
 	/*
-	 * The kernel knows no names. Before a filter is lowered, its user looks
-	 * them up: for a user, group or cgroup it sets ->number, for a symbol or
-	 * dso these.
+	 * The kernel knows no names, so ../names/ looks them up before a filter is
+	 * lowered. A user, group or cgroup becomes ->number, and a symbol or dso these
+	 * address ranges.
 	 */
-	struct filter_place *places;
-	int nr_places;
+	struct filter_addr_range *addr_ranges;
+	int nr_addr_ranges;
 };
 
 struct filter_test {
@@ -69,7 +69,7 @@ struct filter_test {
 	int nr_values;
 	bool needs_clock;	/* a period that is given in units of time */
 	bool sorted;		/* a set of plain numbers, in rising order */
-	unsigned int levels;	/* for mem_lvl: those for which it holds, '!=' taken as '==' */
+	unsigned int levels;	/* for mem_lvl: the levels that pass, with '!=' taken as '==' */
 };
 
 enum filter_node_kind {
@@ -84,7 +84,7 @@ struct filter_node {
 	struct filter_node *children;
 	struct filter_node *next;	/* sibling */
 	struct filter_test *test;
-	bool has_strings;		/* at or below this node */
+	bool has_strings;		/* a test on a name is at or below this node */
 };
 
 /* All zeros is a filter that keeps everything. */
@@ -106,10 +106,12 @@ struct filter {
 	for ((child) = (node)->children; (child); (child) = (child)->next)
 
 /*
- * AND the expression in @text to @filter, which keeps a copy of it. Returns 0,
- * or -EINVAL or -ENOMEM with @err set; then the filter is only fit to be released.
+ * AND the expression in @text to @filter, which keeps a copy of it. @fields are the
+ * tables of fields, ending with NULL. Returns 0, or -EINVAL or -ENOMEM with @err set;
+ * after an error the filter can only be released.
  */
-int filter__parse(struct filter *filter, const char *text, struct filter_error *err);
+int filter__parse(struct filter *filter, const char *text,
+		  const struct filter_field * const *fields, struct filter_error *err);
 void filter__release(struct filter *filter);
 
 /* Where a filter is to be used. */
@@ -130,6 +132,7 @@ int filter__check(struct filter *filter, const struct filter_setting *setting,
 /* The expression as it was understood, on one line. It parses to the same meaning. */
 void filter_node__print(const struct filter_node *node, FILE *out);
 /* What '--filter help' says. */
-void filter__print_help(FILE *out, unsigned int e_machine);
+void filter__print_help(FILE *out, const struct filter_field * const *fields,
+			unsigned int e_machine);
 
 #endif /* __PERF_FILTER_H */

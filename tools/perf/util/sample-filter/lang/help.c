@@ -44,16 +44,17 @@ static void print_registers(FILE *out, const struct pt_regs_table *table)
 
 static void print_field(FILE *out, const struct filter_field *field, unsigned int e_machine)
 {
-	const struct filter_sample_bit *bit = filter_sample_bit__find(field->sample_bit);
+	const struct filter_sample_bit *bit;
 	int column = fprintf(out, "  %s%s", field->name, filter_field__suffix(field));
 
+	bit = filter_sample_bit__find(filter_field__sample_bit(field));
 	fprintf(out, "%*s%s", HELP_COLUMN - column, "", field->help);
-	if (bit && bit->option && !field->pmus)
+	if (bit && bit->option && !field->pmus[0])
 		fprintf(out, " [%s]", bit->option);
-	if (field->live_only)
+	if (filter_sources[field->source].live_only)
 		fputs(" [not in files]", out);
-	if (*filter_field__cpus_text(field))
-		fprintf(out, " [%s]", filter_field__cpus_text(field));
+	if (field->cpus_text)
+		fprintf(out, " [%s]", field->cpus_text);
 
 	if (field->aliases[0])
 		column = start_list(out, "also");
@@ -70,21 +71,18 @@ static void print_field(FILE *out, const struct filter_field *field, unsigned in
 	fputc('\n', out);
 }
 
-void filter__print_help(FILE *out, unsigned int e_machine)
+void filter__print_help(FILE *out, const struct filter_field * const *fields,
+			unsigned int e_machine)
 {
-	static const char * const headings[] = {
-		[FILTER_PMU_OTHER] = "Fields, with the option of perf record that samples them",
-		[FILTER_PMU_IBS_OP] = "Fields of ibs_op [-R]",
-		[FILTER_PMU_IBS_FETCH] = "Fields of ibs_fetch [-R]",
-		[FILTER_PMU_IBS_OP | FILTER_PMU_IBS_FETCH] = "Fields of both IBS PMUs [-R]",
-	};
-	const struct filter_field *field;
+	const struct filter_field *field, *last = NULL;
 
 	fputs(syntax, out);
-	filter_fields__for_each(field) {
-		if (field == filter_fields || field->pmus != field[-1].pmus)
-			fprintf(out, "\n%s:\n", headings[field->pmus]);
+	fputs("\nFields, with the option of perf record that samples them:\n", out);
+	filter_fields__for_each(fields, field) {
+		if (last && memcmp(field->pmus, last->pmus, sizeof(field->pmus)))
+			fprintf(out, "\nFields of %s [-R]:\n", FILTER_PMUS_TEXT(field));
 		print_field(out, field, e_machine);
+		last = field;
 	}
 	fputs("\nSee 'man perf-filter'.\n", out);
 }

@@ -10,23 +10,24 @@ struct spelling {
 	enum filter_op op;
 };
 
-#define SIGN(_text, _kind)	{ .text = _text, .kind = FILTER_TOK_##_kind }
+#define TOKEN(_text, _kind)	{ .text = _text, .kind = FILTER_TOK_##_kind }
 #define OP(_text, _op)		{ .text = _text, .kind = FILTER_TOK_OP, .op = FILTER_OP_##_op }
 
-/* A sign comes before those that it starts with. */
-static const struct spelling signs[] = {
-	SIGN("&&", AND), SIGN("||", OR), SIGN("..", DOTS),
+/* The first match wins, so "<=" comes before "<". */
+static const struct spelling punctuation[] = {
+	TOKEN("&&", AND), TOKEN("||", OR), TOKEN("..", DOTS),
 	OP("==", EQ), OP("!=", NE), OP("<=", LE), OP(">=", GE),
 	OP("=", EQ), OP("<", LT), OP(">", GT), OP("&", BITS), OP("~", GLOB),
-	SIGN("!", NOT), SIGN(",", COMMA), SIGN("(", OPEN), SIGN(")", CLOSE),
-	SIGN("{", OPEN_SET), SIGN("}", CLOSE_SET), SIGN("[", OPEN_INDEX), SIGN("]", CLOSE_INDEX),
+	TOKEN("!", NOT), TOKEN(",", COMMA), TOKEN("(", OPEN), TOKEN(")", CLOSE),
+	TOKEN("{", OPEN_SET), TOKEN("}", CLOSE_SET),
+	TOKEN("[", OPEN_INDEX), TOKEN("]", CLOSE_INDEX),
 };
 
 static const struct spelling keywords[] = {
-	SIGN("and", AND), SIGN("or", OR), SIGN("not", NOT), SIGN("in", IN),
+	TOKEN("and", AND), TOKEN("or", OR), TOKEN("not", NOT), TOKEN("in", IN),
 };
 
-/* What web pages and word processors put in the place of plain characters. */
+/* What web pages and word processors substitute for plain characters. */
 static const struct look_alike {
 	const char *utf8;
 	const char *name;
@@ -117,7 +118,7 @@ static int scan_quoted(struct filter_token *token, struct filter_error *err)
 
 static const char *skip_word(const char *at, enum filter_expect expect)
 {
-	/* A dash is a sign, or part of a name such as www-data. */
+	/* A dash is a minus, or part of a name such as www-data. */
 	while (filter_is_letter(*at) || filter_is_digit(*at) || *at == '_' ||
 	       (*at == '.' && at[1] != '.') || (*at == '-' && expect == FILTER_EXPECT_NUMBER))
 		at++;
@@ -138,7 +139,7 @@ static const char *skip_space(const char *at)
 	return at;
 }
 
-/* Take in the unit of "100 us". */
+/* Extend a number that ends at @end over a unit after a space, as in "100 us". */
 static const char *skip_unit(const char *end)
 {
 	const char *unit = skip_space(end), *unit_end = skip_word(unit, FILTER_EXPECT_SYNTAX);
@@ -146,16 +147,16 @@ static const char *skip_unit(const char *end)
 	return filter_unit__exists(unit, unit_end - unit) ? unit_end : end;
 }
 
-/* A keyword or sign that starts at @start; a keyword must end at @end. */
+/* The keyword from @start to @end, or if they are equal, the punctuation at @start. */
 static const struct spelling *find_spelling(const char *start, const char *end)
 {
 	for (int i = 0; end > start && i < FILTER_ARRAY_SIZE(keywords); i++) {
 		if (filter_is_word(start, end - start, keywords[i].text))
 			return &keywords[i];
 	}
-	for (int i = 0; end == start && i < FILTER_ARRAY_SIZE(signs); i++) {
-		if (starts_with(start, signs[i].text))
-			return &signs[i];
+	for (int i = 0; end == start && i < FILTER_ARRAY_SIZE(punctuation); i++) {
+		if (starts_with(start, punctuation[i].text))
+			return &punctuation[i];
 	}
 	return NULL;
 }

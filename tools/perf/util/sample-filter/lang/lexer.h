@@ -31,12 +31,12 @@ struct filter_token {
 };
 
 enum filter_expect {
-	FILTER_EXPECT_SYNTAX,	/* a field, keyword or sign */
+	FILTER_EXPECT_SYNTAX,	/* a field, a keyword or punctuation */
 	FILTER_EXPECT_NUMBER,	/* also a constant or a user; a unit after a space is part of it */
 	FILTER_EXPECT_STRING,	/* a bare one runs to the next space, comma, bracket, & or | */
 };
 
-/* Replace @token with the one after it. The first follows an empty span at the start. */
+/* Replace @token with the one after it. Start with an empty span at the start of the text. */
 int filter_token__next(struct filter_token *token, enum filter_expect expect,
 		       struct filter_error *err);
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "glob.h"
 #include "match.h"
-#include "chars.h"
 
 bool filter_op__orders(enum filter_op op, uint64_t number, uint64_t first, uint64_t last)
 {
@@ -54,52 +56,33 @@ bool filter_test__match_number(const struct filter_test *test, uint64_t number)
 	return false;
 }
 
-bool filter_glob__match(const char *pattern, const char *text, size_t len)
-{
-	const char *after_star = NULL;
-	size_t at = 0, retry = 0;
-
-	while (at < len) {
-		if (*pattern == '*') {
-			after_star = ++pattern;
-			retry = at;
-		} else if (*pattern == '?' || *pattern == text[at]) {
-			pattern++;
-			at++;
-		} else if (after_star) {
-			pattern = after_star;
-			at = ++retry;
-		} else {
-			return false;
-		}
-	}
-	return !pattern[strspn(pattern, "*")];
-}
-
-static bool match_text(const char *wanted, bool glob, const char *text, size_t len)
+bool filter_text__match(const char *wanted, const struct filter_long_glob *glob, const char *text,
+			size_t len)
 {
 	if (glob)
-		return filter_glob__match(wanted, text, len);
+		return filter_long_glob__match(glob, text, len);
 	return !strncmp(wanted, text, len) && !wanted[len];
 }
 
-bool filter_file__match(const char *file, bool glob, const struct filter_location *where)
+bool filter_file__match(const char *file, const struct filter_long_glob *glob,
+			const struct filter_location *where)
 {
 	const char *name = strchr(file, '/') ? where->path : where->dso;
 
-	return name && match_text(file, glob, name, strlen(name));
+	return name && filter_text__match(file, glob, name, strlen(name));
 }
 
 /* A name matches with or without a version (@GLIBC_2.2.5, but not @plt) or C++ parameters. */
-static bool match_symbol(const char *wanted, bool glob, const char *name)
+static bool match_symbol(const char *wanted, const struct filter_long_glob *glob, const char *name)
 {
 	const char *end = name;
 
 	for (;; end++) {
 		end += strcspn(end, "@(");
 		if (!*end)
-			return match_text(wanted, glob, name, end - name);
-		if (end > name && strcmp(end, "@plt") && match_text(wanted, glob, name, end - name))
+			return filter_text__match(wanted, glob, name, end - name);
+		if (end > name && strcmp(end, "@plt") &&
+		    filter_text__match(wanted, glob, name, end - name))
 			return true;
 	}
 }
@@ -107,10 +90,8 @@ static bool match_symbol(const char *wanted, bool glob, const char *name)
 bool filter_value__match_location(const struct filter_value *value, const struct filter_test *test,
 				  const struct filter_location *where)
 {
-	bool glob = test->op == FILTER_OP_GLOB;
-
 	if (test->field->type == FILTER_TYPE_DSO)
-		return filter_file__match(value->string, glob, where);
-	return where->sym && match_symbol(value->string, glob, where->sym) &&
-	       (!value->file || filter_file__match(value->file, glob, where));
+		return filter_file__match(value->string, value->glob, where);
+	return where->sym && match_symbol(value->string, value->glob, where->sym) &&
+	       (!value->file || filter_file__match(value->file, value->file_glob, where));
 }

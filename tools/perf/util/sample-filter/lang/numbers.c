@@ -5,7 +5,7 @@
 #include "numbers.h"
 #include "chars.h"
 
-/* What a unit is worth as a count, as bytes and as time; 0 where it has no meaning. */
+/* What a unit multiplies a count, a size and a time by; 0 where it does not apply. */
 static const struct unit {
 	const char *name;
 	uint32_t count, bytes, time;
@@ -49,7 +49,7 @@ static bool takes_time(enum filter_type type)
 	return type == FILTER_TYPE_TIME || type == FILTER_TYPE_PERIOD;
 }
 
-static uint64_t unit_worth(const struct unit *unit, enum filter_type type)
+static uint64_t unit_factor(const struct unit *unit, enum filter_type type)
 {
 	if (type == FILTER_TYPE_BYTES)
 		return unit->bytes;
@@ -118,7 +118,7 @@ static int bad_unit(const struct filter_test *test, const struct filter_value *v
 
 	filter_error__hint(err, "hexadecimal starts with 0x; the units here are ");
 	for (int i = 0; i < FILTER_ARRAY_SIZE(units); i++) {
-		if (unit_worth(&units[i], test->field->type)) {
+		if (unit_factor(&units[i], test->field->type)) {
 			filter_error__hint(err, "%s%s", separator, units[i].name);
 			separator = ", ";
 		}
@@ -149,27 +149,27 @@ int filter_number__parse(struct filter_test *test, const char *text, struct filt
 	enum filter_type type = test->field->type;
 	struct number n = { .scale = 1 };
 	const char *rest = scan(text + (*text == '-'), &n);
-	uint64_t worth = 1;
+	uint64_t factor = 1;
 
 	while (filter_is_space(*rest))
 		rest++;
 	if (*rest) {
 		const struct unit *unit = find_unit(rest, strlen(rest));
 
-		worth = unit ? unit_worth(unit, type) : 0;
-		if (!worth)
+		factor = unit ? unit_factor(unit, type) : 0;
+		if (!factor)
 			return bad_unit(test, value, rest, err);
 		test->needs_clock |= unit->time && type == FILTER_TYPE_PERIOD;
 	}
 
-	n.fraction *= worth;
+	n.fraction *= factor;
 	if (n.too_fine || n.fraction % n.scale) {
 		filter_error__set(err, &value->span, "'%s' is not a whole number",
 				  FILTER_QUOTE(&value->span));
 		return filter_error__hint(err, "%s", takes_time(type) && !*rest ?
 					  "for seconds, put 's' after it" : "");
 	}
-	if (n.overflow || __builtin_mul_overflow(n.whole, worth, &value->number) ||
+	if (n.overflow || __builtin_mul_overflow(n.whole, factor, &value->number) ||
 	    __builtin_add_overflow(value->number, n.fraction / n.scale, &value->number))
 		return filter_error__set(err, &value->span, "'%s' does not fit in 64 bits",
 					 FILTER_QUOTE(&value->span));

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
+ * A recursive-descent parser for this grammar:
+ *
  *	filter := or { "," or }
  *	or     := and { ("||" | "or") and }
  *	and    := not { ("&&" | "and") not }
@@ -15,10 +17,10 @@
 
 struct parser {
 	struct filter *filter;
-	struct filter_token token;	/* the next one to deal with */
+	const struct filter_field * const *fields;
+	struct filter_token token;	/* the current one, not yet consumed */
 	struct filter_test **last_test;
-	int parens;			/* how deep the token is in each */
-	int nots;
+	int parens, nots;		/* how many of each enclose the token */
 	struct filter_error *err;
 };
 
@@ -47,9 +49,10 @@ static int unexpected(struct parser *p, const char *what)
 				 FILTER_QUOTE(span));
 }
 
-static int require(struct parser *p, enum filter_token_kind kind, const char *what)
+/* Step past the current token, which must be of that @kind. */
+static int consume(struct parser *p, enum filter_token_kind kind, const char *what)
 {
-	return p->token.kind == kind ? 0 : unexpected(p, what);
+	return p->token.kind == kind ? advance(p) : unexpected(p, what);
 }
 
 /* Read the value after the current token, and step past it. */
@@ -65,7 +68,24 @@ static int parse_value(struct parser *p, struct filter_test *test)
 		unexpected(p, "a value");
 		return filter_field__hint_values(test->field, p->err);
 	}
-	return filter_test__add_value(test, &p->token, &p->filter->arena, p->err) ?: advance(p);
+
+	ret = filter_test__add_value(test, &p->token, &p->filter->arena, p->err);
+	return ret ?: advance(p);
+}
+
+/* The current token is "in". */
+static int parse_range(struct parser *p, struct filter_test *test)
+{
+	int ret = filter_test__set_op(test, FILTER_OP_RANGE, &p->token.span, p->err);
+
+	if (ret)
+		return ret;
+	ret = parse_value(p, test);
+	if (ret)
+		return ret;
+	if (p->token.kind != FILTER_TOK_DOTS)
+		return unexpected(p, "'..'");
+	return parse_value(p, test);
 }
 
 static int parse_in(struct parser *p, struct filter_test *test)
@@ -73,35 +93,66 @@ static int parse_in(struct parser *p, struct filter_test *test)
 	struct filter_token in = p->token;
 	int ret;
 
+	/* Look ahead for '{'. Anything else is a value, and must be read again as one. */
 	if (advance(p) || p->token.kind != FILTER_TOK_OPEN_SET) {
 		if (p->token.kind == FILTER_TOK_OPEN || p->token.kind == FILTER_TOK_OPEN_INDEX)
 			return unexpected(p, "'{' or a range");
 		p->token = in;
-		return filter_test__set_op(test, FILTER_OP_RANGE, &in.span, p->err) ?:
-		       parse_value(p, test) ?: require(p, FILTER_TOK_DOTS, "'..'") ?:
-		       parse_value(p, test);
+		return parse_range(p, test);
 	}
 
-	ret = filter_test__set_op(test, FILTER_OP_SET, &in.span, p->err) ?: parse_value(p, test);
-	while (!ret && p->token.kind == FILTER_TOK_COMMA)
+	ret = filter_test__set_op(test, FILTER_OP_SET, &in.span, p->err);
+	if (ret)
+		return ret;
+	do
 		ret = parse_value(p, test);
-	return ret ?: require(p, FILTER_TOK_CLOSE_SET, "',' or '}'") ?: advance(p);
+	while (!ret && p->token.kind == FILTER_TOK_COMMA);
+	return ret ?: consume(p, FILTER_TOK_CLOSE_SET, "',' or '}'");
+}
+
+/* The "[N]" of raw.u8[N]. */
+static int parse_offset(struct parser *p, struct filter_test *test)
+{
+	int ret;
+
+	if (p->token.kind != FILTER_TOK_OPEN_INDEX)
+		return unexpected(p, "'[' and a byte offset");
+	ret = filter_token__next(&p->token, FILTER_EXPECT_NUMBER, p->err);
+	if (ret)
+		return ret;
+	ret = filter_test__set_offset(test, &p->token, &p->filter->arena, p->err);
+	if (ret)
+		return ret;
+	ret = advance(p);
+	return ret ?: consume(p, FILTER_TOK_CLOSE_INDEX, "']'");
 }
 
 static int parse_field(struct parser *p, struct filter_test *test)
 {
-	struct filter_arena *arena = &p->filter->arena;
 	int ret;
 
 	test->span = p->token.span;
-	ret = filter_test__set_field(test, arena, p->err) ?: advance(p);
+	ret = filter_test__set_field(test, p->fields, &p->filter->arena, p->err);
+	if (ret)
+		return ret;
+	ret = advance(p);
 	if (ret || test->field->argument != FILTER_ARG_OFFSET)
 		return ret;
+	return parse_offset(p, test);
+}
 
-	return require(p, FILTER_TOK_OPEN_INDEX, "'[' and a byte offset") ?:
-	       filter_token__next(&p->token, FILTER_EXPECT_NUMBER, p->err) ?:
-	       filter_test__set_offset(test, &p->token, arena, p->err) ?: advance(p) ?:
-	       require(p, FILTER_TOK_CLOSE_INDEX, "']'") ?: advance(p);
+/* What follows the field, which may be nothing. */
+static int parse_comparison(struct parser *p, struct filter_test *test)
+{
+	int ret;
+
+	if (p->token.kind == FILTER_TOK_IN)
+		return parse_in(p, test);
+	if (p->token.kind != FILTER_TOK_OP)
+		return filter_test__set_op(test, FILTER_OP_TRUE, &test->span, p->err);
+
+	ret = filter_test__set_op(test, p->token.op, &p->token.span, p->err);
+	return ret ?: parse_value(p, test);
 }
 
 static int parse_test(struct parser *p, struct filter_node *node)
@@ -132,13 +183,7 @@ static int parse_test(struct parser *p, struct filter_node *node)
 	node->test = test;
 	node->has_strings = filter_type__is_string(test->field->type);
 
-	if (p->token.kind == FILTER_TOK_IN)
-		ret = parse_in(p, test);
-	else if (p->token.kind == FILTER_TOK_OP)
-		ret = filter_test__set_op(test, p->token.op, &p->token.span, p->err) ?:
-		      parse_value(p, test);
-	else
-		ret = filter_test__set_op(test, FILTER_OP_TRUE, &test->span, p->err);
+	ret = parse_comparison(p, test);
 	return ret ?: filter_test__finish(test, p->err);
 }
 
@@ -170,26 +215,37 @@ static int descend(struct parser *p, int *depth)
 
 static int parse_list(struct parser *p, int level, struct filter_node *node);
 
+static int parse_brackets(struct parser *p, struct filter_node *node)
+{
+	int ret = descend(p, &p->parens);
+
+	if (ret)
+		return ret;
+	ret = parse_list(p, 0, node);
+	p->parens--;
+	return ret ?: consume(p, FILTER_TOK_CLOSE, "'&&', '||' or ')'");
+}
+
 static int parse_not(struct parser *p, struct filter_node *node)
 {
 	struct filter_node child = {}, **end = &node->children;
 	int ret;
 
-	if (p->token.kind == FILTER_TOK_NOT) {
-		node->kind = FILTER_NODE_NOT;
-		ret = descend(p, &p->nots) ?: parse_not(p, &child) ?: adopt(p, node, &end, &child);
-		p->nots--;
+	if (p->token.kind == FILTER_TOK_OPEN)
+		return parse_brackets(p, node);
+	if (p->token.kind != FILTER_TOK_NOT)
+		return parse_test(p, node);
+
+	node->kind = FILTER_NODE_NOT;
+	ret = descend(p, &p->nots);
+	if (ret)
 		return ret;
-	}
-	if (p->token.kind == FILTER_TOK_OPEN) {
-		ret = descend(p, &p->parens) ?: parse_list(p, 0, node) ?:
-		      require(p, FILTER_TOK_CLOSE, "'&&', '||' or ')'") ?: advance(p);
-		p->parens--;
-		return ret;
-	}
-	return parse_test(p, node);
+	ret = parse_not(p, &child);
+	p->nots--;
+	return ret ?: adopt(p, node, &end, &child);
 }
 
+/* @level is an index into lists[]. A list of one term is just that term. */
 static int parse_list(struct parser *p, int level, struct filter_node *node)
 {
 	struct filter_node child, **end = &node->children;
@@ -207,17 +263,24 @@ static int parse_list(struct parser *p, int level, struct filter_node *node)
 	ret = adopt(p, node, &end, &child);
 	while (!ret && p->token.kind == lists[level].separator) {
 		memset(&child, 0, sizeof(child));
-		ret = advance(p) ?: parse_list(p, level + 1, &child) ?:
-		      adopt(p, node, &end, &child);
+		ret = advance(p);
+		if (!ret)
+			ret = parse_list(p, level + 1, &child);
+		if (!ret)
+			ret = adopt(p, node, &end, &child);
 	}
 	return ret;
 }
 
-int filter__parse(struct filter *filter, const char *text, struct filter_error *err)
+int filter__parse(struct filter *filter, const char *text,
+		  const struct filter_field * const *fields, struct filter_error *err)
 {
-	struct parser p = { .filter = filter, .last_test = &filter->tests, .err = err };
+	struct parser p = {
+		.filter = filter, .fields = fields, .last_test = &filter->tests, .err = err,
+	};
 	struct filter_node node = {}, **end = &filter->root.children;
 	size_t len = strnlen(text, FILTER_MAX_TEXT + 1);
+	int ret;
 
 	filter->text_len += len;
 	if (filter->text_len > FILTER_MAX_TEXT)
@@ -238,9 +301,13 @@ int filter__parse(struct filter *filter, const char *text, struct filter_error *
 		filter_error__set(err, NULL, "the expression is empty");
 		return filter_error__hint(err, "'--filter help' lists the fields");
 	}
-	return parse_list(&p, 0, &node) ?:
-	       require(&p, FILTER_TOK_END, "an operator, '&&', '||' or ','") ?:
-	       adopt(&p, &filter->root, &end, &node);
+
+	ret = parse_list(&p, 0, &node);
+	if (ret)
+		return ret;
+	if (p.token.kind != FILTER_TOK_END)
+		return unexpected(&p, "an operator, '&&', '||' or ','");
+	return adopt(&p, &filter->root, &end, &node);
 }
 
 void filter__release(struct filter *filter)

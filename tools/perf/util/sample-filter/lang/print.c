@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The tree as text again. */
+/* Prints a tree as an expression. */
 #include <inttypes.h>
 
 #include "filter.h"
@@ -7,7 +7,7 @@
 /* Page sizes read best in decimal, addresses in hexadecimal. */
 #define MAX_DECIMAL_BYTES	(1 << 30)
 
-static const char * const op_signs[] = {
+static const char * const operators[] = {
 	[FILTER_OP_TRUE] = "", [FILTER_OP_EQ] = " == ", [FILTER_OP_NE] = " != ",
 	[FILTER_OP_LT] = " < ", [FILTER_OP_LE] = " <= ", [FILTER_OP_GT] = " > ",
 	[FILTER_OP_GE] = " >= ", [FILTER_OP_BITS] = " & ", [FILTER_OP_SET] = " in {",
@@ -51,7 +51,7 @@ static void print_test(const struct filter_test *test, FILE *out)
 	if (test->field->argument == FILTER_ARG_OFFSET)
 		fprintf(out, "[%" PRIu32 "]", test->offset);
 
-	fputs(op_signs[test->op], out);
+	fputs(operators[test->op], out);
 	for (int i = 0; i < test->nr_values; i++) {
 		if (i)
 			fputs(test->op == FILTER_OP_RANGE ? ".." : ", ", out);

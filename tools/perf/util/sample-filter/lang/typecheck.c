@@ -3,51 +3,59 @@
 #include <stdlib.h>
 #include <linux/perf_event.h>
 
+#include "chars.h"
+#include "glob.h"
 #include "match.h"
 #include "numbers.h"
-#include "chars.h"
 #include "typecheck.h"
 
-/* A whole sample has a 16-bit size. */
+/* No sample is longer, as its size has 16 bits. */
 #define MAX_RAW_OFFSET	UINT16_MAX
 
-static int unknown_field(const struct filter_span *span, struct filter_error *err)
+/* The field that the unknown word in @span was probably meant to be, or NULL. */
+static const char *guess_field(const struct filter_field * const *fields,
+			       const struct filter_span *span)
 {
 	struct filter_guess guess = { .word = span->text + span->start, .len = span->len };
 	const struct filter_field *field;
 
-	filter_fields__for_each(field) {
+	filter_fields__for_each(fields, field) {
 		const char *dot = strchr(field->name, '.');
+
+		/* "size", for "raw.size" */
+		if (dot && filter_is_word(guess.word, guess.len, dot + 1))
+			return field->name;
 
 		filter_guess__consider(&guess, field->name);
 		for (int i = 0; i < FILTER_MAX_ALIASES && field->aliases[i]; i++)
 			filter_guess__consider(&guess, field->aliases[i]);
-
-		/* dc_miss, for ibs.dc_miss */
-		if (dot && filter_is_word(guess.word, guess.len, dot + 1)) {
-			guess.best = field->name;
-			break;
-		}
 	}
+	return guess.best;
+}
+
+static int unknown_field(const struct filter_field * const *fields, const struct filter_span *span,
+			 struct filter_error *err)
+{
+	const char *guess = guess_field(fields, span);
 
 	filter_error__set(err, span, "unknown field '%s'", FILTER_QUOTE(span));
-	if (guess.best)
-		filter_error__hint(err, "did you mean '%s'? ", guess.best);
+	if (guess)
+		filter_error__hint(err, "did you mean '%s'? ", guess);
 	return filter_error__hint(err, "'--filter help' lists the fields");
 }
 
-int filter_test__set_field(struct filter_test *test, struct filter_arena *arena,
-			   struct filter_error *err)
+int filter_test__set_field(struct filter_test *test, const struct filter_field * const *fields,
+			   struct filter_arena *arena, struct filter_error *err)
 {
 	const char *word = test->span.text + test->span.start, *end = word + test->span.len;
 	const char *dot = memchr(word, '.', test->span.len) ?: end;
 	char *name;
 
-	test->field = filter_field__find(word, dot - word);
+	test->field = filter_field__find(fields, word, dot - word);
 	if (!test->field || test->field->argument != FILTER_ARG_REGISTER) {
-		test->field = filter_field__find(word, end - word);
+		test->field = filter_field__find(fields, word, end - word);
 		if (!test->field)
-			return unknown_field(&test->span, err);
+			return unknown_field(fields, &test->span, err);
 		test->offset = test->field->offset;
 		return 0;
 	}
@@ -87,7 +95,7 @@ int filter_field__hint_values(const struct filter_field *field, struct filter_er
 
 	filter_error__hint(err, "'%s' takes ", field->name);
 	if (filter_type__is_string(field->type))
-		return filter_error__hint(err, "a name; quote one that has spaces or signs");
+		return filter_error__hint(err, "a name; quote one that has spaces or punctuation");
 	if (field->type == FILTER_TYPE_USER || field->type == FILTER_TYPE_GROUP)
 		return filter_error__hint(err, "a number or a name");
 	if (!constant)
@@ -132,7 +140,7 @@ static void cut_comm(const struct filter_test *test, char *text)
 }
 
 /* One slash in front, none behind, none doubled. */
-static char *tidy_cgroup(const char *text, struct filter_arena *arena)
+static char *normalise_cgroup(const char *text, struct filter_arena *arena)
 {
 	char *path = filter_arena__alloc(arena, strlen(text) + 2, 1), *to = path;
 
@@ -166,17 +174,20 @@ static int set_string(const struct filter_test *test, struct filter_value *value
 	enum filter_type type = test->field->type;
 
 	value->string = text;
-	if (type == FILTER_TYPE_COMM) {
+	if (type == FILTER_TYPE_COMM)
 		cut_comm(test, text);
-		return 0;
-	}
 	if (type == FILTER_TYPE_SYM || type == FILTER_TYPE_DATA_SYM)
 		split_symbol(value, text);
-	if (!*value->string)
+	if (!*value->string && type != FILTER_TYPE_COMM)
 		return filter_error__set(err, &value->span, "the name is empty");
 	if (type == FILTER_TYPE_CGROUP)
-		value->string = tidy_cgroup(text, arena);
-	return value->string ? 0 : filter_error__no_memory(err);
+		value->string = normalise_cgroup(text, arena);
+
+	if (test->op == FILTER_OP_GLOB) {
+		value->glob = filter_long_glob__new(value->string, arena);
+		value->file_glob = value->file ? filter_long_glob__new(value->file, arena) : NULL;
+	}
+	return arena->failed ? filter_error__no_memory(err) : 0;
 }
 
 static int set_constant(const struct filter_field *field, struct filter_value *value,
@@ -222,13 +233,15 @@ int filter_test__add_value(struct filter_test *test, const struct filter_token *
 	return 0;
 }
 
+/* Levels are ordered by their distance from the core, not by their numbers. */
 static bool level_matches(const struct filter_test *test, uint64_t level)
 {
 	int distance = filter_level__distance(level), first, last;
 
 	if (test->op == FILTER_OP_TRUE)
 		return level != PERF_MEM_LVLNUM_NA;
-	if (test->op < FILTER_OP_LT || test->op == FILTER_OP_BITS || test->op == FILTER_OP_SET)
+	if (test->op == FILTER_OP_EQ || test->op == FILTER_OP_NE || test->op == FILTER_OP_BITS ||
+	    test->op == FILTER_OP_SET)
 		return filter_test__match_number(test, level);
 
 	first = filter_level__distance(test->values[0].number);
@@ -263,7 +276,7 @@ int filter_test__finish(struct filter_test *test, struct filter_error *err)
 		return filter_error__hint(err, "put the lower end first");
 	}
 
-	if (test->op == FILTER_OP_SET && test->field->type <= FILTER_TYPE_PERIOD) {
+	if (test->op == FILTER_OP_SET && filter_type__is_plain_number(test->field->type)) {
 		qsort(test->values, test->nr_values, sizeof(*test->values), compare_values);
 		test->sorted = true;
 	}

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Giving the words of a test their meaning. The parser calls these as it reads one. */
-#ifndef __PERF_FILTER_TYPES_H
-#define __PERF_FILTER_TYPES_H
+#ifndef __PERF_FILTER_TYPECHECK_H
+#define __PERF_FILTER_TYPECHECK_H
 
 #include "lexer.h"
 
 /* Find the field that test->span names. */
-int filter_test__set_field(struct filter_test *test, struct filter_arena *arena,
-			   struct filter_error *err);
+int filter_test__set_field(struct filter_test *test, const struct filter_field * const *fields,
+			   struct filter_arena *arena, struct filter_error *err);
 /* The N of raw.u8[N]. */
 int filter_test__set_offset(struct filter_test *test, const struct filter_token *token,
 			    struct filter_arena *arena, struct filter_error *err);
@@ -21,4 +21,4 @@ int filter_test__finish(struct filter_test *test, struct filter_error *err);
 /* Add to the hint of @err what values @field takes. Returns -EINVAL. */
 int filter_field__hint_values(const struct filter_field *field, struct filter_error *err);
 
-#endif /* __PERF_FILTER_TYPES_H */
+#endif /* __PERF_FILTER_TYPECHECK_H */

@@ -21,12 +21,12 @@
 
 #define NATIVE_EHDR	ElfW(Ehdr)
 
-static const char *keep(struct elf_files *files, const char *text)
+static const char *copy_string(struct elf_files *files, const char *text)
 {
 	return filter_arena__strndup(&files->arena, text, strlen(text)) ?: "";
 }
 
-static const char *last_part(const char *path)
+static const char *base_name(const char *path)
 {
 	const char *slash = strrchr(path, '/');
 
@@ -47,7 +47,7 @@ static void read_dynamic(struct elf_files *files, struct elf_file *file, Elf *el
 		if (dyn.d_tag != DT_NEEDED && dyn.d_tag != DT_RUNPATH && dyn.d_tag != DT_RPATH)
 			continue;
 
-		text = keep(files, elf_strptr(elf, strings, dyn.d_un.d_val) ?: "");
+		text = copy_string(files, elf_strptr(elf, strings, dyn.d_un.d_val) ?: "");
 		if (dyn.d_tag != DT_NEEDED) {
 			file->run_path = text;
 			continue;
@@ -103,9 +103,9 @@ static struct elf_file *add(struct elf_files *files, const char *open_path, cons
 	if (!usable)
 		return NULL;
 
-	file->open_path = keep(files, open_path);
-	file->path = keep(files, path);
-	file->name = last_part(file->path);
+	file->open_path = copy_string(files, open_path);
+	file->path = copy_string(files, path);
+	file->name = base_name(file->path);
 	file->link_name = file->name;
 	file->id = id;
 	*(files->last ? &files->last->next : &files->first) = file;
@@ -133,12 +133,12 @@ struct elf_file *elf_files__get(struct elf_files *files, const char *root, const
 	else if (!file && realpath(path, real))
 		file = add(files, real, real, id);
 
-	if (file && strcmp(file->name, last_part(path)))
-		file->link_name = keep(files, last_part(path));
+	if (file && strcmp(file->name, base_name(path)))
+		file->link_name = copy_string(files, base_name(path));
 	return file;
 }
 
-/* Every task of perf's own kind has the same one. perf reads symbols only from a file. */
+/* Tasks of perf's own ABI share its vDSO. perf reads symbols only from files, so copy it. */
 void elf_files__add_vdso(struct elf_files *files)
 {
 	unsigned long start = getauxval(AT_SYSINFO_EHDR);
@@ -176,18 +176,19 @@ const struct symbol_list *elf_files__symbols(struct elf_files *files, struct elf
 	return &file->symbols;
 }
 
-struct filter_place elf_file__place(const struct elf_file *file, const struct listed_symbol *symbol)
+struct filter_addr_range elf_file__addr_range(const struct elf_file *file,
+					      const struct listed_symbol *symbol)
 {
 	u64 start = symbol->range.low;
 	const struct elf_segment *in = NULL, *first_code = NULL;
-	struct filter_place place = {
-		.kind = FILTER_PLACE_MAPPED,
+	struct filter_addr_range at = {
+		.kind = FILTER_ADDR_MAPPED,
 		.file = file->id,
 		.range = symbol->range,
 		.page_offset = start & 0xfff,
 	};
 
-	/* A bss has no room in the file, so its offsets may also be those of a later segment. */
+	/* .bss takes no space in the file, so a later segment may have the same offsets. */
 	for (int i = 0; i < file->nr_segments; i++) {
 		const struct elf_segment *s = &file->segments[i];
 
@@ -198,17 +199,17 @@ struct filter_place elf_file__place(const struct elf_file *file, const struct li
 			first_code = s;
 	}
 	if (in) {
-		place.bss_start = roundup(in->offset + in->file_size, (u64)page_size);
-		place.in_bss = place.range.high >= place.bss_start;
+		at.bss_start = roundup(in->offset + in->file_size, (u64)page_size);
+		at.in_bss = at.range.high >= at.bss_start;
 	}
 
 	/* The kernel sets mm->start_code to the lowest segment that has code. */
 	if (file->executable && in && first_code) {
 		u64 shift = in->address - in->offset - first_code->address;
 
-		place.kind = FILTER_PLACE_EXE;
-		place.range.low += shift;
-		place.range.high += shift;
+		at.kind = FILTER_ADDR_EXE;
+		at.range.low += shift;
+		at.range.high += shift;
 	}
-	return place;
+	return at;
 }

@@ -18,8 +18,8 @@ struct elf_segment {
 struct elf_file {
 	struct elf_file *next;
 	const char *path;	/* without links, as its task sees it */
-	const char *name;	/* the last part of that */
-	const char *link_name;	/* the last part of the path that it was found under */
+	const char *name;	/* its base name */
+	const char *link_name;	/* the base name of the path that it was found under */
 	const char *open_path;	/* for perf, which may be in another mount namespace */
 	u64 id;			/* filter_file_id() */
 
@@ -30,7 +30,8 @@ struct elf_file {
 	int nr_needed;
 	const char *run_path;	/* or NULL */
 
-	bool followed, scanned;	/* for file-search.c */
+	/* file-search.c has looked for its libraries, and for the names that are in it. */
+	bool followed, scanned;
 	struct map *map;	/* with its symbols, once they are read */
 	struct symbol_list symbols;
 };
@@ -50,7 +51,7 @@ void elf_files__exit(struct elf_files *files);
 
 /* They are read as perf report reads them, from separate debug files too. */
 const struct symbol_list *elf_files__symbols(struct elf_files *files, struct elf_file *file);
-struct filter_place elf_file__place(const struct elf_file *file,
-				    const struct listed_symbol *symbol);
+struct filter_addr_range elf_file__addr_range(const struct elf_file *file,
+					      const struct listed_symbol *symbol);
 
 #endif /* __PERF_SAMPLE_FILTER_ELF_FILES_H */

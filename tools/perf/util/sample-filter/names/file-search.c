@@ -3,7 +3,7 @@
  * Which files might the tasks run? Those that the target's tasks have mapped,
  * those that the workload's words name, those named inside these in turn (for
  * scripts, exec and dlopen), and the libraries of them all. Nothing is run to
- * find out, and a file too many does no harm.
+ * find out, and an extra file only costs time.
  */
 #include <dirent.h>
 #include <fcntl.h>
@@ -118,7 +118,7 @@ static bool find_library(struct name_scope *scope, const char *name, const struc
 	if (strchr(name, '/'))
 		return try_path(scope, name, MAX_DEPTH);
 
-	/* Which of these two comes first depends on the kind of run path, so take both. */
+	/* DT_RPATH comes before LD_LIBRARY_PATH, and DT_RUNPATH after it. Take both. */
 	found = try_folders(scope, getenv("LD_LIBRARY_PATH"), NULL, name, MAX_DEPTH);
 	if (user)
 		found |= try_folders(scope, user->run_path, user->path, name, MAX_DEPTH);

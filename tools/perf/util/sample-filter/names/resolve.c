@@ -15,7 +15,7 @@ struct lookup {
 	struct filter_arena *arena;	/* the filter's */
 	const struct filter_test *test;
 	struct filter_value *value;
-	const char *last_file;		/* of the value before; it has been searched for */
+	const char *last_file;		/* the FILE of the last value, which has been searched for */
 	bool guessing;			/* it was not found: look for a name like it */
 	struct filter_guess guess;
 	struct filter_error *err;
@@ -64,16 +64,17 @@ static int resolve_cgroup(const struct lookup *l)
 				  "no cgroup file system is mounted");
 }
 
-static void add_place(const struct lookup *l, struct filter_place place)
+static void add_range(const struct lookup *l, struct filter_addr_range range)
 {
 	struct filter_value *value = l->value;
-	struct filter_place *places;
+	struct filter_addr_range *all;
 
-	places = filter_arena__extend(l->arena, value->places, value->nr_places, sizeof(place));
-	if (!places)
+	all = filter_arena__extend(l->arena, value->addr_ranges, value->nr_addr_ranges,
+				   sizeof(range));
+	if (!all)
 		return;
-	value->places = places;
-	value->places[value->nr_places++] = place;
+	value->addr_ranges = all;
+	value->addr_ranges[value->nr_addr_ranges++] = range;
 }
 
 static bool is_glob(const struct lookup *l)
@@ -127,20 +128,20 @@ static void search_kernel(struct lookup *l)
 	if (!list->hashes)
 		symbol_list__from_kallsyms(list, &l->scope->arena);
 	for_each_match(l, list, where, i)
-		add_place(l, (struct filter_place) {
-			.kind = FILTER_PLACE_KERNEL, .range = list->at[i].range,
+		add_range(l, (struct filter_addr_range) {
+			.kind = FILTER_ADDR_KERNEL, .range = list->at[i].range,
 		});
 }
 
 /* A library may also be named by the link that it was found under: libz.so.1. */
-static bool file_matches(const struct lookup *l, const char *name, const struct elf_file *file,
-			 struct filter_location *where)
+static bool file_matches(const char *name, const struct filter_long_glob *glob,
+			 const struct elf_file *file, struct filter_location *where)
 {
 	*where = (struct filter_location) { .dso = file->name, .path = file->path };
-	if (!name || filter_file__match(name, is_glob(l), where))
+	if (!name || filter_file__match(name, glob, where))
 		return true;
 	where->dso = file->link_name;
-	return filter_file__match(name, is_glob(l), where);
+	return filter_file__match(name, glob, where);
 }
 
 /* Returns how many files it has looked in. */
@@ -153,11 +154,11 @@ static int search_everywhere(struct lookup *l)
 	for (struct elf_file *file = files->first; file; file = file->next) {
 		const struct symbol_list *list;
 
-		if (!file_matches(l, l->value->file, file, &where))
+		if (!file_matches(l->value->file, l->value->file_glob, file, &where))
 			continue;
 		list = elf_files__symbols(files, file);
 		for_each_match(l, list, where, i)
-			add_place(l, elf_file__place(file, &list->at[i]));
+			add_range(l, elf_file__addr_range(file, &list->at[i]));
 		nr_files++;
 	}
 	if (may_be_kernel(l, l->value->file))
@@ -190,7 +191,7 @@ static int resolve_symbol(struct lookup *l)
 	}
 
 	nr_files = search_everywhere(l);
-	if (value->nr_places)
+	if (value->nr_addr_ranges)
 		return 0;
 
 	if (value->file && !nr_files && *value->file != '[') {
@@ -210,7 +211,7 @@ static int resolve_symbol(struct lookup *l)
 				  nr_files, scope->kernel ? " or in the kernel" : "");
 }
 
-/* The kernel can compare a name without a folder itself. */
+/* A base name needs no address range, as the kernel compares those itself. */
 static int resolve_dso(struct lookup *l)
 {
 	struct filter_value *value = l->value;
@@ -227,13 +228,13 @@ static int resolve_dso(struct lookup *l)
 	name_scope__find_named(l->scope, value->string, is_glob(l));
 
 	for (const struct elf_file *file = l->scope->files.first; file; file = file->next) {
-		if (file_matches(l, value->string, file, &where))
-			add_place(l, (struct filter_place) {
-				.kind = FILTER_PLACE_MAPPED, .file = file->id,
+		if (file_matches(value->string, value->glob, file, &where))
+			add_range(l, (struct filter_addr_range) {
+				.kind = FILTER_ADDR_MAPPED, .file = file->id,
 				.range = { 0, UINT64_MAX },
 			});
 	}
-	return value->nr_places ? 0 : no_such(l, "program or library", value->string);
+	return value->nr_addr_ranges ? 0 : no_such(l, "program or library", value->string);
 }
 
 static int resolve(struct lookup *l)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Looking up, before recording starts, the names that a filter has. */
-#ifndef __PERF_SAMPLE_FILTER_NAMES_H
-#define __PERF_SAMPLE_FILTER_NAMES_H
+#ifndef __PERF_SAMPLE_FILTER_RESOLVE_H
+#define __PERF_SAMPLE_FILTER_RESOLVE_H
 
 #include <linux/types.h>
 
@@ -16,7 +16,7 @@ struct name_scope {
 	const char **workload;			/* its argv, or NULL */
 	struct target *target;
 	struct perf_thread_map *threads;
-	bool kernel;				/* some event samples it */
+	bool kernel;				/* some event samples the kernel */
 
 	/* Filled when first needed */
 	struct elf_files files;
@@ -25,6 +25,7 @@ struct name_scope {
 	struct filter_arena arena;
 };
 
+/* Give each name in @filter its number or its address ranges: see struct filter_value. */
 int name_scope__resolve(struct name_scope *scope, struct filter *filter, struct filter_error *err);
 void name_scope__exit(struct name_scope *scope);
 
@@ -33,4 +34,4 @@ void name_scope__find_files(struct name_scope *scope);
 /* Add the files that a user may mean by @name, which is a glob if @glob. */
 void name_scope__find_named(struct name_scope *scope, const char *name, bool glob);
 
-#endif /* __PERF_SAMPLE_FILTER_NAMES_H */
+#endif /* __PERF_SAMPLE_FILTER_RESOLVE_H */

@@ -11,7 +11,7 @@ struct dso;
 
 struct listed_symbol {
 	const char *name;
-	const char *module;		/* in the kernel: [kernel.kallsyms], or one in brackets */
+	const char *module;		/* in the kernel: [kernel.kallsyms] or [MODULE] */
 	struct filter_range range;	/* addresses in the kernel, else offsets in the file */
 	bool variable;
 };
@@ -27,7 +27,7 @@ void symbol_list__from_dso(struct symbol_list *list, struct dso *dso, struct fil
 /* With the extents that perf report gives them; none if their addresses are hidden. */
 void symbol_list__from_kallsyms(struct symbol_list *list, struct filter_arena *arena);
 
-/* The same with and without a version or C++ parameters. */
+/* It ignores a symbol version and C++ parameters, as matching does. */
 u32 symbol_list__hash(const char *name);
 
 #endif /* __PERF_SAMPLE_FILTER_SYMBOL_LIST_H */

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Conditions: the form between the typed tree and a plan's steps. There is no
- * NOT, and they are simplified as they are built. Every leaf has a meaning on
- * every sample, so the terms of a list can be put in any order.
+ * A condition is the form between the tree of tests and a plan's steps: ANDs and ORs
+ * over leaves that are each one step. There is no NOT, as negation is pushed down to
+ * the leaves. A leaf is true or false on every sample, even one that lacks the field,
+ * so the terms of an AND or an OR can be put in any order.
  */
 #ifndef __PERF_FILTER_COND_H
 #define __PERF_FILTER_COND_H
@@ -21,23 +22,22 @@ enum filter_cond_kind {
 struct filter_cond {
 	enum filter_cond_kind kind;
 	struct filter_operand operand;
-	struct filter_ranges ranges;	/* tidy, of the operand's bits gathered */
+	struct filter_ranges ranges;	/* normalised, of the operand's bits moved together */
 	const char *glob;
 	bool negated;			/* of a glob */
 	struct filter_cond **terms;
 	int nr_terms;
-	int cost;			/* of the dearest source at or below it */
+	int cost;			/* of the costliest source at or below it */
 	int position;			/* among its siblings, as they were written */
 };
 
 /* Without memory the functions below give a wrong condition, and arena->failed says so. */
 struct filter_builder {
 	struct filter_arena *arena;
-	const struct filter_facts *facts;
+	const struct filter_constraints *constraints;
 	struct filter_cond constants[2];
-	bool bss;			/* these two are for the plan */
-	struct filter_range bss_reach;
-	const struct filter_value *long_glob;	/* one past FILTER_MAX_GLOB */
+	struct filter_bss_reach bss;	/* of the variables that have been lowered */
+	const struct filter_value *long_glob;	/* one that is longer than FILTER_MAX_GLOB */
 };
 
 /* Terms on their way into an AND or an OR. */
@@ -46,7 +46,7 @@ struct filter_terms {
 	int nr;
 };
 
-/* A condition that is given to one of these belongs to the result. */
+/* These consume the conditions that they are given, and may change them. */
 struct filter_cond *filter_cond__constant(struct filter_builder *b, bool value);
 struct filter_cond *filter_cond__in(struct filter_builder *b, struct filter_operand operand,
 				    struct filter_ranges ranges);
@@ -75,16 +75,17 @@ static inline struct filter_operand filter_operand__word(enum filter_source sour
 	return (struct filter_operand) { .source = source, .size = 8, .mask = mask };
 }
 
-/* The load and store bits in an IBS op record, and mem_op: what the driver can filter on. */
-#define FILTER_IBS_OPS_OFFSET	36
-#define FILTER_IBS_OPS_MASK	0x3
-#define FILTER_MEM_OP_MASK	0x1f
+/* The bits, among those that follow from a sample's class, that hold @operand; or NULL. */
+const struct filter_class_bits *
+filter_operand__class_bits(const struct filter_operand *operand,
+			   const struct filter_constraints *constraints);
 
-/* lower.c, for a node and for the AND of several; lower-names.c, which takes '!=' as '=='. */
+/* For a node, and for the AND of several. */
 struct filter_cond *filter_cond__from_node(struct filter_builder *b,
 					   const struct filter_node *node);
 struct filter_cond *filter_cond__from_nodes(struct filter_builder *b,
 					    const struct filter_node * const *nodes, int nr);
+/* For a test on comm, dso, sym or data_sym, with '!=' taken as '=='. */
 struct filter_cond *filter_cond__from_names(struct filter_builder *b,
 					    const struct filter_test *test);
 

@@ -31,7 +31,7 @@ static struct filter_cond *starts_with(struct filter_builder *b, enum filter_sou
 		uint64_t word = 0;
 
 		for (size_t i = at; i < at + 8 && i < len; i++) {
-			int shift = 8 * (b->facts->event.big_endian ? 7 - i % 8 : i % 8);
+			int shift = 8 * (b->constraints->event.big_endian ? 7 - i % 8 : i % 8);
 
 			operand.mask |= 0xffULL << shift;
 			word |= (i < text_len ? text[i] & 0xffULL : 0) << shift;
@@ -66,7 +66,7 @@ static struct filter_cond *name_is(struct filter_builder *b, enum filter_source 
 		return filter_cond__glob(b, source, text);
 	}
 
-	/* Take in the padding of a comm, so that tests for several names can be merged. */
+	/* Include the padding of a comm, so that tests for several names can be merged. */
 	if (!text[fixed])
 		len = source == FILTER_SRC_COMM ? (fixed | 7) + 1 : fixed + 1;
 	return starts_with(b, source, text, fixed, len < FILTER_NAME_SIZE ? len : FILTER_NAME_SIZE);
@@ -76,66 +76,66 @@ static struct filter_cond *in_user_code(struct filter_builder *b, struct filter_
 {
 	struct filter_operand mode = filter_operand__word(FILTER_SRC_MODE, FILTER_MODE_MASK);
 
-	/* It only saves looking for the file, so it can be done without. */
-	if (!filter_mode_bits__find(b->facts->e_machine))
+	/* The test of the mode only spares kernel samples the search for their file. */
+	if (!filter_mode_bits__find(b->constraints->e_machine))
 		return cond;
 	return filter_cond__and(b, equal(b, mode, FILTER_MODE_USER), cond);
 }
 
 static void add_page_offsets(struct filter_builder *b, struct filter_ranges *offsets,
-			     const struct filter_place *place)
+			     const struct filter_addr_range *at)
 {
-	uint64_t span = place->range.high - place->range.low;
-	uint64_t last = place->page_offset + (span < PAGE_MASK_4K ? span : PAGE_MASK_4K);
+	uint64_t span = at->range.high - at->range.low;
+	uint64_t last = at->page_offset + (span < PAGE_MASK_4K ? span : PAGE_MASK_4K);
 
-	filter_ranges__add(offsets, place->page_offset, last, b->arena);
+	filter_ranges__add(offsets, at->page_offset, last, b->arena);
 	if (last > PAGE_MASK_4K)
 		filter_ranges__add(offsets, 0, last & PAGE_MASK_4K, b->arena);
 }
 
-static void reach_bss(struct filter_builder *b, const struct filter_place *place)
+static void reach_bss(struct filter_builder *b, const struct filter_addr_range *at)
 {
-	uint64_t start = place->bss_start, high = place->range.high - start;
-	uint64_t low = place->range.low > start ? place->range.low - start : 0;
+	uint64_t start = at->bss_start;
 
-	if (!b->bss || low < b->bss_reach.low)
-		b->bss_reach.low = low;
-	if (high > b->bss_reach.high)
-		b->bss_reach.high = high;
-	b->bss = true;
+	filter_bss_reach__add(&b->bss, at->range.low > start ? at->range.low - start : 0,
+			      at->range.high - start);
 }
 
-/* What a place of each kind is measured in: [kind][is it data?] */
+/* The sources that an address range is compared with: [its kind][is it data?] */
 static const struct {
 	enum filter_source file, position;
 } measures[][2] = {
-	[FILTER_PLACE_EXE] = {
+	[FILTER_ADDR_EXE] = {
 		{ FILTER_SRC_EXE_FILE, FILTER_SRC_EXE_IP },
 		{ FILTER_SRC_EXE_FILE, FILTER_SRC_EXE_ADDR },
 	},
-	[FILTER_PLACE_MAPPED] = {
+	[FILTER_ADDR_MAPPED] = {
 		{ FILTER_SRC_CODE_FILE, FILTER_SRC_CODE_OFFSET },
 		{ FILTER_SRC_DATA_FILE, FILTER_SRC_DATA_OFFSET },
 	},
 };
 
-/* @places are all of one kind, and sorted by file. */
-static struct filter_cond *in_places(struct filter_builder *b, enum filter_source address,
-				     const struct filter_place *places, int nr)
+/*
+ * Is @address in any of @list, which are all of one kind and sorted by file? Finding
+ * the file is costly, so a cheap test comes first: the offset within the page must be
+ * one that some range covers.
+ */
+static struct filter_cond *in_ranges(struct filter_builder *b, enum filter_source address,
+				     const struct filter_addr_range *list, int nr)
 {
 	struct filter_ranges ranges = {}, page_offsets = {};
 	bool data = address == FILTER_SRC_ADDR;
 	struct filter_cond *cond, *guard;
 	struct filter_terms files = {};
 
-	for (const struct filter_place *p = places; p < places + nr; p++) {
+	for (const struct filter_addr_range *p = list; p < list + nr; p++) {
 		filter_ranges__add(&ranges, p->range.low, p->range.high, b->arena);
 		add_page_offsets(b, &page_offsets, p);
-		if (p->in_bss && p->kind == FILTER_PLACE_MAPPED)
+		if (p->in_bss && p->kind == FILTER_ADDR_MAPPED)
 			reach_bss(b, p);
-		if (p + 1 < places + nr && p[1].file == p->file)
+		if (p + 1 < list + nr && p[1].file == p->file)
 			continue;
-		if (p->kind == FILTER_PLACE_KERNEL)
+		if (p->kind == FILTER_ADDR_KERNEL)
 			return filter_cond__in(b, whole(address), ranges);
 
 		guard = equal(b, whole(measures[p->kind][data].file), p->file);
@@ -148,46 +148,47 @@ static struct filter_cond *in_places(struct filter_builder *b, enum filter_sourc
 	cond = filter_cond__and(b, guard, filter_cond__join(b, FILTER_COND_OR, &files));
 	if (!data)
 		return in_user_code(b, cond);
+	/* A sample without a data address has 0 there. */
 	return filter_cond__and(b, filter_cond__between(b, whole(address), 1, UINT64_MAX), cond);
 }
 
-static int compare_places(const void *a, const void *b)
+static int by_kind_and_file(const void *a, const void *b)
 {
-	const struct filter_place *x = a, *y = b;
+	const struct filter_addr_range *x = a, *y = b;
 
 	if (x->kind != y->kind)
 		return x->kind < y->kind ? -1 : 1;
 	return (x->file > y->file) - (x->file < y->file);
 }
 
-static void add_places(struct filter_builder *b, const struct filter_test *test,
+static void add_ranges(struct filter_builder *b, const struct filter_test *test,
 		       struct filter_terms *terms)
 {
 	const struct filter_value *value;
-	struct filter_place *places;
+	struct filter_addr_range *list;
 	int nr = 0;
 
 	filter_test__for_each_value(test, value)
-		nr += value->nr_places;
-	places = filter_arena__alloc(b->arena, nr, sizeof(*places));
-	if (!places)
+		nr += value->nr_addr_ranges;
+	list = filter_arena__alloc(b->arena, nr, sizeof(*list));
+	if (!list)
 		return;
 
 	nr = 0;
 	filter_test__for_each_value(test, value) {
-		for (int i = 0; i < value->nr_places; i++)
-			places[nr++] = value->places[i];
+		for (int i = 0; i < value->nr_addr_ranges; i++)
+			list[nr++] = value->addr_ranges[i];
 	}
-	qsort(places, nr, sizeof(*places), compare_places);
+	qsort(list, nr, sizeof(*list), by_kind_and_file);
 
 	for (int i = 0, end; i < nr; i = end) {
-		for (end = i + 1; end < nr && places[end].kind == places[i].kind;)
+		for (end = i + 1; end < nr && list[end].kind == list[i].kind;)
 			end++;
-		filter_terms__add(b, terms, in_places(b, test->field->source, places + i, end - i));
+		filter_terms__add(b, terms, in_ranges(b, test->field->source, list + i, end - i));
 	}
 }
 
-/* A file is known to the kernel by its name, so it need not exist when recording starts. */
+/* The kernel compares base names itself, so the file need not exist when recording starts. */
 static struct filter_cond *file_name_in(struct filter_builder *b, const struct filter_test *test)
 {
 	struct filter_cond *unnamed = starts_with(b, FILTER_SRC_CODE_NAME, "", 0, 1), *cond;
@@ -216,7 +217,7 @@ struct filter_cond *filter_cond__from_names(struct filter_builder *b,
 		filter_test__for_each_value(test, value)
 			filter_terms__add(b, &terms, name_is(b, FILTER_SRC_COMM, value, glob));
 	} else {
-		add_places(b, test, &terms);
+		add_ranges(b, test, &terms);
 	}
 	if (test->field->type == FILTER_TYPE_DSO)
 		filter_terms__add(b, &terms, file_name_in(b, test));

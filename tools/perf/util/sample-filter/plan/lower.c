@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The typed tree as a condition on bits of words. Strings are in lower-names.c. */
-#include <linux/perf_event.h>
-
 #include "../../bpf-gen/regs.h"
 #include "../lang/bits.h"
-#include "cond.h"
 #include "../lang/match.h"
+#include "cond.h"
 
 #define LEVEL_MASK	FILTER_BITS(PERF_MEM_LVLNUM_SHIFT, 4)
 
@@ -31,7 +29,7 @@ static struct filter_cond *by_trial(struct filter_builder *b, const struct filte
 		uint64_t word = filter_bits__scatter(value, operand.mask);
 		uint64_t bits = filter_bits__gather(word, mask), number;
 
-		if (filter_field__decode(test->field, &b->facts->event, bits, &number) &&
+		if (filter_field__decode(test->field, &b->constraints->event, bits, &number) &&
 		    filter_test__match_number(test, number))
 			filter_ranges__add(&ranges, value, value, b->arena);
 	}
@@ -108,6 +106,7 @@ static struct filter_cond *level_number_in(struct filter_builder *b, unsigned in
 	return filter_cond__in(b, filter_operand__word(FILTER_SRC_DATA_SRC, LEVEL_MASK), ranges);
 }
 
+/* The level numbers that say nothing, and leave the word to the older level bits. */
 #define NO_LEVEL	(1U | 1U << PERF_MEM_LVLNUM_NA)
 
 static struct filter_cond *old_level_bits(struct filter_builder *b, uint64_t bits)
@@ -144,9 +143,10 @@ static struct filter_cond *lower_remote(struct filter_builder *b, const struct f
 }
 
 /*
- * Make @cond, a test of @operand, false if the raw record ends too soon. A
- * record has 4 + 8n bytes and reads as zero after them, so a test that zero
- * fails needs no help, unless its word could be cut in two.
+ * Make @cond, a test of @operand, false if the raw record ends before @operand does.
+ * That takes a test of the record's size, which can often be spared: the record reads
+ * as zero past its end, so @cond is false already if zero fails it. But a record has
+ * 4 + 8n bytes, and an operand that could straddle such an end may be partly there.
  */
 static struct filter_cond *if_present(struct filter_builder *b, struct filter_operand operand,
 				      struct filter_cond *cond)
@@ -157,8 +157,7 @@ static struct filter_cond *if_present(struct filter_builder *b, struct filter_op
 	if (end <= 4 || (cond->kind == FILTER_COND_IN && !filter_ranges__has(&cond->ranges, 0) &&
 			 (operand.offset + 4) % 8 + operand.size <= 8))
 		return cond;
-	/* The driver reads these bits of every op. */
-	if (b->facts->ops && end <= FILTER_IBS_OPS_OFFSET + 8)
+	if (b->constraints->classes && end <= b->constraints->event.pmu->driver->raw_size)
 		return cond;
 	return filter_cond__and(b, filter_cond__between(b, size, end, UINT64_MAX), cond);
 }
@@ -182,13 +181,16 @@ static struct filter_cond *lower_raw(struct filter_builder *b, const struct filt
 {
 	const struct filter_guard *guards = test->field->guards;
 	struct filter_operand operand = { FILTER_SRC_RAW, test->offset, test->field->size, mask };
+	const struct filter_class_bits *class_bits;
 	struct filter_cond *cond;
 
-	if (!filter_cpus__include(test->field->cpus, &b->facts->event))
+	if (!filter_cpus__include(test->field->cpus, &b->constraints->event))
 		return filter_cond__constant(b, false);
 
-	if (operand.offset == FILTER_IBS_OPS_OFFSET && !(mask & ~FILTER_IBS_OPS_MASK)) {
-		operand.mask = FILTER_IBS_OPS_MASK;
+	/* Test all the bits that make up the class, so that the optimiser can fold the test. */
+	class_bits = filter_operand__class_bits(&operand, b->constraints);
+	if (class_bits) {
+		operand.mask = class_bits->mask;
 		cond = by_trial(b, test, operand, mask);
 	} else {
 		cond = compare(b, test, operand);
@@ -196,7 +198,7 @@ static struct filter_cond *lower_raw(struct filter_builder *b, const struct filt
 	cond = if_present(b, operand, cond);
 
 	for (int i = 0; i < FILTER_MAX_GUARDS; i++) {
-		if (filter_guard__applies(&guards[i], &b->facts->event))
+		if (filter_guard__applies(&guards[i], &b->constraints->event))
 			cond = filter_cond__and(b, cond, lower_guard(b, &guards[i]));
 	}
 	return cond;
@@ -205,7 +207,7 @@ static struct filter_cond *lower_raw(struct filter_builder *b, const struct filt
 /* With '!=' taken as '=='. */
 static struct filter_cond *lower_test(struct filter_builder *b, const struct filter_test *test)
 {
-	const struct filter_event *event = &b->facts->event;
+	const struct filter_event *event = &b->constraints->event;
 	const struct filter_field *field = test->field;
 	struct filter_operand operand = filter_operand__word(field->source,
 							     filter_field__mask(field, event));
@@ -223,7 +225,7 @@ static struct filter_cond *lower_test(struct filter_builder *b, const struct fil
 
 	if (field->source == FILTER_SRC_REGS) {
 		operand.offset = test->reg->offset;
-		operand.size = pt_regs_table__find(b->facts->e_machine)->slot_size;
+		operand.size = pt_regs_table__find(b->constraints->e_machine)->slot_size;
 		operand.mask = FILTER_BITS(0, 8 * operand.size);
 	}
 	return compare(b, test, operand);

@@ -1,7 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The optimiser: fold constants, merge tests on the same bits, put cheap tests first. */
+/*
+ * The functions that build a condition also simplify it:
+ *
+ *  - A leaf that every possible value passes, or none, is a constant, and constants
+ *    are folded into their AND or OR. The constraints say which values are possible.
+ *  - Leaves on the same bits are merged, so 'x > 1 && x < 9' is one range.
+ *  - The terms are sorted by cost, so that a cheap test can spare a costly fetch.
+ */
 #include <stdlib.h>
-#include <linux/perf_event.h>
 
 #include "../lang/bits.h"
 #include "cond.h"
@@ -12,7 +18,7 @@ struct filter_cond *filter_cond__constant(struct filter_builder *b, bool value)
 	return &b->constants[value];
 }
 
-static struct filter_cond *keep(struct filter_builder *b, struct filter_cond cond)
+static struct filter_cond *new_cond(struct filter_builder *b, struct filter_cond cond)
 {
 	struct filter_cond *copy = filter_arena__alloc(b->arena, 1, sizeof(cond));
 
@@ -22,36 +28,46 @@ static struct filter_cond *keep(struct filter_builder *b, struct filter_cond con
 	return copy;
 }
 
-/* A bit for each value that the facts leave to @operand, or 0 if they say nothing of it. */
-static unsigned int possible_values(const struct filter_facts *facts,
+const struct filter_class_bits *
+filter_operand__class_bits(const struct filter_operand *operand,
+			   const struct filter_constraints *constraints)
+{
+	const struct filter_pmu *pmu = constraints->event.pmu;
+
+	for (int i = 0; pmu && pmu->driver && i < FILTER_MAX_CLASS_BITS; i++) {
+		const struct filter_class_bits *bits = &pmu->driver->bits[i];
+
+		if (operand->source == bits->source && operand->offset == bits->offset &&
+		    operand->size == 8 && !(operand->mask & ~bits->mask))
+			return bits;
+	}
+	return NULL;
+}
+
+/* A bit for each value that @operand can have, or 0 if the constraints say nothing of it. */
+static unsigned int possible_values(const struct filter_constraints *constraints,
 				    const struct filter_operand *operand)
 {
-	static const int mem_ops[] = {
-		PERF_MEM_OP_NA, PERF_MEM_OP_LOAD, PERF_MEM_OP_STORE,
-		PERF_MEM_OP_LOAD | PERF_MEM_OP_STORE,
-	};
+	const struct filter_class_bits *bits = filter_operand__class_bits(operand, constraints);
 	unsigned int values = 0;
 
 	if (operand->source == FILTER_SRC_MODE)
-		return facts->modes;
-	if (operand->source == FILTER_SRC_RAW && operand->offset == FILTER_IBS_OPS_OFFSET &&
-	    operand->size == 8 && operand->mask == FILTER_IBS_OPS_MASK)
-		return facts->ops;
-	if (operand->source != FILTER_SRC_DATA_SRC || operand->mask != FILTER_MEM_OP_MASK)
+		return constraints->modes;
+	if (!bits || bits->mask != operand->mask)
 		return 0;
 
-	for (int i = 0; i < FILTER_ARRAY_SIZE(mem_ops); i++)
-		values |= (facts->ops >> i & 1) << mem_ops[i];
+	for (int class = 0; class < FILTER_MAX_CLASSES; class++)
+		values |= (constraints->classes >> class & 1) << bits->values[class];
 	return values;
 }
 
 struct filter_cond *filter_cond__in(struct filter_builder *b, struct filter_operand operand,
 				    struct filter_ranges ranges)
 {
-	unsigned int possible = possible_values(b->facts, &operand), passing = 0;
+	unsigned int possible = possible_values(b->constraints, &operand), passing = 0;
 	uint64_t max = filter_bits__max(operand.mask);
 
-	filter_ranges__tidy(&ranges, max);
+	filter_ranges__normalise(&ranges, max);
 	if (!ranges.nr || (!ranges.at[0].low && ranges.at[0].high == max))
 		return filter_cond__constant(b, ranges.nr);
 
@@ -60,9 +76,9 @@ struct filter_cond *filter_cond__in(struct filter_builder *b, struct filter_oper
 	if (possible && (!passing || passing == possible))
 		return filter_cond__constant(b, passing);
 
-	return keep(b, (struct filter_cond) {
+	return new_cond(b, (struct filter_cond) {
 		.kind = FILTER_COND_IN, .operand = operand, .ranges = ranges,
-		.cost = filter_source__cost(operand.source),
+		.cost = filter_sources[operand.source].cost,
 	});
 }
 
@@ -78,9 +94,9 @@ struct filter_cond *filter_cond__between(struct filter_builder *b, struct filter
 struct filter_cond *filter_cond__glob(struct filter_builder *b, enum filter_source source,
 				      const char *glob)
 {
-	return keep(b, (struct filter_cond) {
+	return new_cond(b, (struct filter_cond) {
 		.kind = FILTER_COND_GLOB, .operand = filter_operand__word(source, UINT64_MAX),
-		.glob = glob, .cost = filter_source__cost(source) + 1,
+		.glob = glob, .cost = filter_sources[source].cost + FILTER_GLOB_COST,
 	});
 }
 
@@ -90,9 +106,10 @@ static struct filter_ranges inverse(struct filter_builder *b, const struct filte
 	return filter_ranges__invert(ranges, filter_bits__max(operand->mask), b->arena);
 }
 
+/* By De Morgan's laws. */
 struct filter_cond *filter_cond__not(struct filter_builder *b, struct filter_cond *cond)
 {
-	if (cond->kind <= FILTER_COND_TRUE)
+	if (cond->kind == FILTER_COND_FALSE || cond->kind == FILTER_COND_TRUE)
 		return filter_cond__constant(b, cond->kind == FILTER_COND_FALSE);
 
 	if (cond->kind == FILTER_COND_IN)
@@ -170,6 +187,7 @@ static struct filter_cond *merge(struct filter_builder *b, enum filter_cond_kind
 struct filter_cond *filter_cond__join(struct filter_builder *b, enum filter_cond_kind kind,
 				      const struct filter_terms *terms)
 {
+	/* One constant settles the whole list, and the other can be left out of it. */
 	struct filter_cond *decisive = filter_cond__constant(b, kind == FILTER_COND_OR);
 	struct filter_cond *neutral = filter_cond__constant(b, kind == FILTER_COND_AND);
 	struct filter_terms flat = {};
@@ -188,6 +206,7 @@ struct filter_cond *filter_cond__join(struct filter_builder *b, enum filter_cond
 	if (flat.nr < 2)
 		return flat.nr ? flat.at[0] : neutral;
 
+	/* Sorting brings the tests on the same bits together. */
 	for (int i = 0; i < flat.nr; i++)
 		flat.at[i]->position = i;
 	qsort(flat.at, flat.nr, sizeof(*flat.at), by_operand);
@@ -208,7 +227,7 @@ struct filter_cond *filter_cond__join(struct filter_builder *b, enum filter_cond
 		return nr ? flat.at[0] : neutral;
 
 	qsort(flat.at, nr, sizeof(*flat.at), by_cost);
-	return keep(b, (struct filter_cond) {
+	return new_cond(b, (struct filter_cond) {
 		.kind = kind, .terms = flat.at, .nr_terms = nr, .cost = flat.at[nr - 1]->cost,
 	});
 }

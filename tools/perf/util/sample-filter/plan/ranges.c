@@ -24,7 +24,7 @@ static int compare_ranges(const void *a, const void *b)
 	return (x->low > y->low) - (x->low < y->low);
 }
 
-void filter_ranges__tidy(struct filter_ranges *set, uint64_t max)
+void filter_ranges__normalise(struct filter_ranges *set, uint64_t max)
 {
 	int nr = 0;
 

@@ -12,7 +12,7 @@ struct filter_range {
 	uint64_t low, high;
 };
 
-/* A tidy set is in rising order, and its ranges neither overlap nor touch. */
+/* A normalised set is in rising order, and its ranges neither overlap nor touch. */
 struct filter_ranges {
 	struct filter_range *at;
 	int nr;
@@ -21,12 +21,12 @@ struct filter_ranges {
 /* Without memory these leave a wrong set, and arena->failed says so. */
 void filter_ranges__add(struct filter_ranges *set, uint64_t low, uint64_t high,
 			struct filter_arena *arena);
-/* The numbers up to @max that are not in the tidy @set. */
+/* The numbers up to @max that are not in the normalised @set. */
 struct filter_ranges filter_ranges__invert(const struct filter_ranges *set, uint64_t max,
 					   struct filter_arena *arena);
 
-/* Make @set tidy, without what is above @max. Nothing can be added afterwards. */
-void filter_ranges__tidy(struct filter_ranges *set, uint64_t max);
+/* Sort and merge the ranges, and cut off what is above @max. It cannot grow afterwards. */
+void filter_ranges__normalise(struct filter_ranges *set, uint64_t max);
 bool filter_ranges__has(const struct filter_ranges *set, uint64_t number);
 
 #endif /* __PERF_FILTER_RANGES_H */

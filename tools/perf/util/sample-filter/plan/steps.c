@@ -1,56 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From a condition to steps, and what can be left to the PMU. */
-#include <elf.h>
+/*
+ * From a condition to steps. Each leaf becomes one step, and the ANDs and ORs above
+ * it only decide where that step jumps, as in a compiler's short-circuit evaluation.
+ */
 #include <string.h>
 
 #include "../lang/bits.h"
 #include "cond.h"
-
-enum filter_cost filter_source__cost(enum filter_source source)
-{
-	if (source >= FILTER_SRC_CODE_FILE)
-		return FILTER_COST_LOCK;
-	if (source >= FILTER_SRC_RAW)
-		return FILTER_COST_COPY;
-	if (source == FILTER_SRC_TASK || source == FILTER_SRC_CRED || source == FILTER_SRC_CGROUP)
-		return FILTER_COST_CALL;
-	return FILTER_COST_LOAD;
-}
-
-const struct filter_mode_bits *filter_mode_bits__find(unsigned int e_machine)
-{
-	static const struct filter_mode_bits table[] = {
-		{ EM_X86_64, 136, 0x3, true },		/* cs */
-		{ EM_AARCH64, 264, 0xf, false },	/* pstate */
-		{ EM_ARM, 64, 0xf, false },		/* cpsr */
-		{ EM_S390, 8, 1ULL << 48, true },	/* the PSW's problem state */
-	};
-
-	for (int i = 0; i < FILTER_ARRAY_SIZE(table); i++) {
-		if (table[i].e_machine == e_machine)
-			return &table[i];
-	}
-	return NULL;
-}
-
-unsigned int filter_sources__late(unsigned int sources)
-{
-	const struct filter_field *field;
-	unsigned int late = 0;
-
-	filter_fields__for_each(field) {
-		if (field->late)
-			late |= FILTER_SRC_BIT(field->source);
-	}
-	return sources & late;
-}
 
 static bool passes(const struct filter_cond *test, uint64_t word)
 {
 	return filter_ranges__has(&test->ranges, filter_bits__gather(word, test->operand.mask));
 }
 
-/* The bits that @test depends on: one, for 'mem_op == load'. */
+/*
+ * The bits whose flipping can change the outcome of @test, found by trying every value.
+ * 'mem_op == load' is 16 values of five bits, but depends on one.
+ */
 static uint64_t bits_that_matter(const struct filter_cond *test)
 {
 	uint64_t mask = test->operand.mask, matter = 0;
@@ -80,7 +46,7 @@ static void set_test(struct filter_plan *plan, struct filter_step *step,
 			if (passes(test, filter_bits__scatter(value, mask)))
 				filter_ranges__add(&step->ranges, value, value, &plan->arena);
 		}
-		filter_ranges__tidy(&step->ranges, UINT64_MAX);
+		filter_ranges__normalise(&step->ranges, UINT64_MAX);
 	}
 
 	for (int i = 0; i < step->ranges.nr; i++) {
@@ -98,7 +64,10 @@ static int count_steps(const struct filter_cond *cond)
 	return nr;
 }
 
-/* Put the steps of @cond before plan->start, which becomes the first of them. */
+/*
+ * Put the steps of @cond before plan->start, which becomes the first of them. Going
+ * backwards means that the target of every jump is known already.
+ */
 static void prepend(struct filter_plan *plan, const struct filter_cond *cond, int if_true,
 		    int if_false)
 {
@@ -125,9 +94,9 @@ static void prepend(struct filter_plan *plan, const struct filter_cond *cond, in
 }
 
 int filter_plan__lower(struct filter_plan *plan, const struct filter_node * const *nodes, int nr,
-		       const struct filter_facts *facts, struct filter_error *err)
+		       const struct filter_constraints *constraints, struct filter_error *err)
 {
-	struct filter_builder b = { .arena = &plan->arena, .facts = facts };
+	struct filter_builder b = { .arena = &plan->arena, .constraints = constraints };
 	struct filter_cond *cond;
 
 	memset(plan, 0, sizeof(*plan));
@@ -138,7 +107,6 @@ int filter_plan__lower(struct filter_plan *plan, const struct filter_node * cons
 					 FILTER_MAX_GLOB);
 
 	plan->bss = b.bss;
-	plan->bss_reach = b.bss_reach;
 	plan->nr_steps = count_steps(cond);
 	plan->steps = filter_arena__alloc(&plan->arena, plan->nr_steps, sizeof(*plan->steps));
 	plan->start = plan->nr_steps;
@@ -168,43 +136,10 @@ static bool same_step(const struct filter_step *a, const struct filter_step *b)
 
 bool filter_plan__equal(const struct filter_plan *a, const struct filter_plan *b)
 {
-	bool equal = a->nr_steps == b->nr_steps && a->start == b->start && a->bss == b->bss &&
-		     !memcmp(&a->bss_reach, &b->bss_reach, sizeof(a->bss_reach));
+	bool equal = a->nr_steps == b->nr_steps && a->start == b->start &&
+		     a->bss.start == b->bss.start && a->bss.end == b->bss.end;
 
 	for (int i = 0; equal && i < a->nr_steps; i++)
 		equal = same_step(&a->steps[i], &b->steps[i]);
 	return equal;
-}
-
-/* Might @nodes keep an op of this @kind? In doubt, yes. */
-static bool might_keep(const struct filter_node * const *nodes, int nr, struct filter_facts facts,
-		       unsigned int kind)
-{
-	struct filter_arena arena = {};
-	struct filter_builder b = { .arena = &arena, .facts = &facts };
-	bool might;
-
-	facts.ops = kind;
-	might = filter_cond__from_nodes(&b, nodes, nr)->kind != FILTER_COND_FALSE || arena.failed;
-	filter_arena__release(&arena);
-	return might;
-}
-
-unsigned int filter_ops__needed(const struct filter_node * const *nodes, int nr,
-				const struct filter_facts *facts)
-{
-	static const unsigned int choices[] = {
-		FILTER_OPS_LOADS, FILTER_OPS_STORES, FILTER_OPS_LOADS | FILTER_OPS_STORES,
-	};
-	unsigned int wanted = 0;
-
-	for (unsigned int kind = 1; kind <= FILTER_OPS_BOTH; kind <<= 1) {
-		if ((facts->ops & kind) && might_keep(nodes, nr, *facts, kind))
-			wanted |= kind;
-	}
-	for (int i = 0; i < FILTER_ARRAY_SIZE(choices); i++) {
-		if (!(wanted & ~choices[i]) && !(choices[i] & ~facts->ops))
-			return choices[i];
-	}
-	return facts->ops;
 }

@@ -1,29 +1,30 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What differs between the CPUs that have IBS. */
+/* AMD IBS. The rest of the filter reaches it through pmus.h. */
 #ifndef __PERF_FILTER_IBS_H
 #define __PERF_FILTER_IBS_H
 
-#include "../plan/plan.h"
+#include "../lang/fields.h"
 
-/* The enum filter_ibs_trait for the name of a capability of ibs_op, or 0. */
-unsigned int filter_ibs__cap_trait(const char *name, size_t len);
-/* Those for perf's "VENDOR,FAMILY,MODEL,STEPPING", which may be NULL. */
-unsigned int filter_ibs__cpuid_traits(const char *cpuid);
-
-/* A term of ibs_op or ibs_fetch with which the hardware itself discards samples. */
-struct filter_ibs_term {
-	const char *name;
-	unsigned int value;
+enum ibs_trait {
+	/* Capabilities of ibs_op */
+	IBS_ZEN4	= 1 << 0,
+	IBS_LDLAT	= 1 << 1,
+	IBS_PAGE_SIZE	= 1 << 2,
+	IBS_STRMST	= 1 << 3,
+	IBS_RMTSOCKET	= 1 << 4,
+	/* By family and model */
+	IBS_ERRATA	= 1 << 5,	/* 1238, 1293 and 1347 */
+	IBS_FETCH_PHYS	= 1 << 6,	/* a fetch's status is valid only with a physical address */
 };
 
-#define FILTER_IBS_MAX_TERMS	3
+/* An IBS raw record is a 32-bit word of capabilities, then registers in this order. */
+enum { OP_CTL, OP_RIP, OP_DATA, OP_DATA2, OP_DATA3, DC_LIN_ADDR, DC_PHYS_ADDR, BR_TARGET };
+enum { FETCH_CTL, FETCH_LIN_ADDR, FETCH_PHYS_ADDR, FETCH_EXTD_CTL };
 
-/*
- * The terms that discard only what the AND of @nodes drops too, each as strict
- * as it can be, whether or not the PMU has them. Returns how many there are.
- */
-int filter_ibs__fitting_terms(const struct filter_node * const *nodes, int nr,
-			      const struct filter_facts *facts,
-			      struct filter_ibs_term terms[FILTER_IBS_MAX_TERMS]);
+#define IBS_OFFSET(reg)	(4 + 8 * (reg))
+
+extern const struct filter_pmu filter_ibs_op, filter_ibs_fetch;
+extern const struct filter_pmu_traits filter_ibs_traits;
+extern const struct filter_field filter_ibs_fields[];
 
 #endif /* __PERF_FILTER_IBS_H */

@@ -19,7 +19,7 @@ static int attach_one(struct live_filter *live, int event_fd, int prog_fd, u64 c
 	enum rlimit_action raised = NO_CHANGE;
 	int link;
 
-	/* A link costs a descriptor, so do without where it has nothing to carry. */
+	/* A link costs a descriptor, so use one only for the flag or the cookie. */
 	if (!live->early && !cookie)
 		return ioctl(event_fd, PERF_EVENT_IOC_SET_BPF, prog_fd) ? -errno : 0;
 
@@ -55,7 +55,7 @@ int live_filter__attach(struct evsel *evsel, int prog_fd, bool early, u64 cookie
 			continue;
 		err = attach_one(live, event_fd, prog_fd, cookie);
 
-		/* Not every PMU can ask early, and the same program serves later. */
+		/* Not every PMU supports early discard, and the same program works without. */
 		if (err && live->early && !live->nr_links) {
 			live->early = false;
 			err = attach_one(live, event_fd, prog_fd, cookie);

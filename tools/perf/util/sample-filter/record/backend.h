@@ -16,7 +16,7 @@ struct live_option;
 struct live_filter {
 	struct live_option **options;	/* the --filter options that apply, ANDed */
 	int nr_options;
-	const struct filter_node **parts;	/* the terms of them all, also ANDed */
+	const struct filter_node **parts;	/* their top-level terms, also ANDed */
 	int nr_parts;
 
 	struct filter_plan plan;	/* what the PMU leaves to BPF */
@@ -38,7 +38,7 @@ struct live_counts {
 struct live_backend {
 	const char *name;	/* for -v */
 	/* Could this plan be run? Asked before any output is touched; no event is open yet. */
-	int (*check)(struct evsel *evsel);
+	int (*precheck)(struct evsel *evsel);
 	/* Start filtering @evsel. All events of its evlist are open, and have their plans. */
 	int (*prepare)(struct evsel *evsel);
 	/* Since prepare(). Dropped samples need counting only without PERF_FORMAT_DROPPED. */
@@ -47,8 +47,9 @@ struct live_backend {
 	void (*destroy)(struct evsel *evsel);
 };
 
-/* With CAP_BPF and CAP_PERFMON, and without. */
+/* For a process with CAP_BPF and CAP_PERFMON. */
 extern const struct live_backend live_backend_compiled;
+/* For any other. */
 extern const struct live_backend live_backend_pinned;
 
 /*

@@ -19,7 +19,7 @@ struct shared_program {
 	int users;
 	int prog_fd;
 	int counters_fd;
-	bool keyed;	/* the counters are found by cookie; else there is one user, or none */
+	bool keyed;	/* the counters are found by cookie; only with several users */
 };
 
 struct compiled {
@@ -60,7 +60,7 @@ static int generate(struct evsel *evsel, struct filter_program *program)
 	return 0;
 }
 
-static int compiled__check(struct evsel *evsel)
+static int compiled__precheck(struct evsel *evsel)
 {
 	struct filter_program program = {};
 	int err = generate(evsel, &program);
@@ -223,7 +223,7 @@ static void compiled__destroy(struct evsel *evsel)
 
 const struct live_backend live_backend_compiled = {
 	.name		= "compiled BPF",
-	.check		= compiled__check,
+	.precheck	= compiled__precheck,
 	.prepare	= compiled__prepare,
 	.counts		= compiled__counts,
 	.destroy	= compiled__destroy,

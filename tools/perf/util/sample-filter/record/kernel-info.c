@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the filter compiler asks of the running kernel. */
+/* What the eBPF back end needs to know of the running kernel, mostly from its BTF. */
 #include <errno.h>
 #include <string.h>
 #include <bpf/btf.h>
@@ -109,7 +109,7 @@ void live_kernel__describe(struct filter_kernel *kernel)
 		.kfunc = kernel_kfunc,
 	};
 	if (kernel_renumbers_pids())
-		kernel->prepared = FILTER_SRC_BIT(FILTER_SRC_TASK);
+		kernel->prepared = FILTER_SRC(TASK);
 }
 
 bool live_kernel__may_load(void)

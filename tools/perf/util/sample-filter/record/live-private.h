@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What live.c, live-config.c and live-plan.c share. */
+/* What this folder's files share about the filters of events. */
 #ifndef __PERF_SAMPLE_FILTER_LIVE_PRIVATE_H
 #define __PERF_SAMPLE_FILTER_LIVE_PRIVATE_H
 
@@ -40,15 +40,25 @@ const struct filter_test *live_filter__next_test(const struct live_filter *live,
 	for ((index) = 0, (test) = NULL; ((test) = live_filter__next_test(live, test, &(index)));)
 
 void evsel__describe_for_filter(struct evsel *evsel, struct filter_event *event);
+/* The value for filter_constraints->classes, by the event's terms. @pmu may be NULL. */
+unsigned int evsel__driver_classes(const struct evsel *evsel, const struct filter_pmu *pmu);
+/* Set the terms with which the driver drops what it can, and narrow @constraints to match. */
+void evsel__push_down_filter(struct evsel *evsel, struct filter_constraints *constraints);
+/* "TERM=1,TERM=0", for a @pmu that has a driver. */
+void evsel__fprintf_driver_terms(const struct evsel *evsel, const struct filter_pmu *pmu,
+				 FILE *out);
+/* A line for each term with which the hardware could do a part of the filter. */
+void evsel__suggest_hardware_terms(const struct evsel *evsel,
+				   const struct filter_constraints *constraints, FILE *out);
 
 void evlist__track_cgroups_for_filters(struct evlist *evlist, struct record_opts *opts);
 
 /*
- * Leave what it can to the PMU, and ask the back end whether it will be able to
+ * Push down to the PMU what it can do, and ask the back end whether it will be able to
  * do the rest. The event is not configured yet: @user_only says that it will
  * exclude the kernel.
  */
-int evsel__foresee_filter(struct evsel *evsel, bool user_only);
+int evsel__precheck_filter(struct evsel *evsel, bool user_only);
 /* Make the plan, and choose the back end, for an event that is open. */
 int evsel__plan_filter(struct evsel *evsel);
 /* For -v: the expression, and what runs each part of it. */

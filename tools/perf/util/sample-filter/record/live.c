@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The life of sample filters on events that perf opens: which apply to what, and in what order. */
+/* Which --filter options apply to which events, and the phases that live.h lists. */
 #include <stdlib.h>
 #include <unistd.h>
 #include <linux/zalloc.h>
@@ -33,7 +33,7 @@ static int add_parts(struct live_filter *live, const struct filter *filter)
 {
 	const struct filter_node *part, **parts;
 
-	/* Each part has a test at least. */
+	/* Each part has at least one test, so this is enough. */
 	parts = realloc(live->parts, (live->nr_parts + filter->nr_tests) * sizeof(*parts));
 	if (!parts)
 		return -ENOMEM;
@@ -143,7 +143,7 @@ bool evlist__may_filter_all(struct evlist *evlist)
 	return live_kernel__may_load();
 }
 
-static int spread_option(struct evlist *evlist, struct live_option *option)
+static int apply_to_all_events(struct evlist *evlist, struct live_option *option)
 {
 	struct evsel *evsel;
 	int err = 0;
@@ -234,26 +234,33 @@ static int check_all(struct evlist *evlist, struct record_opts *opts, const char
 {
 	struct live_option *option;
 	struct evsel *evsel;
-	int err = 0;
+	int err;
 
 	live_options__for_each(*evlist__sample_filters(evlist), option) {
-		if (option->for_all)
-			err = err ?: spread_option(evlist, option);
-		err = err ?: check_option(evlist, option);
+		err = option->for_all ? apply_to_all_events(evlist, option) : 0;
+		if (err)
+			return err;
+		err = check_option(evlist, option);
+		if (err)
+			return err;
 	}
 	evlist__for_each_filtered(evlist, evsel) {
-		if (evsel__can_be_filtered(evsel))
-			err = err ?: check_limits(evsel->live_filter);
-		else
+		if (!evsel__can_be_filtered(evsel))
 			evsel__exit_sample_filter(evsel);
+		else if (check_limits(evsel->live_filter))
+			return -EINVAL;
 	}
 
-	err = err ?: look_up_names(evlist, opts, workload);
-	evlist__for_each_filtered(evlist, evsel)
-		err = err ?: evsel__foresee_filter(evsel, will_exclude_kernel(evsel, opts));
-	if (!err)
-		evlist__track_cgroups_for_filters(evlist, opts);
-	return err;
+	err = look_up_names(evlist, opts, workload);
+	if (err)
+		return err;
+	evlist__for_each_filtered(evlist, evsel) {
+		err = evsel__precheck_filter(evsel, will_exclude_kernel(evsel, opts));
+		if (err)
+			return err;
+	}
+	evlist__track_cgroups_for_filters(evlist, opts);
+	return 0;
 }
 
 int evlist__check_sample_filters(struct evlist *evlist, struct record_opts *opts,
@@ -314,12 +321,12 @@ static struct live_counts evsel__filter_counts(struct evsel *evsel)
 	return counts;
 }
 
-u64 perf_bpf_filter__lost_count(struct evsel *evsel)
+u64 evsel__filter_dropped_count(struct evsel *evsel)
 {
 	return evsel__filter_counts(evsel).dropped;
 }
 
-u64 perf_bpf_filter__undecided_count(struct evsel *evsel)
+u64 evsel__filter_undecided_count(struct evsel *evsel)
 {
 	return evsel__filter_counts(evsel).undecided;
 }

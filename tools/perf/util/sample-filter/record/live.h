@@ -39,9 +39,9 @@ int evlist__start_sample_filters(struct evlist *evlist, struct evsel **err_evsel
 int evlist__refuse_sample_filters(struct evlist *evlist);
 
 /* Since the start. Drops are counted only for an event without PERF_FORMAT_DROPPED. */
-u64 perf_bpf_filter__lost_count(struct evsel *evsel);
+u64 evsel__filter_dropped_count(struct evsel *evsel);
 /* Samples that were kept because the kernel could not tell. */
-u64 perf_bpf_filter__undecided_count(struct evsel *evsel);
+u64 evsel__filter_undecided_count(struct evsel *evsel);
 
 void evsel__exit_sample_filter(struct evsel *evsel);
 void evlist__exit_sample_filters(struct evlist *evlist);
@@ -86,12 +86,12 @@ static inline int evlist__refuse_sample_filters(struct evlist *evlist __maybe_un
 	return 0;
 }
 
-static inline u64 perf_bpf_filter__lost_count(struct evsel *evsel __maybe_unused)
+static inline u64 evsel__filter_dropped_count(struct evsel *evsel __maybe_unused)
 {
 	return 0;
 }
 
-static inline u64 perf_bpf_filter__undecided_count(struct evsel *evsel __maybe_unused)
+static inline u64 evsel__filter_undecided_count(struct evsel *evsel __maybe_unused)
 {
 	return 0;
 }

@@ -51,13 +51,16 @@ static int describe_funcs(struct btf *btf, int number, const char *name, const i
 			  struct bpf_func_info *info)
 {
 	static const char * const names[FILTER_NR_FUNCS] = {
-		"filter_code_vma", "filter_data_vma", "filter_comm_glob", "filter_name_glob",
+		[FILTER_FUNC_CODE_VMA]	= "filter_code_vma",
+		[FILTER_FUNC_DATA_VMA]	= "filter_data_vma",
+		[FILTER_FUNC_COMM_GLOB]	= "filter_comm_glob",
+		[FILTER_FUNC_NAME_GLOB]	= "filter_name_glob",
 	};
 	int nr = 1;
 
 	info[0] = (struct bpf_func_info) { 0, describe_func(btf, number, name, 0) };
 	for (int func = 0; func < FILTER_NR_FUNCS; func++) {
-		int text_size = func < FILTER_FUNC_COMM_GLOB ? 0 : filter_func__text_size(func);
+		int text_size = filter_func__text_size(func);
 
 		if (funcs[func] >= 0)
 			info[nr++] = (struct bpf_func_info) {
@@ -83,7 +86,7 @@ static struct bpf_core_relo describe_relocation(struct btf *btf, int number,
 	};
 }
 
-/* A signal interrupts the verifier. */
+/* The verifier gives up with EAGAIN when a signal is pending. */
 static int try_load(union bpf_attr *attr)
 {
 	int fd, attempts = 0;

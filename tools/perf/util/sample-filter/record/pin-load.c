@@ -39,7 +39,7 @@ static void describe_machine(struct filter_pin_machine *machine)
 	}
 }
 
-static int keep(const struct bpf_program *program)
+static int dup_program(const struct bpf_program *program)
 {
 	return fcntl(bpf_program__fd(program), F_DUPFD_CLOEXEC, 0);
 }
@@ -55,8 +55,8 @@ static int load(struct filter_pin_programs *programs, bool owner_by_pid)
 		err = filter_pin_bpf__load(skel);
 	}
 	if (!err) {
-		programs->fds[FILTER_PIN_WALKER] = keep(skel->progs.pin_walker);
-		programs->fds[FILTER_PIN_GATEKEEPER] = keep(skel->progs.pin_gatekeeper);
+		programs->fds[FILTER_PIN_WALKER] = dup_program(skel->progs.pin_walker);
+		programs->fds[FILTER_PIN_GATEKEEPER] = dup_program(skel->progs.pin_gatekeeper);
 	}
 	filter_pin_bpf__destroy(skel);
 	return err;
@@ -68,7 +68,7 @@ int filter_pin_programs__load(struct filter_pin_programs *programs)
 	char reason[STRERR_BUFSIZE];
 	int err = load(programs, false);
 
-	/* Kernels later than 6.12 may need the way that costs a reference for each sample. */
+	/* A stricter verifier needs the owner looked up by pid, at a reference for each sample. */
 	libbpf_set_print(print);
 	if (err)
 		err = load(programs, true);

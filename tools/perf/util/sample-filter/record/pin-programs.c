@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Opening the pinned programs, or telling what is there in their place. */
+/* Opening the pinned programs, or saying what is there instead. */
 #include <dirent.h>
 #include <string.h>
 #include <unistd.h>
@@ -12,7 +12,7 @@
 #include "pin-programs.h"
 
 #define WALKER_PREFIX	"walker_v"
-/* What perf pins in Linux 6.12, beside four maps. */
+/* The program that upstream's perf pins in the same folder, beside its maps. */
 #define UPSTREAM_FILE	"perf_sample_filter"
 
 const char * const filter_pin_files[FILTER_PIN_NR_PROGRAMS] = {
@@ -131,7 +131,7 @@ enum filter_pin_state filter_pin_programs__open(struct filter_pin_programs *prog
 	char folder[PATH_MAX], reason[128];
 	int err = open_both(programs);
 
-	/* They are replaced one after the other. */
+	/* Pinning again replaces the two files in turn, so they may not match for a moment. */
 	if (err == -EBADF) {
 		usleep(100 * 1000);
 		err = open_both(programs);

@@ -59,7 +59,7 @@ static int check_bpffs(void)
 	return -ENOENT;
 }
 
-/* systemd mounts it for root alone. Users need to pass through, but not to list it. */
+/* systemd mounts bpffs for root alone. Users need to pass through, but not to list it. */
 static int let_users_through(void)
 {
 	const mode_t search = 0011;
@@ -77,7 +77,7 @@ static int let_users_through(void)
 	return 0;
 }
 
-/* By default anyone can make it first, and could then exchange what is in it. */
+/* bpffs is world-writable by default: a user who made the folder could swap its files. */
 static int check_folder(const char *folder)
 {
 	struct stat st;
@@ -87,7 +87,7 @@ static int check_folder(const char *folder)
 	if (S_ISDIR(st.st_mode) && (!st.st_uid || st.st_uid == geteuid()))
 		return 0;
 
-	pr_err("Error: --setup-filter: %s is not a folder of root's\n", folder);
+	pr_err("Error: --setup-filter: %s is not a folder that root owns\n", folder);
 	pr_err("    run 'sudo rm -r %s'\n", folder);
 	return -EPERM;
 }
@@ -142,11 +142,18 @@ static int install(const struct filter_pin_programs *programs)
 		return errno == EACCES ? needs_root("pin") : failed_to("make", folder);
 
 	err = check_folder(folder);
-	if (!err && chmod(folder, 0755))
-		err = failed_to("change the mode of", folder);
-	for (int i = 0; i < FILTER_PIN_NR_PROGRAMS; i++)
-		err = err ?: replace_file(filter_pin_files[i], programs->fds[i]);
-	return err ?: remove_files(folder, false) ?: let_users_through();
+	if (err)
+		return err;
+	if (chmod(folder, 0755))
+		return failed_to("change the mode of", folder);
+
+	for (int i = 0; i < FILTER_PIN_NR_PROGRAMS; i++) {
+		err = replace_file(filter_pin_files[i], programs->fds[i]);
+		if (err)
+			return err;
+	}
+	err = remove_files(folder, /*current_too=*/false);
+	return err ?: let_users_through();
 }
 
 #ifndef HAVE_BPF_SKEL
@@ -168,7 +175,13 @@ static int pin(void)
 		return needs_root("pin");
 
 	state = filter_pin__state(before, sizeof(before));
-	err = check_bpffs() ?: filter_pin_programs__load(&programs) ?: install(&programs);
+	err = check_bpffs();
+	if (err)
+		return err;
+
+	err = filter_pin_programs__load(&programs);
+	if (!err)
+		err = install(&programs);
 	filter_pin_programs__close(&programs);
 	if (err)
 		return err;
@@ -236,7 +249,7 @@ static int show_state(void)
 	printf("status: %s\n", text);
 	if (state != FILTER_PIN_READY) {
 		if (state != FILTER_PIN_UNSUPPORTED)
-			printf("to pin: " FILTER_PIN_CURE "\n", advice__perf_name());
+			printf("to pin: " FILTER_PIN_FIX "\n", advice__perf_name());
 		return -ENOENT;
 	}
 

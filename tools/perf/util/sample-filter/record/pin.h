@@ -7,8 +7,8 @@
 #include <stdio.h>
 #include <linux/compiler.h>
 
-/* For every state but FILTER_PIN_READY and _UNSUPPORTED; %s is advice__perf_name(). */
-#define FILTER_PIN_CURE		"sudo %s record --setup-filter pin"
+/* The command that fixes every state but FILTER_PIN_UNSUPPORTED; %s is advice__perf_name(). */
+#define FILTER_PIN_FIX		"sudo %s record --setup-filter pin"
 
 enum filter_pin_state {
 	FILTER_PIN_READY,

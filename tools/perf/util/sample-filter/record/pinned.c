@@ -11,7 +11,7 @@
 #include "util/kernel-support/advice.h"
 #include "util/debug.h"
 
-/* The kernel refills its cache of task storage in the background. */
+/* A store can fail with ENOMEM until the kernel has refilled its cache of task storage. */
 #define STORE_TRIES	100
 #define STORE_PAUSE_US	10000
 
@@ -41,7 +41,7 @@ static int open_programs(struct filter_pin_programs *programs)
 	if (state == FILTER_PIN_UNSUPPORTED)
 		filter_error__hint(&err, "record without it, then use 'perf report --filter'");
 	else
-		filter_error__hint(&err, "run '" FILTER_PIN_CURE "' once, for all users; %s",
+		filter_error__hint(&err, "run '" FILTER_PIN_FIX "' once, for all users; %s",
 				   advice__perf_name(), "or record as root");
 	return sample_filter__report(&err);
 }
@@ -78,7 +78,7 @@ static int ask_gatekeeper(struct filter_pin_request *request)
 	       (int)opts.retval;
 }
 
-static int pinned__check(struct evsel *evsel)
+static int pinned__precheck(struct evsel *evsel)
 {
 	struct filter_pin_request *request = NULL;
 	struct filter_pin_programs programs;
@@ -101,6 +101,9 @@ static int store(struct filter_pin_request *request)
 	if (err)
 		pr_err("Error: --filter: the pinned filter does not take the table: %s\n",
 		       str_error_r(-err, reason, sizeof(reason)));
+	if (err == -EINVAL)
+		pr_err("    an older perf may have pinned it: run '" FILTER_PIN_FIX "'\n",
+		       advice__perf_name());
 	return err;
 }
 
@@ -115,7 +118,11 @@ static int store_for_all(struct evlist *evlist)
 		return -EBUSY;
 	}
 
-	err = open_programs(&stored.programs) ?: make_request(evlist, &request) ?: store(request);
+	err = open_programs(&stored.programs);
+	if (!err)
+		err = make_request(evlist, &request);
+	if (!err)
+		err = store(request);
 	free(request);
 	if (err) {
 		filter_pin_programs__close(&stored.programs);
@@ -145,7 +152,7 @@ static int pinned__prepare(struct evsel *evsel)
 		return err;
 
 	/* The walker finds a task's numbers in any pid namespace by itself. */
-	live->kernel.prepared &= ~FILTER_SRC_BIT(FILTER_SRC_TASK);
+	live->kernel.prepared &= ~FILTER_SRC(TASK);
 	early = !filter_kernel__is_late(&live->kernel, live->plan.sources);
 
 	return live_filter__attach(evsel, stored.programs.fds[FILTER_PIN_WALKER], early,
@@ -183,7 +190,7 @@ static void pinned__destroy(struct evsel *evsel)
 
 const struct live_backend live_backend_pinned = {
 	.name		= "pinned BPF",
-	.check		= pinned__check,
+	.precheck	= pinned__precheck,
 	.prepare	= pinned__prepare,
 	.counts		= pinned__counts,
 	.destroy	= pinned__destroy,

@@ -7,14 +7,15 @@
 
 static void note(const struct filter_test *test)
 {
-	const struct filter_sample_bit *bit = filter_sample_bit__find(test->field->sample_bit);
+	const struct filter_sample_bit *bit;
 
+	bit = filter_sample_bit__find(filter_field__sample_bit(test->field));
 	pr_warning("Note: --filter tests '%s', so %s is turned on%s%s\n",
 		   FILTER_QUOTE(&test->span), bit->name, bit->option ? ", as by " : "",
 		   bit->option ?: "");
 }
 
-/* Cgroups need records that name them, which perf arranges for long before evsel__config(). */
+/* A file needs PERF_RECORD_CGROUP for the names, and perf decides that before evsel__config(). */
 void evlist__track_cgroups_for_filters(struct evlist *evlist, struct record_opts *opts)
 {
 	const struct filter_test *test;
@@ -37,13 +38,13 @@ static void track_data_mappings(struct evlist *evlist, struct record_opts *opts)
 
 	evlist__for_each_entry(evlist, evsel)
 		evsel->core.attr.mmap_data |= evsel->tracking;
-	/* All that still reads this is the search for mappings that exist already. */
+	/* The events are configured, but the synthesis of existing mappings still reads this. */
 	opts->record_data_mmap = true;
 }
 
 static void turn_on(struct evsel *evsel, struct record_opts *opts, const struct filter_test *test)
 {
-	u64 bit = test->field->sample_bit;
+	u64 bit = filter_field__sample_bit(test->field);
 
 	if (bit == PERF_SAMPLE_ID) {
 		evsel__set_sample_id(evsel, false);
@@ -74,9 +75,9 @@ static void sample_field(struct evsel *evsel, struct record_opts *opts,
 		return;
 
 	turn_on(evsel, opts, test);
-	if (!(*noted & test->field->sample_bit))
+	if (!(*noted & filter_field__sample_bit(test->field)))
 		note(test);
-	*noted |= test->field->sample_bit;
+	*noted |= filter_field__sample_bit(test->field);
 }
 
 void evlist__config_sample_filters(struct evlist *evlist, struct record_opts *opts)

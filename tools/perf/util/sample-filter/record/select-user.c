@@ -75,7 +75,7 @@ static int select_threads(struct record_opts *opts, uid_t uid)
 
 static int select_by_filter(struct evlist *evlist, struct target *target, uid_t uid)
 {
-	/* The filter knows an option by the address of its text. */
+	/* evlist__add_sample_filter() tells options apart by the address of their text. */
 	static char filter[32];
 
 	if (target__none(target))

@@ -1,32 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Shares an event's filter out among the event's own attributes, the PMU and a back end. */
-#include "util/bpf-gen/regs.h"
-#include "util/sample-filter/pmu/ibs.h"
+/* Divides an event's filter among the event's own attributes, the PMU's driver and a back end. */
 #include "live-private.h"
-#include "util/sample-filter/common/option.h"
+#include "util/bpf-gen/regs.h"
 #include "util/cgroup.h"
 #include "util/debug.h"
-#include "util/amd-ibs/open.h"
 #include "util/kernel-support/features.h"
-#include "util/pmu.h"
-#include "util/pmus.h"
+#include "util/sample-filter/common/option.h"
 #include "util/util.h"
 
 #define MODE(name)	(1U << FILTER_MODE_##name)
-#define SOURCE(name)	FILTER_SRC_BIT(FILTER_SRC_##name)
 
-void evsel__describe_for_filter(struct evsel *evsel, struct filter_event *event)
-{
-	const char *pmu = NULL;
-
-	if (evsel__is_ibs(evsel))
-		pmu = evsel__is_ibs_fetch(evsel) ? "ibs_fetch" : "ibs_op";
-	sample_filter__describe_event(&evsel->core.attr, pmu, event);
-	if (pmu)
-		event->ibs_traits = sample_filter__host_ibs_traits();
-}
-
-/* Only the prepared sample tells a guest's from the host's, so that is done on demand. */
+/* Telling a guest's sample from the host's takes the prepared sample, so ask if it matters. */
 static bool cares_for_guests(const struct evsel *evsel)
 {
 	const struct filter_value *value;
@@ -44,94 +28,73 @@ static bool cares_for_guests(const struct evsel *evsel)
 	       (evsel->exclude_GH && !evsel->core.attr.exclude_guest);
 }
 
-static unsigned int possible_ops(const struct evsel *evsel, const struct filter_event *event)
-{
-	if (event->pmu != FILTER_PMU_IBS_OP || !kernel_has(KERNEL_IBS_LDST))
-		return 0;
-	/* An event that the kernel forwards to IBS gets swfilt when it is opened. */
-	if (evsel->core.attr.type >= PERF_TYPE_MAX && !evsel__ibs_term(evsel, "swfilt"))
-		return 0;
-	return ((evsel__ibs_term(evsel, "ldop") ? FILTER_OPS_LOADS : 0) |
-		(evsel__ibs_term(evsel, "stop") ? FILTER_OPS_STORES : 0)) ?: FILTER_OPS_ANY;
-}
-
-static void get_facts(struct evsel *evsel, struct filter_facts *facts)
+static void get_constraints(struct evsel *evsel, struct filter_constraints *constraints)
 {
 	unsigned int guest = cares_for_guests(evsel) ? MODE(GUEST) : 0;
 
-	evsel__describe_for_filter(evsel, &facts->event);
-	facts->e_machine = pt_regs_host_machine();
-	facts->ops = possible_ops(evsel, &facts->event);
+	evsel__describe_for_filter(evsel, &constraints->event);
+	constraints->e_machine = pt_regs_host_machine();
+	constraints->classes = evsel__driver_classes(evsel, constraints->event.pmu);
 
-	facts->modes = 0;
-	if (filter_mode_bits__find(facts->e_machine))
-		facts->modes = MODE(USER) | MODE(KERNEL) | guest;
+	constraints->modes = 0;
+	if (filter_mode_bits__find(constraints->e_machine))
+		constraints->modes = MODE(USER) | MODE(KERNEL) | guest;
 	if (evsel->core.attr.exclude_kernel)
-		facts->modes = MODE(USER) | guest;
+		constraints->modes = MODE(USER) | guest;
 }
 
-static void push_down(struct evsel *evsel, struct filter_facts *facts)
-{
-	const struct live_filter *live = evsel->live_filter;
-	unsigned int ops = filter_ops__needed(live->parts, live->nr_parts, facts);
-
-	if (ops == facts->ops)
-		return;
-
-	facts->ops = ops;
-	evsel__set_ibs_term(evsel, "ldop", ops & FILTER_OPS_LOAD_ONLY);
-	evsel__set_ibs_term(evsel, "stop", ops & FILTER_OPS_STORE_ONLY);
-}
-
-static int make_plan(struct evsel *evsel, const struct filter_facts *facts)
+static int make_plan(struct evsel *evsel, const struct filter_constraints *constraints)
 {
 	struct live_filter *live = evsel->live_filter;
 	struct filter_error err;
 
 	live->backend = NULL;
 	filter_plan__release(&live->plan);
-	if (filter_plan__lower(&live->plan, live->parts, live->nr_parts, facts, &err))
+	if (filter_plan__lower(&live->plan, live->parts, live->nr_parts, constraints, &err))
 		return sample_filter__report(&err);
 	if (live->plan.start == FILTER_KEEP)
 		return 0;
 
 	live_kernel__describe(&live->kernel);
-	/* These two take time to find out. */
-	if (live->plan.sources & (SOURCE(RAW) | SOURCE(RAW_SIZE)))
+	/* These two probes take time, so they are made only for a plan that needs them. */
+	if (live->plan.sources & (FILTER_SRC(RAW) | FILTER_SRC(RAW_SIZE)))
 		live->kernel.raw_helper = kernel_has(KERNEL_RAW_RECORD);
-	if (live->plan.sources & SOURCE(CGROUP) && cgroup_is_v2("perf_event") <= 0)
-		live->kernel.prepared |= SOURCE(CGROUP);
+	if (live->plan.sources & FILTER_SRC(CGROUP) && cgroup_is_v2("perf_event") <= 0)
+		live->kernel.prepared |= FILTER_SRC(CGROUP);
 	if (cares_for_guests(evsel))
-		live->kernel.prepared |= SOURCE(IP) | SOURCE(MODE);
+		live->kernel.prepared |= FILTER_SRC(IP) | FILTER_SRC(MODE);
 
 	live->backend = live_kernel__may_load() ? &live_backend_compiled : &live_backend_pinned;
 	return 0;
 }
 
-int evsel__foresee_filter(struct evsel *evsel, bool user_only)
+int evsel__precheck_filter(struct evsel *evsel, bool user_only)
 {
 	const struct live_filter *live = evsel->live_filter;
-	struct filter_facts facts;
+	struct filter_constraints constraints;
 	int err;
 
-	get_facts(evsel, &facts);
-	facts.event.sample_type = ~(u64)PERF_SAMPLE_WEIGHT;
+	get_constraints(evsel, &constraints);
+	/* Whatever the filter tests is about to be turned on. */
+	constraints.event.sample_type = ~(u64)PERF_SAMPLE_WEIGHT;
 	if (user_only)
-		facts.modes = MODE(USER) | (facts.modes & MODE(GUEST));
+		constraints.modes = MODE(USER) | (constraints.modes & MODE(GUEST));
 
-	push_down(evsel, &facts);
-	err = make_plan(evsel, &facts);
-	return err ?: live->backend ? live->backend->check(evsel) : 0;
+	evsel__push_down_filter(evsel, &constraints);
+	err = make_plan(evsel, &constraints);
+	if (err || !live->backend)
+		return err;
+	return live->backend->precheck(evsel);
 }
 
 int evsel__plan_filter(struct evsel *evsel)
 {
 	const struct live_filter *live = evsel->live_filter;
-	struct filter_facts facts;
+	struct filter_constraints constraints;
 	int err;
 
-	get_facts(evsel, &facts);
-	err = make_plan(evsel, &facts);
+	get_constraints(evsel, &constraints);
+	err = make_plan(evsel, &constraints);
 	if (err)
 		return err;
 
@@ -143,11 +106,11 @@ int evsel__plan_filter(struct evsel *evsel)
 	return 0;
 }
 
-static bool always_holds(const struct filter_node *part, const struct filter_facts *facts)
+static bool always_holds(const struct filter_node *part, const struct filter_constraints *constraints)
 {
 	struct filter_error err;
 	struct filter_plan plan;
-	bool holds = !filter_plan__lower(&plan, &part, 1, facts, &err) && plan.start == FILTER_KEEP;
+	bool holds = !filter_plan__lower(&plan, &part, 1, constraints, &err) && plan.start == FILTER_KEEP;
 
 	filter_plan__release(&plan);
 	return holds;
@@ -156,49 +119,30 @@ static bool always_holds(const struct filter_node *part, const struct filter_fac
 static void explain_part(struct evsel *evsel, const struct filter_node *part, FILE *out)
 {
 	const struct live_filter *live = evsel->live_filter;
-	struct filter_facts facts, without_pmu;
+	struct filter_constraints constraints, without_pmu;
 
-	get_facts(evsel, &facts);
-	without_pmu = facts;
-	without_pmu.ops = 0;
+	get_constraints(evsel, &constraints);
+	without_pmu = constraints;
+	without_pmu.classes = 0;
 
 	fputs("  ", out);
 	filter_node__print(part, out);
-	if (always_holds(part, &without_pmu))
+	if (always_holds(part, &without_pmu) || (!constraints.classes && !live->backend)) {
 		fputs(": always true on this event\n", out);
-	else if (always_holds(part, &facts) || !live->backend)
-		fprintf(out, ": the PMU (ldop=%d,stop=%d)\n", evsel__ibs_term(evsel, "ldop"),
-			evsel__ibs_term(evsel, "stop"));
-	else
+	} else if (always_holds(part, &constraints) || !live->backend) {
+		fputs(": the PMU (", out);
+		evsel__fprintf_driver_terms(evsel, constraints.event.pmu, out);
+		fputs(")\n", out);
+	} else {
 		fprintf(out, ": %s, %s\n", live->backend->name,
 			live->early ? "early (before the sample is prepared)" : "late");
-}
-
-/* These change what a sample stands for, and hide their drops, so perf only names them. */
-static void name_hardware_filters(struct evsel *evsel, FILE *out)
-{
-	const struct live_filter *live = evsel->live_filter;
-	struct filter_ibs_term terms[FILTER_IBS_MAX_TERMS];
-	struct filter_facts facts;
-	struct perf_pmu *pmu;
-	int nr;
-
-	get_facts(evsel, &facts);
-	if (!facts.event.pmu)
-		return;
-
-	pmu = perf_pmus__find(facts.event.pmu == FILTER_PMU_IBS_OP ? "ibs_op" : "ibs_fetch");
-	nr = filter_ibs__fitting_terms(live->parts, live->nr_parts, &facts, terms);
-	for (int i = 0; i < nr; i++) {
-		if (perf_pmu__has_format(pmu, terms[i].name))
-			fprintf(out, "  the hardware's %s/%s=%u/ would fit, but counts no drops\n",
-				pmu->name, terms[i].name, terms[i].value);
 	}
 }
 
 void evsel__explain_filter(struct evsel *evsel)
 {
 	const struct live_filter *live = evsel->live_filter;
+	struct filter_constraints constraints;
 
 	for (int i = 0; i < live->nr_options; i++) {
 		fprintf(stderr, "filter on %s: ", evsel__name(evsel));
@@ -207,5 +151,7 @@ void evsel__explain_filter(struct evsel *evsel)
 	}
 	for (int i = 0; i < live->nr_parts; i++)
 		explain_part(evsel, live->parts[i], stderr);
-	name_hardware_filters(evsel, stderr);
+
+	get_constraints(evsel, &constraints);
+	evsel__suggest_hardware_terms(evsel, &constraints, stderr);
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 #include <sys/stat.h>
+#include <linux/zalloc.h>
 
 #include "copy.h"
 #include "file-filter.h"
@@ -20,35 +21,33 @@
 #include "util/tool.h"
 #include "util/util.h"
 
-/* So much always fits in one compressed record. */
+/* This much always fits in one compressed record. */
 #define CHUNK_SIZE	(48 * 1024)
 
-static struct {
+struct filtered_copy {
 	struct perf_data *output;
 	const char *path;		/* that the user asked for */
-	char draft[PATH_MAX];		/* where the output is until then, or empty */
+	char draft[PATH_MAX];		/* where the output is until it is whole, or empty */
 
 	struct perf_session *session;
 	struct perf_tool *tool;
 	bool decodes_trace;
 	u64 *written;
+	/* The tool's own callbacks, which this file wraps */
 	event_oe write_round;
 	event_op2 write_record;
-	void *formats;
+	void *formats;			/* of tracepoints, from a pipe */
 	size_t formats_size;
 
+	/* Records that wait to be compressed */
 	size_t chunk_len;
 	char chunk[CHUNK_SIZE];
-} copy;
+	u64 record[PERF_SAMPLE_MAX_SIZE / sizeof(u64)];	/* the chunk, compressed */
+};
 
-static void remove_draft(void)
+static int make_draft(struct filtered_copy *copy)
 {
-	if (copy.draft[0] && unlink(copy.draft))
-		rm_rf_perf_data(copy.draft);
-}
-
-static int make_draft(struct perf_data *output)
-{
+	struct perf_data *output = copy->output;
 	char draft[PATH_MAX];
 	int fd;
 
@@ -63,10 +62,10 @@ static int make_draft(struct perf_data *output)
 	if (output->is_dir)
 		unlink(draft);
 
-	strcpy(copy.draft, draft);
-	copy.path = output->path;
-	output->path = copy.draft;
-	return atexit(remove_draft);
+	strcpy(copy->draft, draft);
+	copy->path = output->path;
+	output->path = copy->draft;
+	return 0;
 }
 
 static bool may_be_replaced(const char *path)
@@ -83,31 +82,58 @@ static bool may_be_replaced(const char *path)
 	return S_ISREG(st.st_mode) || S_ISDIR(st.st_mode);
 }
 
-int filtered_copy__open(struct perf_data *output)
+int filtered_copy__open(struct filtered_copy **copy, struct perf_data *output)
 {
-	copy.output = output;
-	if (file_filter__given() && may_be_replaced(output->path) && make_draft(output))
-		return -1;
-	return perf_data__open(output);
+	if (file_filter__given()) {
+		*copy = zalloc(sizeof(**copy));
+		if (!*copy)
+			return -1;
+		(*copy)->output = output;
+		if (may_be_replaced(output->path) && make_draft(*copy)) {
+			zfree(copy);
+			return -1;
+		}
+	}
+
+	if (!perf_data__open(output))
+		return 0;
+	filtered_copy__close(*copy);
+	*copy = NULL;
+	return -1;
 }
 
-int filtered_copy__commit(void)
+void filtered_copy__close(struct filtered_copy *copy)
 {
-	struct perf_data place = { .path = copy.path, .mode = PERF_DATA_MODE_WRITE };
+	int saved_errno = errno;
 
-	if (!copy.draft[0])
+	if (!copy)
+		return;
+
+	if (copy->draft[0] && unlink(copy->draft))
+		rm_rf_perf_data(copy->draft);
+	free(copy->formats);
+	free(copy);
+	errno = saved_errno;
+}
+
+int filtered_copy__commit(struct filtered_copy *copy)
+{
+	struct perf_data final = { .mode = PERF_DATA_MODE_WRITE };
+
+	if (!copy || !copy->draft[0])
 		return 0;
 
-	/* This moves an earlier file out of the way, as every perf command does. */
-	if (perf_data__open(&place))
+	/* Opening it moves an earlier file to NAME.old, as every perf command does. */
+	final.path = copy->path;
+	if (perf_data__open(&final))
 		return -1;
-	perf_data__close(&place);
+	perf_data__close(&final);
 
-	if ((copy.output->is_dir && unlink(copy.path)) || rename(copy.draft, copy.path)) {
-		pr_err("Can't move %s to %s: %m\n", copy.draft, copy.path);
+	if ((copy->output->is_dir && unlink(copy->path)) || rename(copy->draft, copy->path)) {
+		pr_err("Can't move %s to %s: %m\n", copy->draft, copy->path);
 		return -1;
 	}
-	copy.draft[0] = '\0';
+	copy->draft[0] = '\0';
 	return 0;
 }
 
@@ -115,101 +141,111 @@ int filtered_copy__commit(void)
 static int finish_round(const struct perf_tool *tool, union perf_event *event,
 			struct ordered_events *oe)
 {
-	return perf_event__process_finished_round(tool, event, oe) ?:
-	       copy.write_round(tool, event, oe);
+	const struct perf_session *session = container_of(oe, struct perf_session, ordered_events);
+	int err = perf_event__process_finished_round(tool, event, oe);
+
+	return err ?: session->filtered_copy->write_round(tool, event, oe);
 }
 
 /* In a pipe the formats of tracepoints follow their record. A file has them in its header. */
 static int copy_tracing_data(const struct perf_tool *tool, struct perf_session *session,
 			     union perf_event *event)
 {
+	struct filtered_copy *copy = session->filtered_copy;
 	ssize_t size = event->tracing_data.size;
 
-	free(copy.formats);
-	copy.formats = malloc(size);
-	copy.formats_size = size;
-	if (!copy.formats)
+	free(copy->formats);
+	copy->formats = malloc(size);
+	copy->formats_size = size;
+	if (!copy->formats)
 		return -ENOMEM;
 
 	if (!perf_data__is_pipe(session->data))
 		lseek(perf_data__fd(session->data), event->header.size, SEEK_CUR);
-	if (perf_data__read(session->data, copy.formats, size) != size)
+	if (perf_data__read(session->data, copy->formats, size) != size)
 		return -EIO;
 
-	if (!perf_data__is_pipe(copy.output))
+	if (!perf_data__is_pipe(copy->output))
 		perf_header__set_feat(&session->header, HEADER_TRACING_DATA);
-	else if (copy.write_record(tool, session, event) ||
-		 perf_data__write(copy.output, copy.formats, size) < 0)
+	else if (copy->write_record(tool, session, event) ||
+		 perf_data__write(copy->output, copy->formats, size) < 0)
 		return -EIO;
 	return size;
 }
 
-int filtered_copy__write_feature(int feature, struct feat_writer *writer)
+int filtered_copy__write_feature(struct filtered_copy *copy, int feature,
+				 struct feat_writer *writer)
 {
-	if (feature != HEADER_TRACING_DATA || !copy.formats)
+	if (!copy || feature != HEADER_TRACING_DATA || !copy->formats)
 		return 0;
-	return writer->write(writer, copy.formats, copy.formats_size) ?: 1;
+	return writer->write(writer, copy->formats, copy->formats_size) ?: 1;
 }
 
-static void sort_records(void)
+static void sort_records(struct filtered_copy *copy)
 {
-	struct perf_session *session = copy.session;
-	struct perf_tool *tool = copy.tool;
+	struct perf_session *session = copy->session;
+	struct perf_tool *tool = copy->tool;
 
-	if (session->tool->ordered_events || copy.decodes_trace ||
+	if (session->tool->ordered_events || copy->decodes_trace ||
 	    (!perf_data__is_pipe(session->data) && !evlist__sample_id_all(session->evlist)))
 		return;
 	tool->ordered_events = true;
-	copy.write_round = tool->finished_round;
+	copy->write_round = tool->finished_round;
 	tool->finished_round = finish_round;
 }
 
 /* A thread can leave its samples in one CPU's buffer, and their call chain in another's. */
-void filtered_copy__new_events(void)
+void filtered_copy__new_events(struct filtered_copy *copy)
 {
 	struct evsel *evsel;
 
-	if (!copy.session)
+	if (!copy || !copy->session)
 		return;
 
-	evlist__for_each_entry(copy.session->evlist, evsel) {
+	evlist__for_each_entry(copy->session->evlist, evsel) {
 		if (evsel->core.attr.defer_callchain)
-			sort_records();
+			sort_records(copy);
 	}
 }
 
-void filtered_copy__start(struct perf_session *session, struct perf_tool *tool,
-			  struct itrace_synth_opts *itrace, u64 *written)
+int filtered_copy__start(struct filtered_copy *copy, struct perf_session *session,
+			 struct perf_tool *tool, struct itrace_synth_opts *itrace, u64 *written)
 {
 	struct perf_tool reader;
+	int err;
 
-	if (!file_filter__given())
-		return;
+	if (!copy)
+		return 0;
 
-	file_filter__attach(session, FILE_FILTER_BARE_TOOL | FILE_FILTER_COPYING);
-	copy.session = session;
-	copy.tool = tool;
-	copy.written = written;
+	err = file_filter__attach(session, FILE_FILTER_BARE_TOOL | FILE_FILTER_COPYING);
+	if (err)
+		return err;
+	session->filtered_copy = copy;
+	copy->session = session;
+	copy->tool = tool;
+	copy->written = written;
 
+	/* perf inject copies compressed records unread. Give it a reader's callback for them. */
 	perf_tool__init(&reader, /*ordered_events=*/false);
 	tool->compressed = reader.compressed;
-	copy.write_record = tool->tracing_data;
+	copy->write_record = tool->tracing_data;
 	tool->tracing_data = copy_tracing_data;
 
-	/* So far these are the ones whose build IDs the header has. Keep them all. */
+	/* The only DSOs so far are those with a build ID in the header. Keep them all. */
 	perf_session__dsos_hit_all(session);
 
 	if (itrace && !itrace->set && perf_header__has_feat(&session->header, HEADER_AUXTRACE)) {
 		pr_info("Note: --filter: decoding the hardware trace, as with --itrace\n");
 		itrace_do_parse_synth_opts(itrace, /*str=*/NULL, /*unset=*/0);
 	}
-	copy.decodes_trace = itrace && itrace->set;
+	copy->decodes_trace = itrace && itrace->set;
 
-	if (file_filter__uses_names()) {
+	if (file_filter__uses_names(session)) {
 		symbol_conf.lazy_load_kernel_maps = false;
-		sort_records();
+		sort_records(copy);
 	}
-	filtered_copy__new_events();
+	filtered_copy__new_events(copy);
+	return 0;
 }
 
 /*
@@ -233,46 +269,45 @@ static ssize_t frame_record(void *record, size_t room, size_t data_size)
 	return sizeof(*packed);
 }
 
-int filtered_copy__flush(void)
+int filtered_copy__flush(struct filtered_copy *copy)
 {
-	static u64 record[PERF_SAMPLE_MAX_SIZE / sizeof(u64)];
 	ssize_t size;
 
-	if (!copy.chunk_len)
+	if (!copy || !copy->chunk_len)
 		return 0;
 
-	size = zstd_compress_stream_to_records(&copy.session->zstd_data, record, sizeof(record),
-					       copy.chunk, copy.chunk_len,
+	size = zstd_compress_stream_to_records(&copy->session->zstd_data, copy->record,
+					       sizeof(copy->record), copy->chunk, copy->chunk_len,
 					       UINT16_MAX - sizeof(struct perf_record_compressed),
 					       frame_record);
-	copy.chunk_len = 0;
+	copy->chunk_len = 0;
 	if (size < 0)
 		return -ENOMEM;
-	if (perf_data__write(copy.output, record, size) < 0)
+	if (perf_data__write(copy->output, copy->record, size) < 0)
 		return -errno;
-	*copy.written += size;
+	*copy->written += size;
 	return 0;
 }
 
-int filtered_copy__compress(const union perf_event *event)
+int filtered_copy__compress(struct filtered_copy *copy, const union perf_event *event)
 {
 	size_t size = event->header.size, room;
 	bool packable;
 
-	if (!copy.session || copy.session->header.env.comp_type != PERF_COMP_ZSTD)
+	if (!copy || !copy->session || copy->session->header.env.comp_type != PERF_COMP_ZSTD)
 		return 0;
 
 	/* A reader unpacks each record into a buffer of the size that the header names. */
-	room = min_t(size_t, CHUNK_SIZE, copy.session->header.env.comp_mmap_len);
+	room = min_t(size_t, CHUNK_SIZE, copy->session->header.env.comp_mmap_len);
 	packable = event->header.type < PERF_RECORD_USER_TYPE_START && size <= room;
-	if (!packable || copy.chunk_len + size > room) {
-		int err = filtered_copy__flush();
+	if (!packable || copy->chunk_len + size > room) {
+		int err = filtered_copy__flush(copy);
 
 		if (err || !packable)
 			return err;
 	}
 
-	memcpy(copy.chunk + copy.chunk_len, event, size);
-	copy.chunk_len += size;
+	memcpy(copy->chunk + copy->chunk_len, event, size);
+	copy->chunk_len += size;
 	return 1;
 }

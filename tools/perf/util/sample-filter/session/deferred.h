@@ -2,8 +2,9 @@
 /*
  * With --call-graph fp,defer a sample holds a cookie in place of its user frames,
  * which follow in a record of their own when the thread returns to user space.
- * All the samples of one stay in the kernel share that record, so it is needed
- * if any of them is kept. Samples and records must come in the order of time.
+ * All the samples that are taken during one entry into the kernel share that record,
+ * so it is needed if any of them is kept.
+ * Samples and records must come in the order of time.
  */
 #ifndef __PERF_FILE_FILTER_DEFERRED_H
 #define __PERF_FILE_FILTER_DEFERRED_H
@@ -15,7 +16,7 @@ struct hashmap;
 
 /* Empty when zeroed. */
 struct awaited_chains {
-	struct hashmap *cookies;	/* by thread: that of its last kept sample */
+	struct hashmap *cookies;	/* by tid: the cookie of the thread's last kept sample */
 };
 
 int awaited_chains__add(struct awaited_chains *chains, u32 tid, u64 cookie);

@@ -4,10 +4,8 @@
 #include <linux/zalloc.h>
 #include <internal/evsel.h>
 
-#include "util/sample-filter/common/option.h"
 #include "deferred.h"
 #include "file-filter.h"
-#include "util/sample-filter/common/sample.h"
 #include "ui/ui.h"
 #include "util/debug.h"
 #include "util/evlist.h"
@@ -15,163 +13,201 @@
 #include "util/machine.h"
 #include "util/sample.h"
 #include "util/sample-counts/counts.h"
+#include "util/sample-filter/common/event.h"
+#include "util/sample-filter/common/option.h"
+#include "util/sample-filter/common/sample.h"
 #include "util/session.h"
 #include "util/synthetic-events.h"
 #include "util/tool.h"
-
-/* What parse_options() exits with for a bad option. */
-#define EXIT_USAGE	129
 
 struct filtered_event {
 	struct filter_event described;
 	u64 dropped;
 };
 
-static struct {
-	struct filter filter;
-	/* Those of its ANDed parts that need no names, and so no order. */
-	struct filter numbers;
-
+/* session->filter */
+struct file_filter {
 	struct perf_session *session;
 	unsigned int flags;
-	bool checked;
+	struct filter filter;
+	/* Those of its ANDed parts that need no names, and so no records before the sample. */
+	struct filter numbers;
+
+	bool checked;			/* against the recording's events */
+	bool refused;			/* an error has been printed; no record is wanted now */
 	bool warned_of_counts;
 	struct filtered_event *events;	/* by the evsel's index */
 	int nr_events;
 	struct awaited_chains chains;
-} ff;
+};
 
-int file_filter__parse_option(const struct option *opt __maybe_unused, const char *text, int unset)
+bool file_filter__uses_names(const struct perf_session *session)
 {
-	if (unset)
-		filter__release(&ff.filter);
-	else
-		sample_filter__parse_option(&ff.filter, text);
-	return 0;
+	return session->filter && session->filter->filter.root.has_strings;
 }
 
-bool file_filter__given(void)
+static int print_error(const struct filter_error *err)
 {
-	return ff.filter.nr_tests;
-}
-
-bool file_filter__uses_names(void)
-{
-	const struct filter_test *test;
-
-	filter__for_each_test(&ff.filter, test) {
-		if (filter_type__is_string(test->field->type))
-			return true;
+	/* The excerpt and its caret need a plain terminal, and should stay on it. */
+	if (use_browser > 0) {
+		exit_browser(/*wait_for_ok=*/false);
+		use_browser = 0;
 	}
-	return false;
-}
-
-static void __noreturn fail(const struct filter_error *err)
-{
-	exit_browser(/*wait_for_ok=*/false);
 	sample_filter__report(err);
-	exit(EXIT_USAGE);
+	return FILE_FILTER_REFUSED;
 }
 
-void file_filter__refuse(const char *message, const char *hint)
+int file_filter__refuse(const char *message, const char *hint)
 {
 	struct filter_error err;
 
 	filter_error__set(&err, NULL, "%s", message);
 	filter_error__hint(&err, "%s", hint);
-	fail(&err);
+	return print_error(&err);
 }
 
-static void *need(void *memory)
+/*
+ * Latch an error that has been printed, for file_filter__finish() to return. Handed up
+ * from a hook, the session would blame it on the record. Returns true, to skip that.
+ */
+static bool stop(struct file_filter *ff)
 {
-	if (!memory)
-		file_filter__refuse("out of memory", "");
-	return memory;
+	ff->refused = true;
+	session_done = 1;
+	return true;
+}
+
+static int no_memory(void)
+{
+	return file_filter__refuse("out of memory", "");
 }
 
 /* A decoder may add events at any time. */
-static void add_new_events(struct evlist *evlist)
+static int add_new_events(struct file_filter *ff)
 {
+	struct evlist *evlist = ff->session->evlist;
 	int nr = evlist__nr_entries(evlist);
+	struct filtered_event *events = realloc(ff->events, (nr + 1) * sizeof(*events));
 	struct evsel *evsel;
 
-	ff.events = need(realloc(ff.events, (nr + 1) * sizeof(*ff.events)));
+	if (!events)
+		return no_memory();
+
 	evlist__for_each_entry(evlist, evsel) {
-		if (evsel->core.idx < ff.nr_events)
+		if (evsel->core.idx < ff->nr_events)
 			continue;
-		ff.events[evsel->core.idx].dropped = 0;
-		recorded_event__describe(evsel, &ff.events[evsel->core.idx].described);
+		events[evsel->core.idx].dropped = 0;
+		recorded_event__describe(evsel, &events[evsel->core.idx].described);
 	}
-	ff.nr_events = nr;
+	ff->events = events;
+	ff->nr_events = nr;
+	return 0;
 }
 
-static void pick_numeric_parts(void)
+static int pick_numeric_parts(struct file_filter *ff)
 {
-	struct filter_node *part, **tail = &ff.numbers.root.children;
+	struct filter_node *part, **tail = &ff->numbers.root.children;
 
-	filter__release(&ff.numbers);
-	filter_node__for_each_child(&ff.filter.root, part) {
+	filter_node__for_each_child(&ff->filter.root, part) {
 		if (part->has_strings)
 			continue;
-		*tail = need(filter_arena__alloc(&ff.numbers.arena, 1, sizeof(*part)));
+		*tail = filter_arena__alloc(&ff->numbers.arena, 1, sizeof(*part));
+		if (!*tail)
+			return no_memory();
 		**tail = *part;
 		tail = &(*tail)->next;
 		*tail = NULL;
 	}
+	return 0;
 }
 
-static void check(void)
+/* Does the filter suit the recording's events? */
+static int check(struct file_filter *ff)
 {
-	struct evlist *evlist = ff.session->evlist;
-	struct filter_event *events = need(calloc(evlist__nr_entries(evlist) + 1, sizeof(*events)));
-	struct filter_setting setting = {
-		.events = events,
-		.e_machine = recorded_machine(&ff.session->header.env),
-	};
+	struct filter_setting setting = { .e_machine = recorded_machine(&ff->session->header.env) };
+	struct evlist *evlist = ff->session->evlist;
+	struct filter_event *events;
 	struct filter_error err;
 	struct evsel *evsel;
+	int ret = add_new_events(ff);
 
-	add_new_events(evlist);
+	if (ret)
+		return ret;
+	events = calloc(ff->nr_events + 1, sizeof(*events));
+	if (!events)
+		return no_memory();
+
 	evlist__for_each_entry(evlist, evsel) {
-		if (!evsel__is_dummy_event(evsel) || evlist__nr_entries(evlist) == 1)
-			events[setting.nr_events++] = ff.events[evsel->core.idx].described;
+		if (!evsel__is_dummy_event(evsel) || ff->nr_events == 1)
+			events[setting.nr_events++] = ff->events[evsel->core.idx].described;
 	}
-	if (filter__check(&ff.filter, &setting, &err))
-		fail(&err);
-	sample_filter__warn_of_cpu(&ff.filter, &setting);
+	setting.events = events;
+	ret = filter__check(&ff->filter, &setting, &err);
+	if (!ret)
+		sample_filter__warn_of_cpu(&ff->filter, &setting);
 	free(events);
+	if (ret)
+		return print_error(&err);
 
-	pick_numeric_parts();
-	ff.checked = true;
+	ff->checked = true;
+	return pick_numeric_parts(ff);
 }
 
-void file_filter__attach(struct perf_session *session, unsigned int flags)
+int file_filter__attach(struct perf_session *session, unsigned int flags)
 {
 	const struct perf_header *header = &session->header;
+	struct filter_error err;
+	struct file_filter *ff;
 
 	if (!file_filter__given())
-		return;
+		return 0;
 
-	ff.session = session;
-	ff.flags = flags;
-	ff.checked = false;
-	ff.nr_events = 0;
+	ff = zalloc(sizeof(*ff));
+	if (!ff)
+		return no_memory();
+	ff->session = session;
+	ff->flags = flags;
+	session->filter = ff;
+	if (file_filter__parse_given(&ff->filter, &err))
+		return print_error(&err);
 
 	if (verbose > 0) {
 		fputs("filter: ", stderr);
-		filter_node__print(&ff.filter.root, stderr);
+		filter_node__print(&ff->filter.root, stderr);
 		fputs("\nfilter: the evaluator runs all of it\n", stderr);
 	}
 
-	/* A pipe, and a file that was made from one, describe their machine in records. */
-	if (!perf_data__is_pipe(session->data) && perf_header__has_feat(header, HEADER_ARCH) &&
-	    !perf_header__has_feat(header, HEADER_AUXTRACE))
-		check();
+	/*
+	 * A pipe, and a file that was made from one, describe their machine in records,
+	 * and the decoder of a hardware trace adds events. Then wait for the first sample.
+	 */
+	if (perf_data__is_pipe(session->data) || !perf_header__has_feat(header, HEADER_ARCH) ||
+	    perf_header__has_feat(header, HEADER_AUXTRACE))
+		return 0;
+	return check(ff);
 }
 
-/* A sample that holds counter values stands for their growth since the one before. */
-static void pass_over_counts(struct evlist *evlist, struct evsel *evsel, struct perf_sample *sample)
+void file_filter__detach(struct perf_session *session)
 {
+	struct file_filter *ff = session->filter;
+
+	if (!ff)
+		return;
+
+	awaited_chains__exit(&ff->chains);
+	filter__release(&ff->numbers);
+	filter__release(&ff->filter);
+	free(ff->events);
+	zfree(&session->filter);
+}
+
+/*
+ * A sample that holds counter values stands for their growth since the one before.
+ * Note those of a dropped sample, or the next kept one would be credited with its share.
+ */
+static void skip_counts(struct file_filter *ff, struct evsel *evsel, struct perf_sample *sample)
+{
+	struct evlist *evlist = ff->session->evlist;
 	u64 format = evsel->core.attr.read_format;
 	bool by_thread = perf_evsel__attr_has_per_thread_sample_period(&evsel->core);
 	bool group = format & PERF_FORMAT_GROUP;
@@ -187,23 +223,24 @@ static void pass_over_counts(struct evlist *evlist, struct evsel *evsel, struct 
 			*last = value->value;
 	}
 
-	if ((ff.flags & FILE_FILTER_COPYING) && !ff.warned_of_counts) {
+	if ((ff->flags & FILE_FILTER_COPYING) && !ff->warned_of_counts) {
 		pr_warning("Warning: --filter: samples of %s hold counter values. In the output, the\n"
 			   "counts of a dropped sample go to the next one that is kept.\n",
 			   evsel__name(evsel));
-		ff.warned_of_counts = true;
+		ff->warned_of_counts = true;
 	}
 }
 
-static bool drop_unless(const struct filter *filter, struct evsel *evsel,
+static bool drop_unless(struct file_filter *ff, const struct filter *filter, struct evsel *evsel,
 			struct perf_sample *sample, struct machine *machine)
 {
-	struct evlist *evlist = ff.session->evlist;
+	struct evlist *evlist = ff->session->evlist;
 	struct filtered_event *event;
 
-	if (evsel->core.idx >= ff.nr_events)
-		add_new_events(evlist);
-	event = &ff.events[evsel->core.idx];
+	if (evsel->core.idx >= ff->nr_events && add_new_events(ff))
+		return stop(ff);
+
+	event = &ff->events[evsel->core.idx];
 	if (recorded_sample__passes(filter, &event->described, sample, machine))
 		return false;
 
@@ -211,19 +248,23 @@ static bool drop_unless(const struct filter *filter, struct evsel *evsel,
 	evlist__stats(evlist)->nr_events[0]--;
 	evlist__stats(evlist)->nr_events[PERF_RECORD_SAMPLE]--;
 	if (evsel->core.attr.sample_type & PERF_SAMPLE_READ)
-		pass_over_counts(evlist, evsel, sample);
+		skip_counts(ff, evsel, sample);
 	return true;
 }
 
 /* Putting a sample in order costs more than judging it, so judge first where that can be done. */
-static bool drop_unsorted(struct perf_session *session, union perf_event *event)
+static bool drop_unsorted(struct file_filter *ff, union perf_event *event)
 {
+	struct perf_session *session = ff->session;
 	struct perf_sample sample;
 	struct evsel *evsel;
 	bool drop;
 
-	/* A foreign sample can be parsed only once, and a decoder keeps time by all of them. */
-	if (!ff.checked || !ff.numbers.root.children || !session->tool->ordered_events ||
+	/*
+	 * Parsing swaps a foreign sample's bytes in place, so it cannot be done twice, and
+	 * a trace decoder advances by the time stamps of all samples.
+	 */
+	if (!ff->checked || !ff->numbers.root.children || !session->tool->ordered_events ||
 	    session->header.needs_swap || session->auxtrace)
 		return false;
 
@@ -233,7 +274,7 @@ static bool drop_unsorted(struct perf_session *session, union perf_event *event)
 
 	perf_sample__init(&sample, /*all=*/false);
 	drop = !evsel__parse_sample(evsel, event, &sample) &&
-	       drop_unless(&ff.numbers, evsel, &sample, /*machine=*/NULL);
+	       drop_unless(ff, &ff->numbers, evsel, &sample, /*machine=*/NULL);
 	perf_sample__exit(&sample);
 	return drop;
 }
@@ -247,29 +288,35 @@ static bool is_needed_feature(u64 feature)
 
 bool file_filter__on_read(struct perf_session *session, union perf_event *event)
 {
-	if (session != ff.session)
+	struct file_filter *ff = session->filter;
+
+	if (!ff)
 		return false;
+	if (ff->refused)
+		return true;
 
 	switch (event->header.type) {
 	case PERF_RECORD_SAMPLE:
-		return drop_unsorted(session, event);
+		return drop_unsorted(ff, event);
 	case PERF_RECORD_HEADER_FEATURE:
-		if ((ff.flags & FILE_FILTER_BARE_TOOL) &&
+		if ((ff->flags & FILE_FILTER_BARE_TOOL) &&
 		    event->header.size >= sizeof(event->feat) &&
 		    is_needed_feature(event->feat.feat_id))
 			perf_event__process_feature(session->tool, session, event);
 		break;
 	case PERF_RECORD_AUXTRACE_INFO:
-		if ((ff.flags & FILE_FILTER_COPYING) && !session->itrace_synth_opts)
-			file_filter__refuse("the recording holds a hardware trace",
-					    "turn it into samples with 'perf inject --itrace --filter'");
-		break;
+		if (!(ff->flags & FILE_FILTER_COPYING) || session->itrace_synth_opts)
+			break;
+		file_filter__refuse("the recording holds a hardware trace",
+				    "turn it into samples with 'perf inject --itrace --filter'");
+		return stop(ff);
 	case PERF_RECORD_COMPRESSED:
 	case PERF_RECORD_COMPRESSED2:
-		if (perf_tool__compressed_is_stub(session->tool))
-			file_filter__refuse("the recording is compressed",
-					    "this perf was built without libzstd");
-		break;
+		if (!perf_tool__compressed_is_stub(session->tool))
+			break;
+		file_filter__refuse("the recording is compressed",
+				    "this perf was built without libzstd");
+		return stop(ff);
 	default:
 		break;
 	}
@@ -293,46 +340,52 @@ static bool gives_names(u32 type, const struct perf_tool *tool)
 	}
 }
 
-/* A tool that merges call chains into their samples shows no record that it cannot match. */
-static bool drops_deferred_chains(void)
+/* A tool that merges call chains into their samples already hides those that match none. */
+static bool drops_deferred_chains(const struct file_filter *ff)
 {
-	const struct perf_tool *tool = ff.session->tool;
+	const struct perf_tool *tool = ff->session->tool;
 
 	return tool->ordered_events && !tool->merge_deferred_callchains;
 }
 
-static bool drop_sample(struct perf_sample *sample, struct machine *machine)
+static bool drop_sample(struct file_filter *ff, struct perf_sample *sample, struct machine *machine)
 {
-	if (drop_unless(&ff.filter, sample->evsel, sample, machine))
+	if (drop_unless(ff, &ff->filter, sample->evsel, sample, machine))
 		return true;
 
-	if (sample->deferred_callchain && drops_deferred_chains() &&
-	    awaited_chains__add(&ff.chains, sample->tid, sample->deferred_cookie))
-		file_filter__refuse("out of memory", "");
+	if (sample->deferred_callchain && drops_deferred_chains(ff) &&
+	    awaited_chains__add(&ff->chains, sample->tid, sample->deferred_cookie)) {
+		no_memory();
+		return stop(ff);
+	}
 	return false;
 }
 
-bool file_filter__on_delivery(struct evlist *evlist, union perf_event *event,
+bool file_filter__on_delivery(struct perf_session *session, union perf_event *event,
 			      struct perf_sample *sample, struct machine *machine)
 {
-	if (!ff.session || evlist != ff.session->evlist || !machine)
+	struct file_filter *ff = session ? session->filter : NULL;
+
+	if (!ff || !machine)
 		return false;
+	if (ff->refused)
+		return true;
 
 	if (event->header.type == PERF_RECORD_CALLCHAIN_DEFERRED)
-		return drops_deferred_chains() &&
-		       !awaited_chains__has(&ff.chains, sample->tid,
+		return drops_deferred_chains(ff) &&
+		       !awaited_chains__has(&ff->chains, sample->tid,
 					    event->callchain_deferred.cookie);
 
 	if (event->header.type != PERF_RECORD_SAMPLE) {
-		if ((ff.flags & FILE_FILTER_BARE_TOOL) && ff.filter.root.has_strings &&
-		    gives_names(event->header.type, ff.session->tool))
+		if ((ff->flags & FILE_FILTER_BARE_TOOL) && ff->filter.root.has_strings &&
+		    gives_names(event->header.type, session->tool))
 			machine__process_event(machine, event, sample);
 		return false;
 	}
 
-	if (!ff.checked)
-		check();
-	return sample->evsel && drop_sample(sample, machine);
+	if (!ff->checked && check(ff))
+		return stop(ff);
+	return sample->evsel && drop_sample(ff, sample, machine);
 }
 
 static int deliver_drop_count(struct perf_session *session, struct evsel *evsel, u64 dropped)
@@ -358,27 +411,26 @@ static int deliver_drop_count(struct perf_session *session, struct evsel *evsel,
 	return err;
 }
 
-int file_filter__finish(struct perf_session *session)
+int file_filter__finish(struct perf_session *session, int err)
 {
+	struct file_filter *ff = session->filter;
 	struct evsel *evsel;
-	int err = 0;
 
-	if (session != ff.session)
-		return 0;
-	if (!ff.checked && evlist__nr_entries(session->evlist) && !session_done())
-		check();
+	if (ff && ff->refused)
+		return FILE_FILTER_REFUSED;
+	if (!ff || err)
+		return err;
+	/* There was no sample, but a filter that does not suit the events is still a mistake. */
+	if (!ff->checked && evlist__nr_entries(session->evlist) && !session_done() && check(ff))
+		return FILE_FILTER_REFUSED;
 
 	evlist__for_each_entry(session->evlist, evsel) {
 		int idx = evsel->core.idx;
 
-		if (!err && idx < ff.nr_events && ff.events[idx].dropped)
-			err = deliver_drop_count(session, evsel, ff.events[idx].dropped);
+		if (!err && idx < ff->nr_events && ff->events[idx].dropped)
+			err = deliver_drop_count(session, evsel, ff->events[idx].dropped);
 	}
-	if (!(ff.flags & FILE_FILTER_EXPLAINS))
+	if (!(ff->flags & FILE_FILTER_EXPLAINS))
 		evlist__explain_no_samples(session->evlist);
-
-	awaited_chains__exit(&ff.chains);
-	zfree(&ff.events);
-	ff.session = NULL;
 	return err;
 }

@@ -4,14 +4,14 @@
 #include <linux/capability.h>
 #include <linux/kernel.h>
 
-#include "util/kernel-support/advice.h"
+#include "report.h"
 #include "util/cap.h"
-#include "check-kernel.h"
 #include "util/event.h"
-#include "pin.h"
+#include "util/kernel-support/advice.h"
 #include "util/kernel-support/features.h"
+#include "util/sample-filter/record/pin.h"
 #ifdef HAVE_LIBBPF_SUPPORT
-#include "backend.h"
+#include "util/sample-filter/record/backend.h"
 #else
 #define live_kernel__may_load() false
 #endif
@@ -64,7 +64,7 @@ static void fprintf_pin(FILE *fp, bool may_load)
 	else if (pin == FILTER_PIN_UNSUPPORTED)
 		scnprintf(line, sizeof(line), "%s; fall back on filtering the file", state);
 	else
-		scnprintf(line, sizeof(line), "%s; filter the file, or run: " FILTER_PIN_CURE,
+		scnprintf(line, sizeof(line), "%s; filter the file, or run: " FILTER_PIN_FIX,
 			  state, advice__perf_name());
 	row(fp, "pinned filter", pin == FILTER_PIN_READY ? "on" : "OFF", line);
 }

@@ -1,30 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stddef.h>
-#include <string.h>
-
-#include "glob.h"
-
-void filter_glob__compile(struct filter_glob *glob, const char *pattern)
-{
-	memset(glob, 0, sizeof(*glob));
-	glob->end = 1;
-
-	for (; *pattern; pattern++) {
-		uint8_t c = *pattern;
-
-		if (c == '*') {
-			glob->stars |= glob->end;
-			continue;
-		}
-		for (int half = 0; half < 16; half++) {
-			if (c == '?' || half == c >> 4)
-				glob->high[half] |= glob->end;
-			if (c == '?' || half == (c & 15))
-				glob->low[half] |= glob->end;
-		}
-		glob->end <<= 1;
-	}
-}
+/* A loop around filter_glob__step(), as instructions. ../lang/glob.h explains the method. */
+#include "../lang/glob.h"
+#include "ebpf-glob.h"
 
 #define REG_STATE	BPF_REG_0
 #define REG_TEXT	BPF_REG_1
@@ -52,7 +29,7 @@ void filter_glob__emit(struct bpf_emit *e, int size, int map_fd, int nr_globs)
 	bpf_emit__alu_imm(e, BPF_MUL, BPF_REG_2, sizeof(struct filter_glob));
 	bpf_emit__map_value(e, REG_GLOB, map_fd, 0);
 	bpf_emit__alu_reg(e, BPF_ADD, REG_GLOB, BPF_REG_2);
-	bpf_emit__mov_imm(e, REG_STATE, 1);
+	bpf_emit__mov_imm(e, REG_STATE, FILTER_GLOB_START);
 	bpf_emit__mov_imm(e, REG_LEFT, size);
 
 	bpf_emit__bind(e, next);

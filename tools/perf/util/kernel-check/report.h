@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef __PERF_CHECK_KERNEL_H
-#define __PERF_CHECK_KERNEL_H
+#ifndef __PERF_KERNEL_CHECK_REPORT_H
+#define __PERF_KERNEL_CHECK_REPORT_H
 
 #include <stdio.h>
 
 /* Say what the running kernel and this user's privileges allow. */
 void check_kernel__fprintf(FILE *fp);
 
-#endif /* __PERF_CHECK_KERNEL_H */
+#endif /* __PERF_KERNEL_CHECK_REPORT_H */

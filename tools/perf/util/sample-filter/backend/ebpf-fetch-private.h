@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the ebpf-fetch*.c files share. */
+#ifndef __PERF_FILTER_EBPF_FETCH_PRIVATE_H
+#define __PERF_FILTER_EBPF_FETCH_PRIVATE_H
+
+#include "ebpf-fetch.h"
+
+/* Take @bytes, a multiple of 8, of the stack; returns their offset from the frame pointer. */
+int filter_fetch__reserve(struct filter_fetch *f, int bytes);
+void filter_fetch__clear(struct filter_fetch *f, int slot, int bytes);
+/* r@dst = r@base + @offset */
+void filter_fetch__address(struct filter_fetch *f, int dst, int base, int offset);
+/* r@dst = r@base->@path, where r@base points to a struct @type of the kernel */
+void filter_fetch__member(struct filter_fetch *f, int dst, int base, const char *type,
+			  const char *path);
+/* r@dst = a member of the kernel's struct perf_sample_data */
+void filter_fetch__data(struct filter_fetch *f, int dst, const char *path);
+
+/* For the table of fetchers in ebpf-fetch.c. */
+void filter_raw__reserve(struct filter_fetch *f, enum filter_source source);
+void filter_raw__fetch(struct filter_fetch *f, enum filter_source source);
+void filter_raw__load(struct filter_fetch *f, const struct filter_operand *operand);
+
+void filter_files__reserve(struct filter_fetch *f, enum filter_source source);
+void filter_files__fetch_exe(struct filter_fetch *f, enum filter_source source);
+void filter_files__fetch_exe_offset(struct filter_fetch *f, enum filter_source source);
+void filter_files__fetch_mapping(struct filter_fetch *f, enum filter_source source);
+
+#endif /* __PERF_FILTER_EBPF_FETCH_PRIVATE_H */

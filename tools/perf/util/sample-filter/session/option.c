@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+#include <linux/compiler.h>
+
+#include "option.h"
+#include "util/sample-filter/common/option.h"
+#include "util/sample-filter/pmu/pmus.h"
+
+/* They point into argv. */
+static const char **texts;
+static int nr_texts;
+
+bool file_filter__given(void)
+{
+	return nr_texts;
+}
+
+int file_filter__parse_given(struct filter *filter, struct filter_error *err)
+{
+	int ret = 0;
+
+	for (int i = 0; i < nr_texts && !ret; i++)
+		ret = filter__parse(filter, texts[i], filter_all_fields, err);
+	return ret;
+}
+
+int file_filter__parse_option(const struct option *opt __maybe_unused, const char *text, int unset)
+{
+	struct filter filter = {};
+	struct filter_error err;
+	const char **more;
+	int ret;
+
+	if (unset) {
+		nr_texts = 0;
+		return 0;
+	}
+
+	/* Try it now, after the earlier ones, as the limits are for all of them together. */
+	ret = file_filter__parse_given(&filter, &err);
+	if (ret)
+		sample_filter__report(&err);
+	else
+		sample_filter__parse_option(&filter, text);
+	filter__release(&filter);
+	if (ret)
+		return ret;
+
+	more = realloc(texts, (nr_texts + 1) * sizeof(*texts));
+	if (!more)
+		return -ENOMEM;
+	texts = more;
+	texts[nr_texts++] = text;
+	return 0;
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The --filter option of the commands that read a recording. */
+#ifndef __PERF_FILE_FILTER_OPTION_H
+#define __PERF_FILE_FILTER_OPTION_H
+
+#include <stdbool.h>
+
+struct filter;
+struct filter_error;
+struct option;
+
+/*
+ * Only the option's text is kept, and for the whole process, as input_name is:
+ * 'perf mem report' parses it and then runs 'perf report'.
+ */
+int file_filter__parse_option(const struct option *opt, const char *text, int unset);
+
+#define OPT_FILE_FILTER()								\
+	OPT_CALLBACK(0, "filter", NULL, "expression",					\
+		     "keep only the samples that match; 'help' lists the fields",	\
+		     file_filter__parse_option)
+
+bool file_filter__given(void);
+/* AND all the options to @filter, as filter__parse() does. */
+int file_filter__parse_given(struct filter *filter, struct filter_error *err);
+
+#endif /* __PERF_FILE_FILTER_OPTION_H */
