@@ -38,7 +38,7 @@ def test_a_wrong_call_needs_no_include():
 
 
 def test_a_comment_or_a_static_function_of_the_same_name_is_no_call():
-    assert found({"low/x.c": "/* See\n * top(). */\nstatic int own(void)\n{\n}\n"}) == []
+    assert found({"aside/x.c": "/* See\n * top(). */\nstatic int own(void)\n{\n}\n"}) == []
 
 
 @pytest.mark.parametrize("name", ["loose.c", "unlisted/x.c", "low/unlisted/x.h"])
