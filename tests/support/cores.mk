@@ -14,6 +14,13 @@ CFLAGS := -std=gnu11 -D_GNU_SOURCE -O1 -g -Wall -Wextra -Werror -Wno-unused-para
 objects = $(patsubst %.c,$(OUT)/obj/%.o,$(1))
 LIBRARY := $(wildcard $(CORES:%=tools/perf/util/%/*.c) tests/simulators/*.c tests/oracles/*.c)
 
+# The cross compiler has no libdw.
+ifeq ($(FLAVOUR),s390x)
+LIBRARY := $(filter-out tools/perf/util/bpf-probe/dwarf/% %/debug-file.c,$(LIBRARY))
+else
+LDLIBS := -Wl,--as-needed -ldw -lelf
+endif
+
 .SECONDARY:
 
 $(OUT)/obj/%.o: %.c tests/support/cores.mk
@@ -26,10 +33,10 @@ $(OUT)/cores.a: $(call objects,$(LIBRARY))
 
 $(OUT)/unit/%: $(OUT)/obj/tests/unit/%.o $(OUT)/cores.a
 	@mkdir -p $(@D)
-	$(CC) -o $@ $^
+	$(CC) -o $@ $^ $(LDLIBS)
 
 $(OUT)/fuzz/%: $(OUT)/obj/tests/fuzz/%.o $(OUT)/cores.a
 	@mkdir -p $(@D)
-	$(CC) -fsanitize=fuzzer -o $@ $^
+	$(CC) -fsanitize=fuzzer -o $@ $^ $(LDLIBS)
 
 -include $(shell find $(OUT) -name '*.d')

@@ -20,13 +20,14 @@ def refused(work, message, *options, **run_options):
 
 
 @pytest.mark.parametrize("probe, message", [
-    ("nothing", "no place to probe for 'nothing'.*perf probe -F"),
-    ("nothing%return $retval", "no place to probe for 'nothing'"),
+    ("nothing", "nothing to probe for 'nothing'.*perf probe -F"),
+    ("nothing%return $retval", "nothing to probe for 'nothing'"),
     ("narrow nothing", "cannot get 'nothing' at narrow.*no variable 'nothing'"),
     ("chain p->nothing", "'p' has no member 'nothing'"),
     ("chain p.tag", "write '->'"),
     ("narrow i->x", "'i' is not a pointer"),
     ("narrow i[0]", "neither an array nor a pointer"),
+    ("chain p->in->value.x", "'value' is not a structure or a union"),
     ("narrow i:string", "a string must be a pointer or an array"),
     ("narrow i:u24", "the type must be"),
     ("narrow %nothing", "no such register"),
@@ -152,7 +153,11 @@ def test_not_a_bpf_object(work):
     refused(work, "it has no program", "-e", "none.c")
 
 
-@pytest.mark.parametrize("later", [["-e", "nonsense"], ["--nonsense"], ["-p", "0x"]])
-def test_an_error_after_the_probes_are_added(work, later):
+@pytest.mark.parametrize("later, message", [
+    (["-e", "nonsense"], "Unable to find event on a PMU of 'nonsense'"),
+    (["--nonsense"], "unknown option `nonsense'"),
+    (["-p", "0x"], "Couldn't create thread/CPU maps"),
+])
+def test_an_error_after_the_probes_are_added(work, later, message):
     probes.uprobe(work / "p.c", "same_place n")
-    refused(work, ".", "-e", "p.c", *later)
+    refused(work, message, "-e", "p.c", *later)

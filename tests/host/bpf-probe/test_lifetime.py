@@ -2,7 +2,10 @@
 """A BPF program's probes last as long as perf does, however it ends."""
 
 import contextlib
+import fcntl
 import os
+import pty
+import select
 import signal
 import subprocess
 
@@ -12,16 +15,28 @@ from support import PERF, probes, run
 
 
 @contextlib.contextmanager
-def running(work, *command):
+def running(work, *command, core=0):
     """A perf whose workload has started, and goes on until the block ends."""
     probes.mount_tracefs()
     # A background job or nohup leaves some signals ignored.
-    with subprocess.Popen(["env", "--default-signal", PERF, *command, "-e", "p.c", "--",
-                           "sh", "-c", "echo; exec cat"],
+    with subprocess.Popen(["prlimit", f"--core={core}:", "env", "--default-signal", PERF, *command,
+                           "-e", "p.c", "--", "sh", "-c", "echo; exec cat"],
                           cwd=work, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                           stderr=subprocess.DEVNULL, start_new_session=True) as perf:
         assert perf.stdout.readline() == b"\n"
         yield perf
+
+
+@contextlib.contextmanager
+def watcher_of(perf):
+    """The id of the process that cleans up after `perf`. Leaving the block waits for its end."""
+    pid = int(run("pgrep", "-P", perf.pid, "-x", "perf-cleanup", check=True).stdout)
+    pidfd = os.pidfd_open(pid)
+    try:
+        yield pid
+        assert select.select([pidfd], [], [], 60)[0]
+    finally:
+        os.close(pidfd)
 
 
 RECORD = ("record", "-No", "first.data")
@@ -43,9 +58,114 @@ def test_a_signal_leaves_no_probe(work, command, number):
         assert not probes.defined()
 
 
-def test_what_a_killed_perf_left_is_replaced(work):
+@pytest.mark.parametrize("command, number", [
+    (RECORD, signal.SIGHUP), (RECORD, signal.SIGQUIT), (RECORD, signal.SIGTERM),
+    (("stat",), signal.SIGINT), (("stat",), signal.SIGTERM), (("trace",), signal.SIGPIPE),
+])
+def test_perf_still_dies_of_the_signal(work, command, number):
+    probes.uprobe(work / "p.c", "tick")
+    with running(work, *command) as perf:
+        os.killpg(perf.pid, number)
+        assert perf.wait(60) == -number
+        assert not probes.defined()
+
+
+@pytest.mark.parametrize("command, number, kill", [
+    (RECORD, signal.SIGKILL, os.kill), (RECORD, signal.SIGKILL, os.killpg),
+    (("stat",), signal.SIGKILL, os.kill), (("trace",), signal.SIGKILL, os.kill),
+    (RECORD, signal.SIGSEGV, os.kill), (("stat",), signal.SIGABRT, os.kill),
+])
+def test_sigkill_or_a_crash_leaves_no_probe(work, command, number, kill):
+    """Unless its group is killed, the workload lives on, and must not hold anything up."""
+    probes.uprobe(work / "p.c", "same_place n")
+    with running(work, *command) as perf:
+        with watcher_of(perf):
+            assert probes.defined() == ["f", "f_1"]
+            kill(perf.pid, number)
+            assert perf.wait(60) == -number
+        assert not probes.defined()
+
+
+def test_a_core_dump_is_of_perf_as_it_was(work):
+    """With the watcher stopped, a perf that executed itself to wait for it would never end."""
+    probes.uprobe(work / "p.c", "tick")
+    with running(work, "stat", core=4096) as perf:
+        with watcher_of(perf) as watcher:
+            os.kill(watcher, signal.SIGSTOP)
+            perf.send_signal(signal.SIGQUIT)
+            try:
+                assert perf.wait(60) == -signal.SIGQUIT
+            finally:
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(watcher, signal.SIGCONT)
+        assert not probes.defined()
+
+
+def test_exit_with_the_events_open(work):
+    """perf top's full-screen interface calls exit(0) from its signal handler."""
+    probes.mount_tracefs()
+    probes.uprobe(work / "p.c", "tick")
+    screen, terminal = pty.openpty()
+    with subprocess.Popen([PERF, "top", "--tui", "-e", "p.c"], cwd=work, stdin=terminal,
+                          stdout=terminal, stderr=terminal, start_new_session=True,
+                          env={**os.environ, "TERM": "xterm", "PERF_CONFIG": "/dev/null"}) as top:
+        os.close(terminal)
+        shown = b""
+        while b"Samples" not in shown:
+            run(probes.arguments_workload(), check=True)
+            shown += os.read(screen, 4096)
+        assert probes.defined() == ["f"]
+        top.terminate()
+        assert top.wait(60) == 0
+        assert not probes.defined()
+    os.close(screen)
+
+
+def test_the_watcher_holds_none_of_perfs_files(work):
+    probes.uprobe(work / "p.c", "tick")
+    with running(work, *RECORD) as perf, watcher_of(perf) as watcher:
+        # It has closed them once it waits for names.
+        while not run("ps", "-o", "state=", watcher, check=True).stdout.startswith("S"):
+            pass
+        files = sorted(os.listdir(f"/proc/{watcher}/fd"))
+        perf.stdin.close()
+        assert perf.wait(60) == 0
+        assert not os.path.exists(f"/proc/{watcher}")
+    assert files == ["0", "2"]
+
+
+def test_losing_the_watcher_does_not_end_the_recording(work):
+    probes.uprobe(work / "p.c", "narrow i", "a == 5")
+    script = 'kill -KILL $(pgrep -P $PPID -x perf-cleanup) && "$0"; exit 7'
+    done = probes.record(work, "-e", "p.c",
+                         workload=["sh", "-c", script, probes.arguments_workload()])
+    assert done.returncode == 7, done.stderr
+    assert probes.samples(work / "perf.data") == {"f": ["i=5"]}
+    assert not probes.defined()
+
+
+def test_the_watcher_spares_a_name_that_another_perf_has_taken(work):
+    """The lock on the probe's id file stands for that perf."""
+    probes.uprobe(work / "p.c", "tick")
+    with running(work, "stat") as perf, contextlib.ExitStack() as stack:
+        with watcher_of(perf):
+            names = os.open(probes.TRACEFS, os.O_RDONLY)
+            fcntl.flock(names, fcntl.LOCK_EX)
+            perf.kill()
+            perf.wait(60)
+            fcntl.flock(stack.enter_context(open(probes.TRACEFS / "events/perf_bpf_probe/f/id")),
+                        fcntl.LOCK_EX)
+            os.close(names)
+        assert probes.defined() == ["f"]
+    probes.record(work, "-e", "p.c", check=True)
+    assert not probes.defined()
+
+
+def test_what_a_killed_perf_and_watcher_left_is_replaced(work):
     probes.uprobe(work / "p.c", "same_place n")
     with running(work, *RECORD) as perf:
+        with watcher_of(perf) as watcher:
+            os.kill(watcher, signal.SIGKILL)
         perf.kill()
     assert probes.defined() == ["f", "f_1"]
 

@@ -91,10 +91,14 @@ def test_signals_and_legacy_maps(request, work, arch):
 
     done = guest.run("""
         left() { echo $1 $(grep -c perf_bpf_probe /sys/kernel/tracing/dynamic_events); }
-        perf stat -e p.o sh -c 'kill -KILL $PPID'; left killed
+        # The watcher holds standard error, so cat ends only when it has.
+        perf stat -e p.o sh -c 'kill -KILL $PPID' 2>&1 | cat >&2; left killed
+        perf stat -e p.o sh -c 'watcher=$(grep -sl "(perf-cleanup) . $PPID " /proc/[0-9]*/stat)
+                                kill -KILL $(echo $watcher | cut -d/ -f3) $PPID'; left both-killed
         perf stat -e p.o sh -c 'echo ran; kill -HUP $PPID'; left hung-up
         perf stat -e legacy.o true; left legacy""", cwd=work)
-    assert done.stdout.split() == "killed 2 ran hung-up 0 legacy 0".split(), done.stderr
+    assert done.stdout.split() == "killed 0 both-killed 2 ran hung-up 0 legacy 0".split(), \
+        done.stderr
     assert 'SEC(".maps")' in done.stderr
 
 

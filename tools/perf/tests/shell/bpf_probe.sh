@@ -18,7 +18,9 @@ fail() {
 [ "$(id -u)" = 0 ] || skip "needs root"
 command -v cc >/dev/null || skip "needs cc"
 command -v clang >/dev/null || skip "needs clang"
-perf record -h 2>&1 | grep -q clang-path || skip "perf lacks libbpf, libdw or libtraceevent"
+for feature in bpf dwarf libtraceevent; do
+	perf check feature -q $feature || skip "perf was built without $feature"
+done
 case $(uname -m) in
 x86_64 | aarch64 | s390x) flags= ;;
 arm*) flags=-marm ;;
@@ -64,7 +66,8 @@ END
 
 program 'n item->value calls item->level'
 if ! perf record -N -o perf.data -e prog.c ./target 2>log; then
-	! grep -q 'cannot add a uprobe' log || skip "needs uprobes"
+	! grep -Eq 'cannot add a uprobe: (No such file|Operation not supported)' log ||
+		skip "needs tracefs and CONFIG_UPROBE_EVENTS"
 	fail "perf record"
 fi
 perf script -i perf.data >log
@@ -76,5 +79,5 @@ program 'n nothing'
 grep -q "no variable 'nothing'" log || fail "the error does not name the variable"
 [ ! -e ran ] || fail "the workload ran after an error"
 
-perf probe -l >log 2>&1 || :
+perf probe -l >log 2>&1 || fail "perf probe -l"
 ! grep -q perf_bpf_probe:perf_test log || fail "a probe was left behind"

@@ -26,7 +26,7 @@ extern const char *bpf_probe__clang_opt;
 
 #define OPT_CLANG(name, variable, arg, text) OPT_STRING(0, name, &(variable), arg, text)
 
-/* Call before parse_options(), so that -e sees the options it needs wherever they stand. */
+/* Call before parse_options(), so that -e sees the options it needs even if they follow it. */
 void bpf_probe__peek_options(int argc, const char **argv, const struct option *options);
 
 /* Whether the event list @str seems to name a BPF file. If so, give it to the next function. */
@@ -40,6 +40,8 @@ int bpf_probe__fill_event_maps(struct evlist *evlist);
 
 /* Remove the probes and unload the programs. */
 void bpf_probe__exit(void);
+/* Call first in main(). Does not return if perf has executed itself to end; see cleanup.c. */
+void bpf_probe__finish_exit(int argc, const char **argv);
 
 #else
 
@@ -74,6 +76,11 @@ static inline int bpf_probe__fill_event_maps(struct evlist *evlist __maybe_unuse
 }
 
 static inline void bpf_probe__exit(void)
+{
+}
+
+static inline void bpf_probe__finish_exit(int argc __maybe_unused,
+					  const char **argv __maybe_unused)
 {
 }
 

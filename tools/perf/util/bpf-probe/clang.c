@@ -19,7 +19,7 @@
 #include "command.h"
 #include "object.h"
 
-/* <bpf/bpf_tracing.h> needs the first; Debian keeps <asm/types.h> under the second. */
+/* <bpf/bpf_tracing.h> needs the macro; Debian keeps <asm/types.h> in that directory. */
 #if defined(__x86_64__)
 #define HOST_OPTIONS "-D__TARGET_ARCH_x86 -idirafter /usr/include/x86_64-linux-gnu"
 #elif defined(__aarch64__)
@@ -31,6 +31,9 @@
 #else
 #define HOST_OPTIONS ""
 #endif
+
+const char *bpf_probe__clang_path;
+const char *bpf_probe__clang_opt;
 
 struct compiler {
 	const struct probe_object *object;
@@ -100,7 +103,7 @@ static void direct_command(const struct compiler *c, struct command *command)
 	command__add(command, "%s%s", source_prefix(c), c->object->path);
 }
 
-/* The template is a shell command of the user's. What goes into it travels in the environment. */
+/* The template is the user's shell command. It gets file names only through its environment. */
 static void template_command(const struct compiler *c, struct command *command)
 {
 	struct strbuf joined = STRBUF_INIT;
@@ -173,7 +176,7 @@ static bool use_kernel_headers(struct compiler *c, const char *dir)
 	return false;
 }
 
-/* Most programs need no kernel headers, and build without them; so they are a second attempt. */
+/* Most programs need no kernel headers, so look for them only after clang has failed. */
 static int retry_with_kernel_headers(struct compiler *c, struct strbuf *elf, int err)
 {
 	char dir[PATH_MAX];

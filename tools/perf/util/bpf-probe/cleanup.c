@@ -1,226 +1,342 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Probes in tracefs outlive the process that adds them, so perf must remove its
- * own: when a command returns, at exit(), and on a signal that would kill it.
+ * Removing perf's probes, however perf ends.
  *
- * Nothing helps against SIGKILL. For that, perf holds a lock on each probe's
- * "id" file, and a later run takes a probe that nobody has locked for stale.
+ * A probe in tracefs outlives the process that added it, and cannot be removed
+ * while an event of it is open or has a ring buffer mapped. A command that
+ * returns has closed its events, and perf then removes the probes itself.
  *
- * All that owned_probes__remove_all() does is safe in a signal handler.
+ * For every other end there is the watcher: a child process that is sent the
+ * name of each probe over a socket. When the socket closes, perf is gone and
+ * so are its events, and the watcher removes what is left.
+ *
+ * That alone would let perf's caller see the probes for a moment after perf has
+ * ended. So on exit() and on a fatal signal, perf executes itself anew. That
+ * stops its threads, unmaps its buffers and closes its events and the socket,
+ * but keeps the process. The new image only waits for the watcher, and then
+ * ends as the old one would have.
+ *
+ * The watcher can be killed too. So perf holds a lock on each probe's "id" file,
+ * and a probe that nobody has locked is stale: a later run may replace it.
  */
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 #include <api/fs/tracing_path.h>
-#include <api/io.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <linux/zalloc.h>
 
 #include "util/debug.h"
 #include "util/probe-file.h"
+#include "bpf-probe.h"
 #include "object.h"
 
-/* The kernel lets go of an event in a map only after a grace period. */
-#define RETRY_MS	20
-#define MAX_RETRIES	150
+/* A dying process takes a while to close its events, and one in a map waits for a grace period. */
+#define RETRY_MS	10
+#define MAX_RETRIES	300
+
+#define FINISH_OPTION	"--wait-for-probe-removal"
 
 struct owned_probe {
-	struct owned_probe *next;
+	struct list_head node;
 	int lock;
-	char removal[128];	/* the line that removes it */
+	char event[EVENT_NAME_SIZE];
 };
 
-static struct owned_probe *owned;
-static int dynamic_events = -1;
-static pid_t owner;	/* a child that is yet to exec owns nothing */
-static bool removing;
+static LIST_HEAD(owned);
+static pid_t owner;	/* the workload's process, until it executes, has a copy of all this */
+static pid_t watcher;
+static int watcher_socket = -1;
 
-/* A ring buffer keeps its event open. Other threads may be reading it, so leave memory there. */
-static void release_ring_buffers(void)
+/* These two return a descriptor that holds the lock, or a negative errno. */
+static int lock_file(const char *path, int flags)
 {
-	static const char name[] = "anon_inode:[perf_event]";
-	int fd = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
-	__u64 start, end;
-	char buf[1024];
-	struct io io;
+	int fd = open(path, O_RDONLY | O_CLOEXEC), err;
 
+	if (fd >= 0 && !flock(fd, LOCK_EX | flags))
+		return fd;
+	err = -errno;
+	if (fd >= 0)
+		close(fd);
+	return err;
+}
+
+static int lock_probe(const char *event)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/events/" BPF_PROBE_GROUP "/%s/id", tracing_path_mount(),
+		 event);
+	return lock_file(path, LOCK_NB);
+}
+
+int owned_probes__lock_names(void)
+{
+	return lock_file(tracing_path_mount(), 0);
+}
+
+static int remove_probe(const char *event)
+{
+	char path[PATH_MAX];
+	int fd, err = 0;
+
+	snprintf(path, sizeof(path), "%s/dynamic_events", tracing_path_mount());
+	fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
 	if (fd < 0)
-		return;
-	io__init(&io, fd, buf, sizeof(buf));
-	while (io__get_hex(&io, &start) == '-' && io__get_hex(&io, &end) == ' ') {
-		size_t matched = 0;
-		int c;
-
-		while ((c = io__get_char(&io)) >= 0 && c != '\n')
-			matched = c && c == name[matched] ? matched + 1 : 0;
-		if (!name[matched])
-			mmap((void *)(unsigned long)start, end - start, PROT_READ | PROT_WRITE,
-			     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
-	}
+		return -errno;
+	if (dprintf(fd, "-:" BPF_PROBE_GROUP "/%s\n", event) < 0 && errno != ENOENT)
+		err = -errno;
 	close(fd);
+	return err;
 }
 
-/* Replace each descriptor of an event, or of what can hold one, with a harmless one. */
-static void release_descriptors(void)
+int owned_probes__remove_stale(const char *event)
 {
-	int dir = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	char buf[1024] __aligned(8);
-	long len;
+	int lock = lock_probe(event), err;
 
-	if (dir < 0)
-		return;
-	while ((len = getdents64(dir, buf, sizeof(buf))) > 0) {
-		struct dirent64 *entry;
+	if (lock < 0)
+		return lock == -ENOENT ? 0 : lock;
+	err = remove_probe(event);
+	close(lock);
+	return err;
+}
 
-		for (long pos = 0; pos < len; pos += entry->d_reclen) {
-			char link[32] = "";
+/* Leave only standard error, and make @socket standard input. */
+static void close_inherited_files(int socket)
+{
+	struct dirent *entry;
+	DIR *dir;
 
-			entry = (void *)buf + pos;
-			if (readlinkat(dir, entry->d_name, link, sizeof(link) - 1) > 0 &&
-			    (!strcmp(link, "anon_inode:[perf_event]") ||
-			     strstarts(link, "anon_inode:bpf")))
-				dup3(dir, atoi(entry->d_name), O_CLOEXEC);
-		}
+	dup2(socket, STDIN_FILENO);
+	dir = opendir("/proc/self/fd");
+	if (!dir)
+		_exit(1);
+	while ((entry = readdir(dir))) {
+		int fd = atoi(entry->d_name);
+
+		if (fd != STDIN_FILENO && fd != STDERR_FILENO && fd != dirfd(dir))
+			close(fd);
 	}
-	close(dir);
+	closedir(dir);
 }
 
-static bool remove_probe(const char *removal)
+/*
+ * The watcher holds no locks, so a new perf need not wait for it, and may even
+ * have reused a name by now. It therefore removes only probes that are stale.
+ */
+static int run_watcher(void *socket)
 {
-	return write(dynamic_events, removal, strlen(removal)) >= 0 || errno == ENOENT;
+	char event[EVENT_NAME_SIZE], (*events)[EVENT_NAME_SIZE] = NULL;
+	int count = 0, retries = 0;
+
+	prctl(PR_SET_NAME, "perf-cleanup");
+	close_inherited_files(*(int *)socket);
+	while (read(STDIN_FILENO, event, sizeof(event)) == sizeof(event)) {
+		events = realloc(events, (count + 1) * sizeof(*events));
+		if (!events)
+			_exit(1);
+		memcpy(events[count++], event, sizeof(event));
+	}
+
+	for (int i = 0; i < count; i++) {
+		int err;
+
+		do {
+			int names = owned_probes__lock_names();
+
+			err = owned_probes__remove_stale(events[i]);
+			if (names >= 0)
+				close(names);
+		} while ((err == -EBUSY || err == -EWOULDBLOCK) && retries++ < MAX_RETRIES &&
+			 !poll(NULL, 0, RETRY_MS));
+
+		/* One that is still locked belongs to another perf. */
+		if (err && err != -EWOULDBLOCK)
+			dprintf(STDERR_FILENO, "perf: cannot remove the probe %s:%s: %s\n",
+				BPF_PROBE_GROUP, events[i], strerror(-err));
+	}
+	return 0;
 }
 
-static void say(const char *text)
+static bool has_watcher(void)
 {
-	if (write(STDERR_FILENO, text, strlen(text)) < 0)
+	return watcher && owner == getpid();
+}
+
+/* Continues in bpf_probe__finish_exit(), and returns only on failure. Safe in a signal handler. */
+static void exec_to_finish(const char *status)
+{
+	execl("/proc/self/exe", "perf", FINISH_OPTION, status, NULL);
+}
+
+void bpf_probe__finish_exit(int argc, const char **argv)
+{
+	sigset_t none;
+
+	if (argc != 3 || strcmp(argv[1], FINISH_OPTION))
 		return;
+	while (waitpid(-1, NULL, __WCLONE) < 0 && errno == EINTR)
+		;
+	/* If a signal is ending perf, it is delivered here. */
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	_exit(atoi(argv[2]));
+}
+
+/* All signals are blocked here, and one that is pending stays so across the exec. */
+static void on_fatal_signal(int signo)
+{
+	signal(signo, SIG_DFL);
+	raise(signo);
+	if (has_watcher())
+		exec_to_finish("1");
+}
+
+static void __maybe_unused on_early_exit(int status, void *arg __maybe_unused)
+{
+	char text[16];
+
+	if (!has_watcher())
+		return;
+	snprintf(text, sizeof(text), "%d", status);
+	fflush(NULL);
+	exec_to_finish(text);
+}
+
+/* A command that handles a signal itself goes on to return or to exit(). */
+static void catch_if_fatal(int signo)
+{
+	struct sigaction ours = { .sa_handler = on_fatal_signal }, old;
+
+	sigfillset(&ours.sa_mask);
+	if (!sigaction(signo, NULL, &old) && old.sa_handler == SIG_DFL)
+		sigaction(signo, &ours, NULL);
+}
+
+/* A core dump must show perf as it was, so crashes and dumps are left to the watcher alone. */
+static void catch_endings(void)
+{
+	static const int plain[] = {
+		SIGHUP, SIGINT, SIGUSR1, SIGUSR2, SIGPIPE, SIGALRM, SIGTERM, SIGVTALRM, SIGPROF,
+		SIGIO, SIGPWR,
+	};
+	struct rlimit core;
+
+	for (size_t i = 0; i < ARRAY_SIZE(plain); i++)
+		catch_if_fatal(plain[i]);
+	if (!getrlimit(RLIMIT_CORE, &core) && !core.rlim_cur) {
+		catch_if_fatal(SIGQUIT);
+		catch_if_fatal(SIGXCPU);
+		catch_if_fatal(SIGXFSZ);
+	}
+#ifdef __GLIBC__
+	/* atexit() would not tell the status. */
+	on_exit(on_early_exit, NULL);
+#endif
+}
+
+static int start_watcher(void)
+{
+	/* The watcher starts in the middle, as a stack may grow either way. */
+	static char stack[256 * 1024] __aligned(64);
+	sigset_t all, old;
+	int ends[2], err;
+	pid_t pid;
+
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
+		return -errno;
+
+	/*
+	 * The watcher keeps all signals blocked. This is fork() without SIGCHLD:
+	 * commands take that signal, and any result of wait(), for the end of
+	 * the workload. perf has no threads yet while it parses its options.
+	 */
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &old);
+	pid = clone(run_watcher, stack + sizeof(stack) / 2, 0, &ends[1]);
+	err = pid < 0 ? -errno : 0;
+	close(ends[1]);
+	if (err) {
+		close(ends[0]);
+	} else {
+		/* Out of reach of a SIGKILL for perf's process group. */
+		setpgid(pid, pid);
+		owner = getpid();
+		watcher = pid;
+		watcher_socket = ends[0];
+		catch_endings();
+	}
+	sigprocmask(SIG_SETMASK, &old, NULL);
+	return err;
+}
+
+int owned_probes__add(struct probe_program *program, int events_fd, struct probe_trace_event *tev)
+{
+	struct owned_probe *probe;
+	int err = watcher ? 0 : start_watcher();
+
+	if (err)
+		return probe_program__error(program,
+					    "cannot start the process that removes probes: %s",
+					    strerror(-err));
+	probe = zalloc(sizeof(*probe));
+	if (!probe)
+		return -ENOMEM;
+	strlcpy(probe->event, tev->event, sizeof(probe->event));
+
+	/* Tell the watcher first, so that there is never a probe that it does not know. */
+	send(watcher_socket, probe->event, sizeof(probe->event), MSG_NOSIGNAL);
+	err = probe_file__add_event(events_fd, tev);
+	if (err) {
+		free(probe);
+		return probe_program__error(program,
+					    "the kernel refused the probe: %s. %s/error_log may say why",
+					    strerror(-err), tracing_path_mount());
+	}
+	probe->lock = lock_probe(probe->event);
+	list_add(&probe->node, &owned);
+	return 0;
 }
 
 void owned_probes__remove_all(void)
 {
-	int retries = 0;
-	sigset_t all, old;
+	struct owned_probe *probe, *next;
 
-	if (owner != getpid())
+	if (!has_watcher())
 		return;
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, &old);
-	while (__atomic_test_and_set(&removing, __ATOMIC_ACQUIRE))
-		poll(NULL, 0, RETRY_MS);
+	list_for_each_entry_safe(probe, next, &owned, node) {
+		int err = remove_probe(probe->event);
 
-	for (; owned; owned = owned->next) {
-		/* The kernel keeps a probe that is open, and perf may be ending at any point. */
-		while (!remove_probe(owned->removal)) {
-			if (errno != EBUSY || retries == MAX_RETRIES) {
-				say("perf: cannot remove the probe ");
-				say(owned->removal + strlen("-:"));
-				break;
-			}
-			if (retries++) {
-				poll(NULL, 0, RETRY_MS);
-			} else {
-				release_ring_buffers();
-				release_descriptors();
-			}
+		if (err) {
+			pr_debug("The probe %s:%s stays until perf exits: %s\n", BPF_PROBE_GROUP,
+				 probe->event, strerror(-err));
+			continue;
 		}
-		close(owned->lock);
-	}
-
-	__atomic_clear(&removing, __ATOMIC_RELEASE);
-	pthread_sigmask(SIG_SETMASK, &old, NULL);
-}
-
-static void remove_and_die(int signo)
-{
-	owned_probes__remove_all();
-	signal(signo, SIG_DFL);
-	raise(signo);
-}
-
-/* A command that handles one of these itself goes on to return or to exit(). */
-static void catch_fatal_signals(void)
-{
-	static const int fatal[] = {
-		SIGHUP, SIGINT, SIGQUIT, SIGILL, SIGABRT, SIGBUS, SIGFPE, SIGUSR1, SIGSEGV, SIGUSR2,
-		SIGPIPE, SIGALRM, SIGTERM, SIGXCPU, SIGXFSZ, SIGVTALRM, SIGPROF, SIGIO, SIGPWR,
-		SIGSYS,
-	};
-	struct sigaction ours = { .sa_handler = remove_and_die }, old;
-
-	for (size_t i = 0; i < ARRAY_SIZE(fatal); i++) {
-		if (!sigaction(fatal[i], NULL, &old) && old.sa_handler == SIG_DFL)
-			sigaction(fatal[i], &ours, NULL);
-	}
-}
-
-static int open_dynamic_events(void)
-{
-	char path[PATH_MAX];
-
-	snprintf(path, sizeof(path), "%s/dynamic_events", tracing_path_mount());
-	if (dynamic_events < 0)
-		dynamic_events = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
-	return dynamic_events < 0 ? -errno : 0;
-}
-
-/* Make @probe stand for @event, and lock it if nobody else has. */
-static bool take(struct owned_probe *probe, const char *event)
-{
-	char path[PATH_MAX];
-
-	snprintf(probe->removal, sizeof(probe->removal), "-:" BPF_PROBE_GROUP "/%s\n", event);
-	snprintf(path, sizeof(path), "%s/events/" BPF_PROBE_GROUP "/%s/id", tracing_path_mount(),
-		 event);
-	probe->lock = open(path, O_RDONLY | O_CLOEXEC);
-	return probe->lock >= 0 && !flock(probe->lock, LOCK_EX | LOCK_NB);
-}
-
-void owned_probes__reclaim(const char *event)
-{
-	struct owned_probe probe;
-
-	if (take(&probe, event) && !open_dynamic_events() && remove_probe(probe.removal))
-		pr_debug("Removed the stale probe " BPF_PROBE_GROUP ":%s\n", event);
-	if (probe.lock >= 0)
-		close(probe.lock);
-}
-
-int owned_probes__add(int events_fd, struct probe_trace_event *tev)
-{
-	struct owned_probe *probe;
-	int err = open_dynamic_events();
-	sigset_t all, old;
-
-	if (err)
-		return err;
-	probe = zalloc(sizeof(*probe));
-	if (!probe)
-		return -ENOMEM;
-	if (!owner) {
-		owner = getpid();
-		atexit(owned_probes__remove_all);
-		catch_fatal_signals();
-	}
-
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, &old);
-	err = probe_file__add_event(events_fd, tev);
-	if (err) {
+		if (probe->lock >= 0)
+			close(probe->lock);
+		list_del(&probe->node);
 		free(probe);
-	} else {
-		take(probe, tev->event);
-		probe->next = owned;
-		owned = probe;
 	}
-	pthread_sigmask(SIG_SETMASK, &old, NULL);
-	return err;
+	if (!list_empty(&owned))
+		return;
+
+	kill(watcher, SIGKILL);
+	while (waitpid(watcher, NULL, __WCLONE) < 0 && errno == EINTR)
+		;
+	watcher = 0;
+	close(watcher_socket);
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Running a compiler without a shell, so that a file name is only ever a name.
+ * Running a program without a shell, so that nothing in a file name is interpreted.
  */
 #ifndef __PERF_BPF_PROBE_COMMAND_H
 #define __PERF_BPF_PROBE_COMMAND_H
@@ -9,7 +9,7 @@
 
 struct strbuf;
 
-/* All zeros is an empty one. The first error is latched, and command__run() returns it. */
+/* All zeros is an empty command. An error while it is built is returned by command__run(). */
 struct command {
 	char **argv;
 	int argc;

@@ -2,10 +2,11 @@
 /*
  * BPF files in the text of -e.
  *
- * A file name may hold any character, so no grammar can find one: it is what
- * ends in a known suffix and exists. Each file is replaced by the tracepoints
- * that it stands for, and the ordinary parser does the rest, so groups,
- * modifiers and a following --filter work as they do for any tracepoint.
+ * A file name may hold any character, so the event grammar cannot delimit one.
+ * Instead, text that ends in a known suffix and names an existing file is taken
+ * for one. Each file is replaced by the tracepoints that it stands for, and the
+ * ordinary parser does the rest, so groups, modifiers and a following --filter
+ * work as they do for any tracepoint.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -188,8 +189,8 @@ static bool is_attached(struct evlist *evlist, int prog_fd, u64 tracepoint)
 }
 
 /*
- * Give each new evsel its program, which evsel__open() attaches. A program takes
- * one evsel of a tracepoint, as another program may have added the next.
+ * Give each new evsel its program, which evsel__open() attaches. Two programs may
+ * name one tracepoint, which then has two evsels, so each takes only the first free one.
  */
 static void attach(struct expansion *x, struct evsel *first)
 {

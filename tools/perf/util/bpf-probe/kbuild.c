@@ -59,7 +59,7 @@ int command__add_kernel_includes(struct command *command, const char *dir, const
 
 	if (!err)
 		command__add_words(&words, output.buf);
-	/* Paths are relative to @dir, but clang runs where the user's are right. */
+	/* make's paths are relative to @dir, and clang runs in the user's directory. */
 	for (int i = 0; i < words.argc; i++) {
 		const char *word = words.argv[i];
 

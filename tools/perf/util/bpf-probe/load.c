@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Loading, through libbpf. It calls back for each program when relocation is
- * done; the prologue goes in there. Where sites keep their arguments in
- * different places, each set of places gets its own copy of the program.
+ * done, and the prologue is inserted then. Sites whose arguments have the same
+ * locations share a program; every other site gets a copy with its own prologue.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -13,9 +13,9 @@
 #include <linux/string.h>
 #include <linux/zalloc.h>
 
-#include "util/bpf-probe/prologue/prologue.h"
 #include "util/debug.h"
 #include "util/rlimit.h"
+#include "prologue/prologue.h"
 #include "object.h"
 
 #define LOG_SIZE	(1 << 20)
@@ -60,7 +60,10 @@ static void variant__release(struct variant *variant)
 	zfree(&variant->line_info);
 }
 
-/* Both kinds of record start with an instruction's index. The first covers the prologue too. */
+/*
+ * Copy BTF function or line records, each of which starts with the index of an
+ * instruction. The verifier wants the first at 0, so that one covers the prologue.
+ */
 static void *moved_records(const void *records, __u32 count, __u32 size, int distance)
 {
 	void *copy = count ? memdup(records, (size_t)count * size) : NULL;
@@ -202,17 +205,17 @@ static int explain_refusal(struct loader *loader)
 {
 	struct probe_program *program = loader->current;
 	const char *tail = verbose > 0 ? loader->log : last_lines(loader->log, LOG_LINES_SHOWN);
-	const char *cure = "";
+	const char *hint = "";
 
 	if (strstr(tail, "GPL-restricted"))
-		cure = "\nReading memory needs: char _license[] SEC(\"license\") = \"GPL\";";
+		hint = "\nReading memory needs: char _license[] SEC(\"license\") = \"GPL\";";
 	else if (strstr(tail, "!read_ok") && program->section.probe)
-		cure = "\nDoes the function take more arguments than its section names?";
+		hint = "\nDoes the function take more arguments than its section names?";
 	else if (strstr(tail, "combined stack size") && program->section.array)
-		cure = "\nThe values of args=array count towards the stack's size.";
+		hint = "\nThe values of args=array count towards the stack's size.";
 	return probe_program__error(program,
 				    "the verifier refused the program. Its log ends:\n%s%s",
-				    tail, cure);
+				    tail, hint);
 }
 
 static int explain_failure(struct loader *loader, int err)

@@ -142,7 +142,7 @@ static int set_values(struct map_term *term)
 	return fill(term, same_value, &number);
 }
 
-/* Slot N gets the event on CPU N, so that BPF_F_CURRENT_CPU works; or else its first. */
+/* Slot N gets the event on CPU N, so that BPF_F_CURRENT_CPU works; if none, the first. */
 static const void *event_fd(__u32 slot, void *arg)
 {
 	struct evsel *evsel = arg;
@@ -177,7 +177,7 @@ static bool spells(const char *start, const char *end, const char *word)
 	return start && start + strlen(word) == end && strstarts(start, word);
 }
 
-/* Takes @text. A term that names an event stays on the object's list. */
+/* Owns @text. A term that names an event stays on the object's list until events are open. */
 static int apply_term(struct probe_object *object, char *text)
 {
 	struct map_term *term = text ? zalloc(sizeof(*term)) : NULL;
@@ -217,7 +217,7 @@ static int apply_term(struct probe_object *object, char *text)
 	return err;
 }
 
-/* The length of the first term: commas between brackets are its own. */
+/* The length of the first term: a comma between brackets does not end it. */
 static size_t term_len(const char *terms)
 {
 	bool in_brackets = false;
@@ -230,7 +230,7 @@ static size_t term_len(const char *terms)
 	return len;
 }
 
-/* Whether the object writes to a map of the well-known name, with no term to say where to. */
+/* Whether the object has a map named BPF_PROBE_STDOUT that no term gives an event. */
 static bool stdout_is_unset(struct probe_object *object)
 {
 	struct bpf_map *map = bpf_object__find_map_by_name(object->bpf, BPF_PROBE_STDOUT);

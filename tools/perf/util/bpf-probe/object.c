@@ -1,60 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The life of a BPF file. Probes are added last, when nothing else can fail.
+ * Taking a BPF file through its steps, and freeing it. Its probes are added
+ * last, so that most errors come before tracefs is changed.
  */
 #include <fcntl.h>
 #include <gelf.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <bpf/libbpf.h>
 #include <linux/zalloc.h>
 
-#include "attach.h"
 #include "util/debug.h"
 #include "util/path.h"
 #include "util/symbol.h"
+#include "attach.h"
 #include "bpf-probe.h"
 #include "object.h"
 
 static LIST_HEAD(objects);
-
-static int report(const char *path, const char *section, const char *fmt, va_list args)
-{
-	char *text;
-
-	if (vasprintf(&text, fmt, args) < 0)
-		return -ENOMEM;
-	if (section)
-		pr_err("%s: SEC(\"%s\"): %s\n", path, section, text);
-	else
-		pr_err("%s: %s\n", path, text);
-	free(text);
-	return -EINVAL;
-}
-
-int probe_object__error(const struct probe_object *object, const char *fmt, ...)
-{
-	va_list args;
-	int err;
-
-	va_start(args, fmt);
-	err = report(object->path, NULL, fmt, args);
-	va_end(args);
-	return err;
-}
-
-int probe_program__error(const struct probe_program *program, const char *fmt, ...)
-{
-	va_list args;
-	int err;
-
-	va_start(args, fmt);
-	err = report(program->object->path, bpf_program__section_name(program->bpf), fmt, args);
-	va_end(args);
-	return err;
-}
 
 struct probe_object *probe_object__new(const char *path, struct evlist *evlist)
 {
@@ -104,10 +68,13 @@ static int read_object(struct probe_object *object, struct strbuf *elf)
 	return len < 0 ? probe_object__error(object, "%s", strerror(errno)) : 0;
 }
 
-/* Say what libbpf would say less helpfully, and note the license, which it does not give out. */
+/*
+ * Catch the mistakes for which libbpf's messages name no fix. Also keep the
+ * license, which load.c needs and libbpf has no function to return.
+ */
 static int inspect(struct probe_object *object, struct strbuf *image)
 {
-	const char *cure = "build it with 'clang -target bpf -O2 -g -c', or give perf the .c file";
+	const char *hint = "build it with 'clang -target bpf -O2 -g -c', or give perf the .c file";
 	Elf_Scn *section = NULL;
 	GElf_Ehdr header;
 	size_t names;
@@ -118,7 +85,7 @@ static int inspect(struct probe_object *object, struct strbuf *image)
 	elf = elf_memory(image->buf, image->len);
 	if (!elf || !gelf_getehdr(elf, &header) || header.e_type != ET_REL ||
 	    header.e_machine != EM_BPF || elf_getshdrstrndx(elf, &names))
-		err = probe_object__error(object, "not a BPF object: %s", cure);
+		err = probe_object__error(object, "not a BPF object: %s", hint);
 
 	while (!err && (section = elf_nextscn(elf, section))) {
 		Elf_Data *data = elf_getdata(section, NULL);

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A BPF file on its way to being events:
+ * The steps from a BPF file to events:
  *
  *	event-list.c	finds it in the text of -e
  *	clang.c		compiles it, if it is source
  *	object.c	opens it, and runs the steps below
  *	section.c	reads each program's section name
- *	sites.c		finds the places to probe
- *	values.c	finds the arguments at each, with scope.h
+ *	sites.c		finds the sites: the addresses to probe
+ *	values.c	finds the arguments at each, with dwarf/
  *	load.c		loads each program behind its prologue
  *	map-terms.c	fills maps
  *	probes.c	adds the probes; cleanup.c removes them
@@ -22,13 +22,16 @@
 #include <linux/compiler.h>
 #include <linux/list.h>
 
-#include "util/bpf-probe/prologue/fetch-arg.h"
 #include "util/probe-event.h"
 #include "util/strbuf.h"
+#include "prologue/fetch-arg.h"
 
 #define BPF_PROBE_GROUP "perf_bpf_probe"
+/* The kernel's limit on an event's name, with the terminator. */
+#define EVENT_NAME_SIZE 64
 
 struct evlist;
+struct kernel_addresses;
 struct scope;
 
 /* "[OPTION;]...NAME=PROBE [ARG]..." or "SYSTEM:EVENT". The strings point into @buf. */
@@ -81,6 +84,8 @@ struct probe_object {
 /* object.c */
 struct probe_object *probe_object__new(const char *path, struct evlist *evlist);
 int probe_object__start(struct probe_object *object, const char *terms, struct strbuf *other_terms);
+
+/* errors.c: print a message after the name of the file or the section, and return an errno. */
 int __printf(2, 3) probe_object__error(const struct probe_object *object, const char *fmt, ...);
 int __printf(2, 3) probe_program__error(const struct probe_program *program, const char *fmt, ...);
 
@@ -93,6 +98,9 @@ int probe_program__parse_section(struct probe_program *program);
 /* sites.c */
 int probe_program__find_sites(struct probe_program *program);
 void probe_program__free_sites(struct probe_program *program);
+
+/* kernel-addresses.c */
+extern const struct kernel_addresses running_kernel;
 
 /* values.c: @label is what messages call the site. */
 int probe_site__find_values(struct probe_site *site, struct probe_program *program,
@@ -115,10 +123,16 @@ void probe_object__free_terms(struct probe_object *object);
 int probe_program__add_probes(struct probe_program *program);
 
 /* cleanup.c */
-/* Add the probe @tev, which is ours until perf ends, however it ends. */
-int owned_probes__add(int events_fd, struct probe_trace_event *tev);
-/* Remove the probe BPF_PROBE_GROUP:@event if the perf that added it is gone. */
-void owned_probes__reclaim(const char *event);
+/*
+ * Hold this around the next two, so that no perf takes a probe for stale between
+ * its being added and locked. Returns a descriptor to close, or a negative errno.
+ */
+int owned_probes__lock_names(void);
+/* Add the probe @tev, and have it removed when perf ends, however it ends. */
+int owned_probes__add(struct probe_program *program, int events_fd, struct probe_trace_event *tev);
+/* Remove BPF_PROBE_GROUP:@event, or return -EWOULDBLOCK if a running perf owns it. Silent. */
+int owned_probes__remove_stale(const char *event);
+/* Remove our probes now. Any that are still open are removed as perf exits. */
 void owned_probes__remove_all(void);
 
 #endif /* __PERF_BPF_PROBE_OBJECT_H */

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * -e does its work as it is parsed, because the options that follow it refer to
- * its events. A first look at the command line spares users from having to put
- * --clang-opt and the like before it.
+ * -e compiles and loads its file as soon as it is parsed, because later options
+ * such as --filter refer to its events. So look through the command line first
+ * for the options that this needs, and users may put them after -e too.
  */
 #include <string.h>
 #include <linux/kernel.h>
@@ -10,9 +10,6 @@
 #include <subcmd/parse-options.h>
 
 #include "bpf-probe.h"
-
-const char *bpf_probe__clang_path;
-const char *bpf_probe__clang_opt;
 
 static bool has_name(const struct option *option, const char *name, size_t len)
 {

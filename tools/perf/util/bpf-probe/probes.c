@@ -8,16 +8,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <unistd.h>
 #include <api/fs/tracing_path.h>
 #include <linux/string.h>
 
 #include "util/probe-file.h"
 #include "object.h"
-
-/* The kernel's limit, with the terminator. */
-#define EVENT_NAME_SIZE 64
 
 /* Whether @event is @name or @name_N. */
 static bool is_site_of(const char *event, const char *name)
@@ -29,7 +25,7 @@ static bool is_site_of(const char *event, const char *name)
 	       !event[1 + strspn(event + 1, "0123456789")]);
 }
 
-static void reclaim_stale(const char *name)
+static void remove_stale(const char *name)
 {
 	char *path = get_events_file(BPF_PROBE_GROUP);
 	struct dirent **events;
@@ -37,7 +33,7 @@ static void reclaim_stale(const char *name)
 
 	for (int i = 0; i < count; i++) {
 		if (is_site_of(events[i]->d_name, name))
-			owned_probes__reclaim(events[i]->d_name);
+			owned_probes__remove_stale(events[i]->d_name);
 		free(events[i]);
 	}
 	if (count >= 0)
@@ -79,7 +75,7 @@ static int choose_name(struct probe_program *program, const char *name, char **r
 		len = snprintf(event, sizeof(event), "%s_%d", name, i);
 	if (len >= EVENT_NAME_SIZE)
 		return probe_program__error(program,
-					    "the name is too long: an event's has at most %d characters",
+					    "the name is too long: an event's name has at most %d characters",
 					    EVENT_NAME_SIZE - 1);
 	*result = strdup(event);
 	return *result ? 0 : -ENOMEM;
@@ -106,7 +102,7 @@ static int add_site(struct probe_program *program, int index, int events_fd)
 			};
 	}
 
-	/* tracefs has no quoting, so give it another name for a file with an awkward one. */
+	/* tracefs cannot quote white space or '#' in a path, so name such a file through /proc. */
 	for (const unsigned char *c = (void *)tev.point.module; tev.uprobes && *c; c++) {
 		if (*c <= ' ' || *c == '#' || *c == 0xa0) {
 			file = open(tev.point.module, O_PATH | O_CLOEXEC);
@@ -116,11 +112,7 @@ static int add_site(struct probe_program *program, int index, int events_fd)
 		}
 	}
 
-	err = owned_probes__add(events_fd, &tev);
-	if (err)
-		probe_program__error(program,
-				     "the kernel refused the probe: %s. %s/error_log may say why",
-				     strerror(-err), tracing_path_mount());
+	err = owned_probes__add(program, events_fd, &tev);
 	if (file >= 0)
 		close(file);
 	free(tev.args);
@@ -131,7 +123,7 @@ static int add_sites(struct probe_program *program, const char *name, int events
 {
 	int err = 0;
 
-	reclaim_stale(name);
+	remove_stale(name);
 	if (exists(name) && !program->section.force)
 		return probe_program__error(program,
 					    "%s:%s already exists and is in use: choose another name, or put force=yes; before it to take the next free one",
@@ -156,10 +148,7 @@ int probe_program__add_probes(struct probe_program *program)
 	if (events_fd < 0)
 		return events_fd;
 
-	/* Another perf must not take a probe for stale before this one has marked it as owned. */
-	lock = open(tracing_path_mount(), O_RDONLY | O_CLOEXEC);
-	if (lock >= 0)
-		flock(lock, LOCK_EX);
+	lock = owned_probes__lock_names();
 	if (asprintf(&name, "%s%s", program->pev.event, name_suffix(program)) >= 0) {
 		err = add_sites(program, name, events_fd);
 		free(name);

@@ -13,20 +13,22 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 
-#include "util/bpf-probe/prologue/prologue.h"
 #include "util/debug.h"
 #include "util/path.h"
 #include "util/probe-file.h"
+#include "util/probe-finder.h"
 #include "util/symbol.h"
 #include "util/symbol_conf.h"
+#include "dwarf/elf-file.h"
+#include "dwarf/scope.h"
+#include "prologue/prologue.h"
 #include "object.h"
-#include "scope.h"
 
 struct search {
 	struct probe_site_visitor visitor;
 	struct probe_program *program;
 	Elf *elf;
-	int err;	/* the finder does not pass on every error of ours */
+	int err;	/* the visitor's, as the finder drops some errors */
 };
 
 /* Remove @word if @text, up to @len, has it. */
@@ -44,7 +46,7 @@ static int parse_probe(struct probe_program *program)
 	struct perf_probe_event *pev = &program->pev;
 	struct perf_probe_point *point = &pev->point;
 	char *text = program->section.probe;
-	/* The parser allows a return probe no variable, not even a global one. */
+	/* Hide it from the parser, which refuses even global variables in a return probe. */
 	bool retprobe = remove_word(text, strcspn(text, " \t\n"), "%return");
 
 	if (parse_perf_probe_command(text, pev) < 0 || pev->sdt || !pev->event ||
@@ -56,7 +58,7 @@ static int parse_probe(struct probe_program *program)
 					    BPF_PROBE_GROUP, pev->group);
 	if (retprobe && (point->offset || point->line || point->lazy_line))
 		return probe_program__error(program,
-					    "%%return takes a function, not a place in one");
+					    "%%return takes a function, not a line or an offset in one");
 	point->retprobe = retprobe;
 	program->target.retprobe = retprobe;
 
@@ -77,7 +79,7 @@ static int elf_class(const struct pt_regs_table *regs)
 	return regs->word_size == 8 ? ELFCLASS64 : ELFCLASS32;
 }
 
-/* The registers of a task of @header's kind, or of the kernel, as this kernel saves them. */
+/* Choose the register table for the ELF file with @header, or with NULL for the kernel. */
 static int choose_registers(struct probe_program *program, const GElf_Ehdr *header)
 {
 	unsigned int host = pt_regs_host_machine(), machine = header ? header->e_machine : host;
@@ -95,7 +97,7 @@ static int choose_registers(struct probe_program *program, const GElf_Ehdr *head
 		regs = NULL;
 	if (!regs && program->pev.nargs)
 		return probe_program__error(program,
-					    "perf can fetch arguments only on x86-64 (for i386 tasks too), arm64, arm and s390x, and must be built for the kernel's own");
+					    "perf can fetch arguments only on x86-64 (for i386 tasks too), arm64, arm and s390x, and only if it was built for the kernel's architecture");
 	program->target.regs = regs;
 	return 0;
 }
@@ -134,15 +136,43 @@ static int add_site(struct search *search, struct scope *scope, const char *labe
 	scope->target = program->target;
 	scope->elf = search->elf;
 	scope->module = program->section.module;
+	scope->kernel = &running_kernel;
 	return probe_site__find_values(&sites[program->nr_sites++], program, scope, label);
+}
+
+static bool starts_at(Dwarf_Die *function, Dwarf_Addr pc)
+{
+	Dwarf_Addr entry;
+
+	return !die_entrypc(function, &entry) && entry == pc;
+}
+
+static void init_scope(struct scope *scope, struct probe_finder *finder, Dwarf_Die *function)
+{
+	*scope = (struct scope){
+		.pc = finder->addr,
+		.dwarf = finder->dbg->dbg,
+		.debug_file = finder->dbg->mod,
+		.bias = finder->dbg->bias,
+		.eh_frame = finder->cfi_eh,
+		.debug_frame = finder->cfi_dbg,
+		.unit = &finder->cu_die,
+		.subprogram = &finder->sp_die,
+		.function = function,
+		.at_entry = starts_at(&finder->sp_die, finder->addr),
+		.at_function_start = starts_at(function, finder->addr),
+		.body_pc = finder->addr,
+	};
+	if (scope->at_entry)
+		die_skip_prologue(scope->subprogram, scope->unit, &scope->body_pc);
 }
 
 static int visit(struct probe_site_visitor *visitor, struct probe_finder *finder,
 		 Dwarf_Die *function, const struct probe_trace_point *point)
 {
 	struct search *search = container_of(visitor, struct search, visitor);
-	struct scope scope = { .pc = finder->addr, .finder = finder, .function = function };
 	const char *file = NULL;
+	struct scope scope;
 	char label[256];
 	int len, line = 0;
 
@@ -159,11 +189,12 @@ static int visit(struct probe_site_visitor *visitor, struct probe_finder *finder
 	} else if (cu_find_lineinfo(&finder->cu_die, finder->addr, &file, &line) > 0) {
 		scnprintf(label + len, sizeof(label) - len, " (%s:%d)", basename(file), line);
 	}
+	init_scope(&scope, finder, function);
 	search->err = search->err ?: add_site(search, &scope, label);
 	return search->err;
 }
 
-/* Without variables, a site may have come from a symbol table. */
+/* A probe that names no variable needs no DWARF, so its sites may not have been visited. */
 static int add_plain_sites(struct search *search)
 {
 	struct perf_probe_event *pev = &search->program->pev;
@@ -180,7 +211,7 @@ static int add_plain_sites(struct search *search)
 	return err;
 }
 
-/* The finder has said what it met; add the cure. */
+/* The finder has printed its own error; add a hint on how to fix it. */
 static int explain(struct probe_program *program, int err)
 {
 	const struct probe_section *section = &program->section;
@@ -196,14 +227,14 @@ static int explain(struct probe_program *program, int err)
 					    section->module ? "give the path of the .ko file" :
 							      "name its vmlinux with --vmlinux");
 	return probe_program__error(program,
-				    "found no place to probe for '%s' in %s. 'perf probe -F' lists functions, and -L their lines%s",
+				    "found nothing to probe for '%s' in %s. 'perf probe -F' lists functions, and -L their lines%s",
 				    program->pev.point.function ?: program->pev.point.file,
 				    section->exec ?: section->module ?: "the kernel",
 				    section->inlines && !program->target.retprobe ? "" :
 				    "; inlined copies do not count here");
 }
 
-/* The finder keeps its settings, and changes some of the command's, in globals. */
+/* The finder is configured through globals, some of which the running command uses too. */
 static int run_finder(struct search *search)
 {
 	struct probe_program *program = search->program;

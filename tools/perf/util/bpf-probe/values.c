@@ -4,18 +4,21 @@
  * fetch argument for the sample.
  */
 #include <errno.h>
-#include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <linux/ctype.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 
-#include "util/bpf-probe/prologue/prologue.h"
 #include "util/debug.h"
+#include "util/probe-finder.h"
+#include "dwarf/address.h"
+#include "dwarf/elf-file.h"
+#include "dwarf/type-walk.h"
+#include "dwarf/variable.h"
+#include "prologue/prologue.h"
 #include "object.h"
-#include "scope.h"
 
 /* The kernel's limit on a field's name, with the terminator. */
 #define FIELD_NAME_SIZE 33
@@ -27,16 +30,6 @@ struct resolver {
 	struct fetch_site fetch;
 	const char *label;
 };
-
-bool scope__fail(struct scope *scope, const char *fmt, ...)
-{
-	va_list args;
-
-	va_start(args, fmt);
-	vsnprintf(scope->error, sizeof(scope->error), fmt, args);
-	va_end(args);
-	return false;
-}
 
 static bool find_symbol(void *scope, const char *name, struct prologue_expr *address)
 {
@@ -57,7 +50,7 @@ static bool name_is_taken(const struct probe_site *site, const char *name)
 	return !*name || name_is_reserved(name);
 }
 
-/* Named as perf probe would name it, but made acceptable to the kernel where that is not. */
+/* The name that perf probe would give the field, changed where the kernel would refuse it. */
 static char *field_name(const struct probe_site *site, const struct perf_probe_arg *arg)
 {
 	char name[FIELD_NAME_SIZE], base[FIELD_NAME_SIZE - 8];
@@ -80,6 +73,34 @@ static char *field_name(const struct probe_site *site, const struct perf_probe_a
 	return strdup(name);
 }
 
+static bool access_variable(struct scope *scope, const struct perf_probe_arg *arg,
+			    const struct fetch_type *cast, struct prologue_expr *expr,
+			    enum fetch_style *style)
+{
+	struct access access = { .variable = arg->var, .cast = cast, .user = arg->user_access };
+	const struct perf_probe_arg_field *field;
+	struct access_step *steps, *step;
+	bool ok;
+
+	for (field = arg->field; field; field = field->next)
+		access.nr_steps++;
+	steps = calloc(access.nr_steps + 1, sizeof(*steps));
+	if (!steps)
+		return scope__fail(scope, "%s", strerror(ENOMEM));
+
+	for (field = arg->field, step = steps; field; field = field->next, step++) {
+		*step = (struct access_step){ .member = field->name, .index = field->index };
+		if (*field->name == '[')
+			step->kind = ACCESS_INDEX;
+		else
+			step->kind = field->ref ? ACCESS_ARROW : ACCESS_DOT;
+	}
+	access.steps = steps;
+	ok = scope__access(scope, &access, expr, style);
+	free(steps);
+	return ok;
+}
+
 static bool evaluate(struct resolver *r, const struct perf_probe_arg *arg,
 		     struct prologue_expr *expr, enum fetch_style *style)
 {
@@ -89,12 +110,12 @@ static bool evaluate(struct resolver *r, const struct perf_probe_arg *arg,
 	if (!error && !is_c_varname(arg->var)) {
 		*r->scope->error = '\0';
 		error = fetch_arg__parse(expr, arg->var, &type, arg->user_access, &r->fetch);
-		/* The parser does not know why a symbol was not found. */
+		/* If a symbol was not found, the scope has a better reason than the parser. */
 		if (error && *r->scope->error)
 			return false;
 		*style = type.style;
 	} else if (!error) {
-		if (!scope__access(r->scope, arg, arg->type ? &type : NULL, expr, style))
+		if (!access_variable(r->scope, arg, arg->type ? &type : NULL, expr, style))
 			return false;
 		if (r->scope->target.retprobe && prologue_expr__uses(expr, PROLOGUE_REG))
 			error = "a return probe has $retval and globals, but no local variables";
@@ -102,7 +123,7 @@ static bool evaluate(struct resolver *r, const struct perf_probe_arg *arg,
 	if (*style == FETCH_STRING && arg->user_access)
 		*style = FETCH_USTRING;
 	if (!error && expr->too_long)
-		error = "it takes too many steps to reach";
+		error = "computing it takes more steps than a prologue allows";
 	return !error || scope__fail(r->scope, "%s", error);
 }
 

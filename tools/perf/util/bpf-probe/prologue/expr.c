@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Building expressions. Offsets and cuts are folded as they are added, which
- * keeps the code short and lets the kernel's fetch arguments say the same.
+ * keeps the code short, and in the forms that a fetch argument can express.
  */
 #include <stddef.h>
 
@@ -46,7 +46,7 @@ void prologue_expr__cut(struct prologue_expr *e, unsigned int bits, bool is_sign
 {
 	const struct prologue_op *last = &e->ops[e->len - 1];
 
-	/* A cut hides an earlier one that kept at least as much. */
+	/* An earlier cut that kept at least as many bits has no effect. */
 	if ((last->code == PROLOGUE_CUT || last->code == PROLOGUE_CUT_SIGNED) && last->imm >= bits)
 		e->len--;
 	append(e, is_signed ? PROLOGUE_CUT_SIGNED : PROLOGUE_CUT, 0, bits);

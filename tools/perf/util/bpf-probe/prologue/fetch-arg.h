@@ -40,7 +40,7 @@ static inline bool fetch_style__is_string(enum fetch_style style)
 }
 
 /**
- * struct fetch_site - one place that is probed
+ * struct fetch_site - one address that is probed
  * @target: the kind of probe
  * @file_offset: for a uprobe, where in its file it is
  * @symbol: sets @addr to the address of a symbol, or returns false; may be NULL

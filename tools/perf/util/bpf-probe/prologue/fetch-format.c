@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Expressions to fetch arguments. The kernel can start from a register, a
- * constant or a place in the probed file, follow pointers of its own size, and
+ * constant or an offset in the probed file, follow pointers of its own size, and
  * take some bits of the result; it does no other arithmetic.
  */
 #include <inttypes.h>
@@ -89,7 +89,7 @@ static unsigned int type_size_for(unsigned int bits)
 	return size;
 }
 
-/* Take the final shift and cuts off @e, and say the same as a type. */
+/* Take the final shift and cuts off @e, and write the type that has their effect. */
 static bool format_number_type(char *text, struct prologue_expr *e, enum fetch_style style,
 			       const struct pt_regs_table *regs)
 {

@@ -2,9 +2,11 @@
 /*
  * Expressions to BPF.
  *
- * The top value of an expression lives in r3, where the read helpers want an
- * address; those beneath it live on the stack, below the slot that reads land
- * in. All of that is dead when the program starts, and shares its stack.
+ * An expression is a stack machine. Its top value is kept in r3, where the read
+ * helpers take their source address. Reads go to the first slot of the BPF
+ * stack, and the other values are spilled below that. All of these slots are
+ * dead when the program starts, so they may overlap its variables. Only the
+ * array of args=array must lie below both.
  */
 #include <errno.h>
 
@@ -47,7 +49,7 @@ static void emit_reg(struct generator *g, int offset)
 {
 	const struct pt_regs_table *regs = g->target->regs;
 
-	/* The only task that is narrower than its slots is little-endian. */
+	/* Only i386 has registers narrower than their slots, and its low half comes first. */
 	bpf_emit__ldx(g->e, regs->word_size, REG_TOP, REG_CTX, offset);
 	g->width = 8 * regs->word_size;
 }
@@ -151,7 +153,7 @@ static int scratch_size(const struct prologue_expr *expr)
 }
 
 /* Where the array starts, relative to the frame pointer; 0 if there is no room for it. */
-static int place_array(const struct prologue *p)
+static int array_offset(const struct prologue *p)
 {
 	int used = (prologue__body_stack(p->body, p->body_len) + 7) & ~7;
 
@@ -163,7 +165,10 @@ static int place_array(const struct prologue *p)
 	if (used > PROLOGUE_STACK_SIZE)
 		return 0;
 
-	/* Stay as far from the program's variables as the limit allows. */
+	/*
+	 * The program's stack use is an estimate, so go to the far end of the stack,
+	 * unless the frames of subprograms need what is left of the 512 bytes.
+	 */
 	return prologue__body_has_subprogs(p->body, p->body_len) ? -used : -PROLOGUE_STACK_SIZE;
 }
 
@@ -180,7 +185,7 @@ int prologue__emit(const struct prologue *p, struct bpf_emit *e)
 			return -E2BIG;
 	}
 	if (p->array) {
-		array = place_array(p);
+		array = array_offset(p);
 		if (!array)
 			return -ENOSPC;
 	}

@@ -2,7 +2,7 @@
 /*
  * The code that goes in front of a BPF program to fetch its arguments.
  *
- * It runs off its end into the program with the context in r1, "err" in r2 and
+ * It falls through into the program with the context in r1, "err" in r2 and
  * either the values in r3 to r5 or the address of an array of them in r3. If a
  * read fails, err is 1 and every value is 0.
  */

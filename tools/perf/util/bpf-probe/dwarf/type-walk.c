@@ -1,42 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * "var->member[3].field:cast": walk the types, and move a place along.
+ * Evaluating "var->member[3].field:cast". A cursor holds a type and the storage
+ * of an object of that type. A member or an element moves the offset in that
+ * storage, and a pointer leads to new storage in memory. Only pointers, and the
+ * value at the end, are read.
  */
-#include <string.h>
-#include <linux/kernel.h>
+#include <sys/param.h>
 
-#include "scope.h"
+#include "die.h"
+#include "storage.h"
+#include "type-walk.h"
+#include "variable.h"
 
 #define MAX_NESTING 32
 
 struct cursor {
 	struct scope *scope;
 	const char *name;	/* of the last variable or member, for messages */
-	struct place place;
+	struct storage storage;
 	Dwarf_Die type;		/* without typedefs and qualifiers */
 	int dimension;		/* of an array: how many indices have been given */
-	bool is_element;
+	bool is_element;	/* the last step was an index */
 	unsigned int bits;	/* of a bitfield, else 0 */
 	unsigned int first_bit;	/* within its first byte, in the target's bit order */
 };
 
-static bool real_type(Dwarf_Die *die, Dwarf_Die *type)
+static bool unknown_type(struct cursor *c)
 {
-	return die_get_type(die, type) && !dwarf_peel_type(type, type);
+	return scope__fail(c->scope, "'%s' refers to void, or to a type that is not known",
+			   c->name);
 }
 
 static bool take_type_of(struct cursor *c, Dwarf_Die *die)
 {
 	c->dimension = 0;
-	return real_type(die, &c->type) ||
-	       scope__fail(c->scope, "'%s' leads to no known type", c->name);
-}
-
-static bool number(Dwarf_Die *die, unsigned int name, Dwarf_Word *value)
-{
-	Dwarf_Attribute attr;
-
-	return !dwarf_formudata(dwarf_attr_integrate(die, name, &attr), value);
+	return die__real_type(die, &c->type) || unknown_type(c);
 }
 
 static bool is_pointer(Dwarf_Die *type)
@@ -54,15 +52,6 @@ static bool has_members(Dwarf_Die *type)
 	return tag == DW_TAG_structure_type || tag == DW_TAG_union_type || tag == DW_TAG_class_type;
 }
 
-static bool is_signed(Dwarf_Die *type)
-{
-	Dwarf_Die underlying;
-
-	if (dwarf_tag(type) == DW_TAG_enumeration_type && real_type(type, &underlying))
-		type = &underlying;
-	return die_is_signed_type(type);
-}
-
 static bool size_of(struct cursor *c, Dwarf_Die *type, Dwarf_Word *size)
 {
 	return !dwarf_aggregate_size(type, size) ||
@@ -73,30 +62,34 @@ static bool follow(struct cursor *c, bool user)
 {
 	Dwarf_Die pointer = c->type;
 
-	return take_type_of(c, &pointer) && place__follow(c->scope, &c->place, user);
+	return take_type_of(c, &pointer) && storage__follow(c->scope, &c->storage, user);
 }
 
+/*
+ * "int a[2][3]" is one array type with a subrange for each dimension. An index
+ * steps over an element times the lengths of all later dimensions.
+ */
 static bool index_array(struct cursor *c, long index)
 {
 	Dwarf_Die element, range;
 	Dwarf_Word stride, count;
 	int dimensions = 0;
 
-	if (!real_type(&c->type, &element))
-		return scope__fail(c->scope, "'%s' leads to no known type", c->name);
+	if (!die__real_type(&c->type, &element))
+		return unknown_type(c);
 	if (!size_of(c, &element, &stride))
 		return false;
-	for_each_child(&c->type, &range) {
+	die__for_each_child(&c->type, &range) {
 		if (dwarf_tag(&range) != DW_TAG_subrange_type || dimensions++ <= c->dimension)
 			continue;
-		if (number(&range, DW_AT_count, &count))
+		if (die__number(&range, DW_AT_count, &count))
 			stride *= count;
-		else if (number(&range, DW_AT_upper_bound, &count))
+		else if (die__number(&range, DW_AT_upper_bound, &count))
 			stride *= count + 1;
 		else
 			return scope__fail(c->scope, "the rows of '%s' vary in length", c->name);
 	}
-	c->place.offset += stride * index;
+	c->storage.offset += stride * index;
 	if (++c->dimension >= dimensions) {
 		c->type = element;
 		c->dimension = 0;
@@ -115,7 +108,25 @@ static bool take_element(struct cursor *c, long index, bool user)
 		return scope__fail(c->scope, "'%s' is neither an array nor a pointer", c->name);
 	if (!follow(c, user) || !size_of(c, &c->type, &size))
 		return false;
-	c->place.offset += size * index;
+	c->storage.offset += size * index;
+	return true;
+}
+
+/* False if it is not a constant, as for a virtual base class. A union's members have none. */
+static bool member_offset(Dwarf_Die *member, Dwarf_Word *offset)
+{
+	Dwarf_Attribute attr;
+	Dwarf_Op *ops;
+	size_t nr;
+
+	*offset = 0;
+	if (!dwarf_attr(member, DW_AT_data_member_location, &attr) ||
+	    !dwarf_formudata(&attr, offset))
+		return true;
+	/* DWARF 2 has an expression that adds it to the address of the structure. */
+	if (dwarf_getlocation(&attr, &ops, &nr) || nr != 1 || ops->atom != DW_OP_plus_uconst)
+		return false;
+	*offset = ops->number;
 	return true;
 }
 
@@ -125,22 +136,21 @@ static bool find_member(Dwarf_Die *type, const char *name, Dwarf_Die *member, Dw
 {
 	Dwarf_Die child, inner;
 
-	for_each_child(type, &child) {
+	die__for_each_child(type, &child) {
 		int tag = dwarf_tag(&child);
-		Dwarf_Word own = 0;
+		Dwarf_Word own;
 
 		if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) ||
-		    dwarf_hasattr(&child, DW_AT_declaration) ||
-		    (dwarf_hasattr(&child, DW_AT_data_member_location) &&
-		     die_get_data_member_location(&child, &own)))
+		    dwarf_hasattr(&child, DW_AT_declaration) || !member_offset(&child, &own))
 			continue;
 
-		if (die_compare_name(&child, name)) {
+		if (die__is_named(&child, name)) {
 			*member = child;
 			*offset = own;
 			return true;
 		}
-		if (!dwarf_diename(&child) && nesting < MAX_NESTING && real_type(&child, &inner) &&
+		if (!dwarf_diename(&child) && nesting < MAX_NESTING &&
+		    die__real_type(&child, &inner) &&
 		    find_member(&inner, name, member, offset, nesting + 1)) {
 			*offset += own;
 			return true;
@@ -149,16 +159,16 @@ static bool find_member(Dwarf_Die *type, const char *name, Dwarf_Die *member, Dw
 	return false;
 }
 
-static bool place_bitfield(struct cursor *c, Dwarf_Die *member, Dwarf_Word bits)
+static bool take_bitfield(struct cursor *c, Dwarf_Die *member, Dwarf_Word bits)
 {
 	Dwarf_Word from_top, unit;
 	int64_t position = 0;
 
-	if (number(member, DW_AT_data_bit_offset, &from_top)) {
+	if (die__number(member, DW_AT_data_bit_offset, &from_top)) {
 		position = from_top;
-	} else if (number(member, DW_AT_bit_offset, &from_top)) {
+	} else if (die__number(member, DW_AT_bit_offset, &from_top)) {
 		/* The older form counts from the most significant bit of a storage unit. */
-		if (!number(member, DW_AT_byte_size, &unit) && !size_of(c, &c->type, &unit))
+		if (!die__number(member, DW_AT_byte_size, &unit) && !size_of(c, &c->type, &unit))
 			return false;
 		position = from_top;
 		if (!c->scope->target.regs->big_endian)
@@ -168,19 +178,20 @@ static bool place_bitfield(struct cursor *c, Dwarf_Die *member, Dwarf_Word bits)
 		return scope__fail(c->scope, "the bitfield '%s' has more than 64 bits", c->name);
 	c->bits = bits;
 	c->first_bit = position & 7;
-	c->place.offset += (position - c->first_bit) / 8;
+	c->storage.offset += (position - c->first_bit) / 8;
 	return true;
 }
 
-static bool take_member(struct cursor *c, const struct perf_probe_arg_field *field, bool user)
+static bool take_member(struct cursor *c, const struct access_step *step, bool user)
 {
+	bool arrow = step->kind == ACCESS_ARROW;
 	Dwarf_Word offset, bits;
 	Dwarf_Die member;
 
-	if (field->ref && !is_pointer(&c->type))
+	if (arrow && !is_pointer(&c->type))
 		return scope__fail(c->scope, "'%s' is not a pointer, so '->' cannot follow it",
 				   c->name);
-	if (!field->ref && dwarf_tag(&c->type) == DW_TAG_pointer_type)
+	if (!arrow && dwarf_tag(&c->type) == DW_TAG_pointer_type)
 		return scope__fail(c->scope, "'%s' is a pointer: write '->', not '.'", c->name);
 	if (is_pointer(&c->type) && !follow(c, user))
 		return false;
@@ -190,34 +201,37 @@ static bool take_member(struct cursor *c, const struct perf_probe_arg_field *fie
 		return scope__fail(c->scope,
 				   "the type of '%s' is only declared in this source file: write +OFFSET(%%REG)",
 				   c->name);
-	if (!find_member(&c->type, field->name, &member, &offset, 0))
-		return scope__fail(c->scope, "'%s' has no member '%s'", c->name, field->name);
+	if (!find_member(&c->type, step->member, &member, &offset, 0))
+		return scope__fail(c->scope, "'%s' has no member '%s'", c->name, step->member);
 
-	c->name = field->name;
+	c->name = step->member;
 	c->is_element = false;
-	c->place.offset += offset;
+	c->storage.offset += offset;
 	return take_type_of(c, &member) &&
-	       (!number(&member, DW_AT_bit_size, &bits) || place_bitfield(c, &member, bits));
+	       (!die__number(&member, DW_AT_bit_size, &bits) || take_bitfield(c, &member, bits));
 }
 
-/* Read only the bytes that hold some of the field. In a packed structure there can be nine. */
+/*
+ * Read only the bytes that hold some of the field, and shift out the bits @below
+ * it. In a packed structure there can be nine bytes, which takes two reads.
+ */
 static bool read_bitfield(struct cursor *c, struct prologue_expr *value)
 {
 	bool big_endian = c->scope->target.regs->big_endian;
-	unsigned int bytes = DIV_ROUND_UP(c->first_bit + c->bits, 8);
+	unsigned int bytes = (c->first_bit + c->bits + 7) / 8;
 	unsigned int below = big_endian ? 8 * bytes - c->first_bit - c->bits : c->first_bit;
 	struct prologue_expr ninth, *low = big_endian ? &ninth : value;
 	struct prologue_expr *high = big_endian ? value : &ninth;
 
-	if (!place__read(c->scope, &c->place, min(bytes, 8U), value))
+	if (!storage__read(c->scope, &c->storage, MIN(bytes, 8), value))
 		return false;
 	if (bytes <= 8) {
 		prologue_expr__alu_imm(value, BPF_RSH, below);
 		return true;
 	}
 
-	c->place.offset += 8;
-	if (!place__read(c->scope, &c->place, 1, &ninth))
+	c->storage.offset += 8;
+	if (!storage__read(c->scope, &c->storage, 1, &ninth))
 		return false;
 	prologue_expr__cut(&ninth, 8, false);
 	prologue_expr__alu_imm(low, BPF_RSH, below);
@@ -226,7 +240,7 @@ static bool read_bitfield(struct cursor *c, struct prologue_expr *value)
 	return true;
 }
 
-/* Read the object at its own size, or as little of it as a cast needs; say how many @bits. */
+/* Read the object at its own size, or as little of it as a cast needs; set @bits to match. */
 static bool read_number(struct cursor *c, const struct fetch_type *cast,
 			struct prologue_expr *value, unsigned int *bits)
 {
@@ -245,12 +259,12 @@ static bool read_number(struct cursor *c, const struct fetch_type *cast,
 		return scope__fail(c->scope, "'%s' is empty", c->name);
 
 	/* "buf[4]:u32" takes four bytes of a buffer; "count:u64" only converts a number. */
-	if (cast->bits && wanted > size && (is_bytes || c->is_element) && c->place.in_memory)
+	if (cast->bits && wanted > size && (is_bytes || c->is_element) && c->storage.in_memory)
 		size = wanted;
 	if (size > wanted && !is_bytes && c->scope->target.regs->big_endian)
-		c->place.offset += size - wanted;
-	*bits = 8 * min_t(Dwarf_Word, size, wanted);
-	return place__read(c->scope, &c->place, *bits / 8, value);
+		c->storage.offset += size - wanted;
+	*bits = 8 * MIN(size, wanted);
+	return storage__read(c->scope, &c->storage, *bits / 8, value);
 }
 
 static bool holds_text(struct cursor *c)
@@ -258,7 +272,8 @@ static bool holds_text(struct cursor *c)
 	Dwarf_Word encoding;
 	Dwarf_Die element;
 
-	return real_type(&c->type, &element) && number(&element, DW_AT_encoding, &encoding) &&
+	return die__real_type(&c->type, &element) &&
+	       die__number(&element, DW_AT_encoding, &encoding) &&
 	       (encoding == DW_ATE_signed_char || encoding == DW_ATE_unsigned_char);
 }
 
@@ -267,7 +282,8 @@ static bool read_value(struct cursor *c, const struct fetch_type *cast,
 {
 	static const struct fetch_type no_cast;
 	bool is_array = dwarf_tag(&c->type) == DW_TAG_array_type;
-	bool sign = is_signed(&c->type);
+	unsigned int word_size = c->scope->target.regs->word_size;
+	bool sign = die__is_signed(&c->type);
 	unsigned int bits = 0;
 
 	if (cast)
@@ -279,15 +295,16 @@ static bool read_value(struct cursor *c, const struct fetch_type *cast,
 
 	/* As in C, an array is passed as its address. */
 	if (is_array && !(cast && cast->bits))
-		return place__address(c->scope, &c->place, value);
+		return storage__address(c->scope, &c->storage, value);
 	if (fetch_style__is_string(*style)) {
 		if (!is_pointer(&c->type))
 			return scope__fail(c->scope, "a string must be a pointer or an array");
-		return place__read(c->scope, &c->place, c->scope->target.regs->word_size, value);
+		return storage__read(c->scope, &c->storage, word_size, value);
 	}
 
 	if (!read_number(c, cast ?: &no_cast, value, &bits))
 		return false;
+	/* Widen by the type's own sign first, unless the cast keeps none of those bits. */
 	if (!cast || (cast->container ?: cast->bits) > bits)
 		prologue_expr__cut(value, bits, sign);
 	if (cast) {
@@ -297,21 +314,22 @@ static bool read_value(struct cursor *c, const struct fetch_type *cast,
 	return true;
 }
 
-bool scope__access(struct scope *scope, const struct perf_probe_arg *arg,
-		   const struct fetch_type *cast, struct prologue_expr *value,
+bool scope__access(struct scope *scope, const struct access *access, struct prologue_expr *value,
 		   enum fetch_style *style)
 {
-	struct cursor c = { .scope = scope, .name = arg->var };
+	struct cursor c = { .scope = scope, .name = access->variable };
 	Dwarf_Die variable;
 	bool ok;
 
-	ok = scope__find_variable(scope, arg->var, &variable) && take_type_of(&c, &variable) &&
-	     place__of_variable(scope, &variable, &c.place);
-	for (const struct perf_probe_arg_field *f = arg->field; ok && f; f = f->next) {
-		if (*f->name == '[')
-			ok = take_element(&c, f->index, arg->user_access);
+	ok = scope__find_variable(scope, access->variable, &variable) &&
+	     take_type_of(&c, &variable) && storage__of_variable(scope, &variable, &c.storage);
+	for (int i = 0; ok && i < access->nr_steps; i++) {
+		const struct access_step *step = &access->steps[i];
+
+		if (step->kind == ACCESS_INDEX)
+			ok = take_element(&c, step->index, access->user);
 		else
-			ok = take_member(&c, f, arg->user_access);
+			ok = take_member(&c, step, access->user);
 	}
-	return ok && read_value(&c, cast, value, style);
+	return ok && read_value(&c, access->cast, value, style);
 }

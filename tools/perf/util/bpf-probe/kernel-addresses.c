@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What the running kernel says of its addresses: symbols in kallsyms, and the
- * sections of a module in sysfs.
+ * Addresses in the running kernel: of symbols, from kallsyms, and of the
+ * sections of a module, from sysfs.
  */
 #include <limits.h>
 #include <stdio.h>
@@ -10,13 +10,14 @@
 #include <linux/string.h>
 #include <symbol/kallsyms.h>
 
-#include "scope.h"
+#include "dwarf/scope.h"
+#include "object.h"
 
 #define NO_KERNEL_ADDRESSES "the kernel hides its addresses: run as root, with kernel.kptr_restrict below 2"
 
 struct lookup {
 	const char *name;
-	char own_module[NAME_MAX + 4];	/* as kallsyms has it, after a name */
+	char own_module[NAME_MAX + 4];	/* "\t[NAME]", as it follows a symbol in kallsyms */
 	bool found;
 	u64 address, per_cpu_start, per_cpu_end;
 };
@@ -29,7 +30,7 @@ static void module_name(const struct scope *scope, char name[NAME_MAX])
 	strreplace(name, '-', '_');
 }
 
-/* The probe's own module has the first claim on a name, and then whoever is listed first. */
+/* Of several symbols with one name, take that of the probe's module, or else the first. */
 static int consider(void *arg, const char *name, char type __maybe_unused, u64 address)
 {
 	struct lookup *lookup = arg;
@@ -50,7 +51,7 @@ static int consider(void *arg, const char *name, char type __maybe_unused, u64 a
 	return 0;
 }
 
-bool scope__loaded_symbol(struct scope *scope, const char *name, u64 *address)
+static bool find_symbol(struct scope *scope, const char *name, uint64_t *address)
 {
 	struct lookup lookup = { .name = name };
 	char module[NAME_MAX];
@@ -60,18 +61,18 @@ bool scope__loaded_symbol(struct scope *scope, const char *name, u64 *address)
 	if (kallsyms__parse("/proc/kallsyms", &lookup, consider) || !lookup.found)
 		return scope__fail(scope, "the kernel has no symbol '%s'", name);
 	if (lookup.per_cpu_start <= lookup.address && lookup.address < lookup.per_cpu_end)
-		return scope__fail(scope, PER_CPU);
+		return scope__per_cpu(scope);
 	*address = lookup.address;
 	return *address || scope__fail(scope, NO_KERNEL_ADDRESSES);
 }
 
-bool scope__loaded_section(struct scope *scope, const char *section, u64 *address)
+static bool find_section(struct scope *scope, const char *section, uint64_t *address)
 {
 	char module[NAME_MAX], path[PATH_MAX];
 	unsigned long long base;
 
 	if (strstr(section, "..percpu"))
-		return scope__fail(scope, PER_CPU);
+		return scope__per_cpu(scope);
 	module_name(scope, module);
 	snprintf(path, sizeof(path), "module/%s/sections/%s", module, section);
 	if (sysfs__read_xll(path, &base))
@@ -79,3 +80,8 @@ bool scope__loaded_section(struct scope *scope, const char *section, u64 *addres
 	*address = base;
 	return base || scope__fail(scope, NO_KERNEL_ADDRESSES);
 }
+
+const struct kernel_addresses running_kernel = {
+	.symbol = find_symbol,
+	.section = find_section,
+};

@@ -1,15 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * DWARF expressions, run on a stack of prologue expressions instead of numbers.
- * An operator that is not known here is an error, never skipped.
+ * Location lists, and DWARF expressions.
+ *
+ * A debugger runs a DWARF expression on a stack of numbers. Here registers and
+ * memory are not known until the probe is hit, so each entry of the stack is a
+ * prologue expression that will compute the number then. That rules out
+ * branches. An operator that is not known here is an error, never skipped.
  */
-#include <linux/kernel.h>
-
-#include "scope.h"
+#include "address.h"
+#include "die.h"
+#include "expression.h"
+#include "frame.h"
 
 #define MAX_DEPTH 8
 
-/* A tracing call or patchable nops at a function's entry leave its arguments alone. */
+/*
+ * A kernel function may start with a call of ftrace, or nops for one, and its
+ * location lists only after these. They leave the argument registers alone.
+ */
 #define MAX_ENTRY_GAP 12
 
 struct evaluator {
@@ -19,39 +27,33 @@ struct evaluator {
 	int depth;
 };
 
-bool scope__at_entry(struct scope *scope)
+static bool is_register(const Dwarf_Op *op, Dwarf_Word *nr)
 {
-	Dwarf_Addr entry;
-
-	return !die_entrypc(&scope->finder->sp_die, &entry) && entry == scope->pc;
-}
-
-static bool is_register(const Dwarf_Op *op, unsigned int *nr)
-{
-	*nr = op->atom == DW_OP_regx ? op->number : (unsigned int)op->atom - DW_OP_reg0;
+	*nr = op->atom == DW_OP_regx ? op->number : (Dwarf_Word)op->atom - DW_OP_reg0;
 	return op->atom == DW_OP_regx || (op->atom >= DW_OP_reg0 && op->atom <= DW_OP_reg31);
 }
 
 bool scope__location_ops(struct scope *scope, Dwarf_Attribute *attr, bool is_parameter,
 			 Dwarf_Op **ops, size_t *nr)
 {
-	Dwarf_Addr base, start, end, entry, pc = scope->pc;
-	bool at_start = !die_entrypc(scope->function, &entry) && entry == pc;
+	Dwarf_Addr base, start, end, pc = scope->pc;
 	bool found = false, first = true;
 	ptrdiff_t next = 0;
 	Dwarf_Op *these;
-	unsigned int reg;
+	Dwarf_Word reg;
 	size_t count;
 
 	/*
-	 * Statements that made no code share an address, and an entry for one of
-	 * them is an empty range. At the start of a function take the earliest.
+	 * Statements that made no code share an address, and the entry for each
+	 * is an empty range there. At the start of a function take the first
+	 * entry, which has the argument as it was passed. Elsewhere take the one
+	 * that covers the site, or failing that the last empty one.
 	 */
 	while ((next = dwarf_getlocations(attr, next, &base, &start, &end, &these, &count)) > 0) {
 		bool covers = start <= pc && pc < end;
 		bool after_gap = first && start > pc && start - pc <= MAX_ENTRY_GAP && count == 1 &&
 				 is_register(these, &reg) && !scope->target.uprobe &&
-				 is_parameter && scope__at_entry(scope);
+				 is_parameter && scope->at_entry;
 
 		first = false;
 		if (!count || !(covers || start == pc || after_gap))
@@ -59,10 +61,10 @@ bool scope__location_ops(struct scope *scope, Dwarf_Attribute *attr, bool is_par
 		*ops = these;
 		*nr = count;
 		found = true;
-		if (covers || at_start)
+		if (covers || scope->at_function_start)
 			break;
 	}
-	return found || scope__fail(scope, OPTIMISED_OUT);
+	return found || scope__optimised_out(scope);
 }
 
 static bool unsupported(struct evaluator *ev, const Dwarf_Op *op)
@@ -72,16 +74,16 @@ static bool unsupported(struct evaluator *ev, const Dwarf_Op *op)
 			   op->atom);
 }
 
-/* What a register held when the function was called is known only until it starts. */
+/* What a register held when the function was called is known only at its entry. */
 static bool entry_value(struct evaluator *ev, const Dwarf_Op *op, struct prologue_expr *value)
 {
 	Dwarf_Attribute inner;
-	unsigned int reg;
+	Dwarf_Word reg;
 	Dwarf_Op *ops;
 	size_t nr;
 
-	if (!scope__at_entry(ev->scope))
-		return scope__fail(ev->scope, OPTIMISED_OUT);
+	if (!ev->scope->at_entry)
+		return scope__optimised_out(ev->scope);
 	if (dwarf_getlocation_attr(ev->attr, op, &inner) || dwarf_getlocation(&inner, &ops, &nr) ||
 	    nr != 1 || !is_register(ops, &reg))
 		return unsupported(ev, op);
@@ -94,7 +96,7 @@ static bool offset_by(struct prologue_expr *value, int64_t offset)
 	return true;
 }
 
-/* An operator that makes a new value. */
+/* Set @value to what @op pushes. Any other operator that gets here is refused. */
 static bool produce(struct evaluator *ev, const Dwarf_Op *op, struct prologue_expr *value)
 {
 	struct scope *scope = ev->scope;
@@ -138,7 +140,7 @@ static bool produce(struct evaluator *ev, const Dwarf_Op *op, struct prologue_ex
 	case DW_OP_implicit_pointer:
 	case DW_OP_GNU_implicit_pointer:
 	case DW_OP_GNU_parameter_ref:
-		return scope__fail(scope, OPTIMISED_OUT);
+		return scope__optimised_out(scope);
 	case DW_OP_form_tls_address:
 	case DW_OP_GNU_push_tls_address:
 		return scope__fail(scope, "perf cannot find a thread-local variable");
@@ -147,11 +149,13 @@ static bool produce(struct evaluator *ev, const Dwarf_Op *op, struct prologue_ex
 	}
 }
 
-/* Only a final conversion between integers: arithmetic on typed values has rules of its own. */
+/*
+ * DW_OP_convert gives a value a type, in whose width and sign later operators
+ * would have to compute. So allow only conversions to integers, and only at the end.
+ */
 static bool convert(struct evaluator *ev, const Dwarf_Op *op, const Dwarf_Op *end,
 		    struct prologue_expr *top)
 {
-	Dwarf_Attribute attr;
 	Dwarf_Word encoding;
 	Dwarf_Die type;
 	int size;
@@ -161,15 +165,16 @@ static bool convert(struct evaluator *ev, const Dwarf_Op *op, const Dwarf_Op *en
 	if (!op->number)
 		return true;
 	if (dwarf_getlocation_die(ev->attr, op, &type) ||
-	    dwarf_formudata(dwarf_attr(&type, DW_AT_encoding, &attr), &encoding))
+	    !die__number(&type, DW_AT_encoding, &encoding))
 		return unsupported(ev, op);
 	size = dwarf_bytesize(&type);
 	if (size < 1 || size > 8 || encoding < DW_ATE_signed || encoding > DW_ATE_unsigned_char)
 		return unsupported(ev, op);
-	prologue_expr__cut(top, 8 * size, die_is_signed_type(&type));
+	prologue_expr__cut(top, 8 * size, die__is_signed(&type));
 	return true;
 }
 
+/* The BPF operation for a binary operator, or -1. */
 static int binary_alu(const Dwarf_Op *op)
 {
 	static const struct {
@@ -180,7 +185,7 @@ static int binary_alu(const Dwarf_Op *op)
 		{ DW_OP_shl, BPF_LSH }, { DW_OP_shr, BPF_RSH }, { DW_OP_shra, BPF_ARSH },
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(table); i++) {
+	for (size_t i = 0; i < sizeof(table) / sizeof(*table); i++) {
 		if (table[i].atom == op->atom)
 			return table[i].alu;
 	}
@@ -194,7 +199,10 @@ static bool step(struct evaluator *ev, const Dwarf_Op *op, const Dwarf_Op *end)
 	int alu = binary_alu(op);
 
 	if (alu >= 0 && ev->depth >= 2) {
-		/* DWARF's values are as wide as an address, and ours may have more above that. */
+		/*
+		 * DWARF computes in the width of an address, and BPF in 64 bits. The
+		 * extra bits do no harm until a right shift brings them down.
+		 */
 		if (word < 8 && (alu == BPF_RSH || alu == BPF_ARSH))
 			prologue_expr__cut(top - 1, 8 * word, alu == BPF_ARSH);
 		prologue_expr__alu(top - 1, alu, top);
@@ -238,10 +246,10 @@ bool scope__evaluate(struct scope *scope, Dwarf_Attribute *attr, const Dwarf_Op 
 {
 	struct evaluator ev = { .scope = scope, .attr = attr };
 	const Dwarf_Op *end = ops + nr;
-	unsigned int reg;
+	Dwarf_Word reg;
 
 	if (!nr)
-		return scope__fail(scope, OPTIMISED_OUT);
+		return scope__optimised_out(scope);
 	if (nr == 1 && is_register(ops, &reg)) {
 		location->kind = LOCATION_VALUE;
 		return scope__register(scope, reg, &location->expr);

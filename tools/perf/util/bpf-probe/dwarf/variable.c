@@ -3,9 +3,9 @@
  * Finding a variable by C's rules of scope. One that the compiler has removed
  * still hides a global of the same name.
  */
-#include <string.h>
-
-#include "scope.h"
+#include "die.h"
+#include "storage.h"
+#include "variable.h"
 
 static bool is_variable(Dwarf_Die *die)
 {
@@ -37,8 +37,8 @@ static bool find_among_children(Dwarf_Die *parent, const char *name, Dwarf_Die *
 	bool found = false;
 	Dwarf_Die child;
 
-	for_each_child(parent, &child) {
-		if (!is_variable(&child) || !die_compare_name(&child, name))
+	die__for_each_child(parent, &child) {
+		if (!is_variable(&child) || !die__is_named(&child, name))
 			continue;
 		*result = child;
 		found = true;
@@ -52,7 +52,7 @@ static bool find_in_block(Dwarf_Die *block, Dwarf_Addr pc, const char *name, Dwa
 {
 	Dwarf_Die child, origin;
 
-	for_each_child(block, &child) {
+	die__for_each_child(block, &child) {
 		if (is_block_at(&child, pc) && find_in_block(&child, pc, name, result))
 			return true;
 	}
@@ -81,13 +81,13 @@ bool scope__find_variable(struct scope *scope, const char *name, Dwarf_Die *vari
 	Dwarf_Die origin, unit;
 
 	if (find_in_block(scope->function, scope->pc, name, variable) ||
-	    find_among_children(&scope->finder->cu_die, name, variable))
+	    find_among_children(scope->unit, name, variable))
 		return true;
 	/* After link-time optimisation, the function's source file is another unit. */
 	if (origin_of(scope->function, &origin) && dwarf_diecu(&origin, &unit, NULL, NULL) &&
 	    find_among_children(&unit, name, variable))
 		return true;
-	return find_in_other_units(scope->finder->dbg->dbg, name, variable) ||
+	return find_in_other_units(scope->dwarf, name, variable) ||
 	       scope__fail(scope, "there is no variable '%s' there; 'perf probe -V' lists them",
 			   name);
 }
@@ -105,14 +105,14 @@ static void list(struct listing *listing, Dwarf_Die *variable)
 
 static void list_locals(struct scope *scope, Dwarf_Die *block, struct listing *listing)
 {
-	struct place place;
+	struct storage storage;
 	Dwarf_Die child;
 
-	for_each_child(block, &child) {
+	die__for_each_child(block, &child) {
 		if (is_block_at(&child, scope->pc))
 			list_locals(scope, &child, listing);
 		else if (dwarf_tag(&child) == DW_TAG_variable && has_storage(&child) &&
-			 place__of_variable(scope, &child, &place))
+			 storage__of_variable(scope, &child, &storage))
 			list(listing, &child);
 	}
 }
@@ -125,7 +125,7 @@ int scope__list_variables(struct scope *scope, bool locals, const char **names, 
 	/* Only the origin has all of the parameters, and in their order. */
 	for (int depth = 0; depth < 8 && origin_of(&declared, &child); depth++)
 		declared = child;
-	for_each_child(&declared, &child) {
+	die__for_each_child(&declared, &child) {
 		if (dwarf_tag(&child) == DW_TAG_formal_parameter)
 			list(&listing, &child);
 	}

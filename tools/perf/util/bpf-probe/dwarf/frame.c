@@ -2,27 +2,31 @@
 /*
  * Registers, and the stack frame.
  */
+#include <limits.h>
 #include <stdlib.h>
 
-#include "scope.h"
+#include "frame.h"
 
 #define NO_FRAME "it is on the stack, and perf cannot find the frame there"
 
-/* The canonical frame address, the caller's stack pointer, as a register and an offset. */
+/*
+ * The canonical frame address (CFA) is the stack pointer before the call. The
+ * call frame information gives it, at each address, as a register and an offset.
+ */
 struct cfa_rule {
-	unsigned int reg;
+	Dwarf_Word reg;
 	int64_t offset;
-	bool indirect;	/* it is stored at that address: a realigned stack */
+	bool indirect;	/* the CFA is stored at that address, as in a realigned stack */
 };
 
-bool scope__register(struct scope *scope, unsigned int nr, struct prologue_expr *value)
+bool scope__register(struct scope *scope, Dwarf_Word nr, struct prologue_expr *value)
 {
 	const struct pt_reg *reg = pt_regs_table__by_dwarf(scope->target.regs, nr);
 
-	if (!reg)
+	if (!reg || nr > UINT_MAX)
 		return scope__fail(scope,
-				   "it is in a floating-point or vector register (DWARF number %u), and a probe sees only the general ones",
-				   nr);
+				   "it is in a floating-point or vector register (DWARF number %llu), and a probe sees only the general ones",
+				   (unsigned long long)nr);
 	prologue_expr__reg(value, reg);
 	return true;
 }
@@ -41,7 +45,7 @@ static bool rule_from(Dwarf_CFI *cfi, Dwarf_Addr pc, struct cfa_rule *rule)
 		bool extended = op->atom == DW_OP_bregx;
 
 		ok = extended || (op->atom >= DW_OP_breg0 && op->atom <= DW_OP_breg31);
-		rule->reg = extended ? op->number : (unsigned int)op->atom - DW_OP_breg0;
+		rule->reg = extended ? op->number : (Dwarf_Word)op->atom - DW_OP_breg0;
 		rule->offset = extended ? op->number2 : op->number;
 		rule->indirect = nr == 2;
 	}
@@ -51,10 +55,10 @@ static bool rule_from(Dwarf_CFI *cfi, Dwarf_Addr pc, struct cfa_rule *rule)
 
 static bool rule_at(struct scope *scope, Dwarf_Addr pc, struct cfa_rule *rule)
 {
-	/* A separate file of debug information has no .eh_frame. */
+	/* A separate debug file has no .eh_frame, so try that of the probed file too. */
 	Dwarf_CFI *own = scope->elf ? dwarf_getcfi_elf(scope->elf) : NULL;
-	bool ok = rule_from(scope->finder->cfi_eh, pc, rule) ||
-		  rule_from(scope->finder->cfi_dbg, pc, rule) || rule_from(own, pc, rule);
+	bool ok = rule_from(scope->eh_frame, pc, rule) ||
+		  rule_from(scope->debug_frame, pc, rule) || rule_from(own, pc, rule);
 
 	if (own)
 		dwarf_cfi_end(own);
@@ -79,7 +83,7 @@ static const Dwarf_Op *frame_base_op(struct scope *scope)
 	Dwarf_Op *ops;
 	size_t nr;
 
-	if (!dwarf_attr(&scope->finder->sp_die, DW_AT_frame_base, &attr) ||
+	if (!dwarf_attr(scope->subprogram, DW_AT_frame_base, &attr) ||
 	    dwarf_getlocation_addr(&attr, scope->pc, &ops, &nr, 1) != 1 || nr != 1)
 		return NULL;
 	return ops;
@@ -87,19 +91,19 @@ static const Dwarf_Op *frame_base_op(struct scope *scope)
 
 /*
  * clang names a register as the frame base, and means the value that it has once
- * the frame is built. At the function's entry, work that out from the frame address.
+ * the frame is built, even at the function's entry. The CFA is the same
+ * throughout a function, so if the rule after the function's prologue is
+ * "CFA = register + offset", that value is the CFA at the entry, less the offset.
  */
-bool scope__base_register(struct scope *scope, unsigned int nr, struct prologue_expr *value)
+bool scope__base_register(struct scope *scope, Dwarf_Word nr, struct prologue_expr *value)
 {
 	const Dwarf_Op *base = frame_base_op(scope);
-	Dwarf_Addr body = scope->pc;
 	struct cfa_rule rule = {};
 
-	if (!base || nr > 31 || base->atom != DW_OP_reg0 + nr || !scope__at_entry(scope))
+	if (!base || nr > 31 || base->atom != DW_OP_reg0 + nr || !scope->at_entry)
 		return scope__register(scope, nr, value);
 
-	die_skip_prologue(&scope->finder->sp_die, &scope->finder->cu_die, &body);
-	if (!rule_at(scope, body, &rule) || !frame_address(scope, value))
+	if (!rule_at(scope, scope->body_pc, &rule) || !frame_address(scope, value))
 		return false;
 	if (rule.reg != nr || rule.indirect)
 		return scope__fail(scope,

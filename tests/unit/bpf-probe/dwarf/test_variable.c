@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "bpf-probe/dwarf/variable.h"
+#include "checks.h"
+
+static void constant(struct debug_file *f, const char *name, int value)
+{
+	VARIABLE(f, name, WORD_TYPE, CONSTANT(value));
+}
+
+static const char *listed(struct debug_file *f, bool locals, int max)
+{
+	static char text[64];
+	const char *names[8];
+	int count = scope__list_variables(debug_file__scope(f), locals, names, max), len = 0;
+
+	*text = '\0';
+	for (int i = 0; i < count; i++)
+		len += sprintf(text + len, "%s%s", i ? " " : "", names[i]);
+	return text;
+}
+
+TEST(the_innermost_scope_wins)
+{
+	for_machine(EM_X86_64, NULL) {
+		constant(f, "v", 1);
+		VARIABLE(f, "removed", WORD_TYPE, {});
+		PARENT(f, DW_TAG_lexical_block, FROM(0x1020), TO(0x1060));
+		constant(f, "v", 2);
+		PARENT(f, DW_TAG_lexical_block, FROM(0x1040), TO(0x1050));
+		constant(f, "v", 3);
+		constant(f, "inner", 4);
+		debug_file__end(f);
+		debug_file__end(f);
+		debug_file__end(f);
+		constant(f, "v", 5);
+		constant(f, "removed", 6);
+		VARIABLE(f, "global", WORD_TYPE, FLAG(DW_AT_declaration));
+		constant(f, "global", 7);
+
+		EXPECT_VALUE("v", 3);
+		EXPECT_VALUE("inner", 4);
+		EXPECT_VALUE("global", 7);
+		EXPECT_REFUSAL("removed", OPTIMISED_OUT);
+		f->scope.pc = 0x1050;
+		EXPECT_VALUE("v", 2);
+		EXPECT_REFUSAL("inner", "there is no variable 'inner' there");
+		f->scope.pc = 0x1060;
+		EXPECT_VALUE("v", 1);
+	}
+}
+
+TEST(another_unit_shows_only_external_variables)
+{
+	for_machine(EM_X86_64, NULL) {
+		unsigned int type;
+
+		debug_file__next_unit(f);
+		type = DIE(f, DW_TAG_base_type, SIZE(4));
+		VARIABLE(f, "static", type, CONSTANT(1));
+		VARIABLE(f, "external", type, CONSTANT(2), FLAG(DW_AT_external));
+
+		EXPECT_REFUSAL("static", "there is no variable 'static' there");
+		EXPECT_VALUE("external", 2);
+	}
+}
+
+/* As after link-time optimisation, the function is declared in one unit and inlined in another. */
+TEST(an_inlined_function_has_what_its_origin_declares)
+{
+	for_machine(EM_X86_64, NULL) {
+		unsigned int origin, third;
+
+		constant(f, "callers", 1);
+		debug_file__end(f);
+		constant(f, "static", 2);
+		origin = PARENT(f, DW_TAG_subprogram, NAME("inlined"));
+		DIE(f, DW_TAG_formal_parameter, NAME("first"), TYPE(WORD_TYPE));
+		DIE(f, DW_TAG_formal_parameter, NAME("second"), TYPE(WORD_TYPE));
+		third = DIE(f, DW_TAG_formal_parameter, NAME("third"), TYPE(WORD_TYPE));
+
+		debug_file__next_unit(f);
+		f->subprogram = PARENT(f, DW_TAG_subprogram, FROM(ENTRY_PC), TO(END_PC));
+		f->function = PARENT(f, DW_TAG_inlined_subroutine, FROM(SITE_PC), TO(END_PC),
+				     { DW_AT_abstract_origin, DW_FORM_ref_addr, origin });
+		DIE(f, DW_TAG_formal_parameter, { DW_AT_abstract_origin, DW_FORM_ref_addr, third },
+		    LOCATION({ DW_OP_reg3 }));
+
+		EXPECT_VALUE("third", REG(3));
+		EXPECT_VALUE("static", 2);
+		EXPECT_REFUSAL("first", OPTIMISED_OUT);
+		EXPECT_REFUSAL("callers", "there is no variable 'callers' there");
+		EXPECT_STREQ("first second third", listed(f, false, 8));
+	}
+}
+
+TEST(locals_are_listed_only_if_they_have_a_value)
+{
+	for_machine(EM_X86_64, NULL) {
+		constant(f, "local", 1);
+		DIE(f, DW_TAG_formal_parameter, NAME("parameter"), TYPE(WORD_TYPE));
+		VARIABLE(f, "removed", WORD_TYPE, {});
+		VARIABLE(f, "vector", WORD_TYPE, LOCATION({ DW_OP_regx, 70 }));
+		PARENT(f, DW_TAG_lexical_block, FROM(ENTRY_PC), TO(SITE_PC));
+		constant(f, "earlier", 2);
+		debug_file__end(f);
+		PARENT(f, DW_TAG_lexical_block, FROM(SITE_PC), TO(END_PC));
+		constant(f, "inner", 3);
+
+		EXPECT_STREQ("parameter", listed(f, false, 8));
+		EXPECT_STREQ("parameter local inner", listed(f, true, 8));
+		EXPECT_STREQ("parameter local", listed(f, true, 2));
+	}
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_BPF_PROBE_DWARF_VARIABLE_H
+#define __PERF_BPF_PROBE_DWARF_VARIABLE_H
+
+#include "scope.h"
+
+bool scope__find_variable(struct scope *scope, const char *name, Dwarf_Die *variable);
+/*
+ * The names of the parameters in order, then with @locals those of the local
+ * variables that have a value at the site. Returns how many, up to @max.
+ */
+int scope__list_variables(struct scope *scope, bool locals, const char **names, int max);
+
+#endif /* __PERF_BPF_PROBE_DWARF_VARIABLE_H */
