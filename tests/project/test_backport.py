@@ -4,7 +4,7 @@
 import pytest
 
 from sieve import bases
-from support.project import LINES, Project
+from simulators.project import LINES, Project
 
 OLD, OTHER = (f"build/linux-6.12/kernel/{name}.c" for name in ("old", "other"))
 

@@ -4,7 +4,7 @@
 import pytest
 
 from sieve import build_files
-from support.project import Project
+from simulators.project import Project
 
 ROOM = "tools/perf/util/room/"
 HEAD = "# SPDX-License-Identifier: GPL-2.0\n"

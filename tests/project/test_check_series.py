@@ -6,7 +6,7 @@ The kernel and perf are a few files here, under Makefiles that note what they ar
 
 import pytest
 
-from support.project import LINES, Project
+from simulators.project import LINES, Project
 
 KBUILD = """
 tinyconfig: ; touch "$(O)/.config"

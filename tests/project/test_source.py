@@ -7,7 +7,7 @@ import pytest
 
 from sieve import bases
 from simulators import http_server
-from support.project import LINES, Project
+from simulators.project import LINES, Project
 
 BASE = bases.NEWEST
 TARBALL = "linux-9.9.1.tar.xz"

@@ -3,7 +3,7 @@
 
 import pytest
 
-from support.project import Project
+from simulators.project import Project
 
 SERIES = """
 [fixes]

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from support.project import LINES, Project
+from simulators.project import LINES, Project
 
 
 @pytest.fixture(name="project")

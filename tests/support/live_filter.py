@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Records the fault-places workload with filters, on the host or in a guest."""
+"""Records the fault-origins workload with filters, on the host or in a guest."""
 
 import collections
 import random
@@ -36,9 +36,10 @@ CASES = {
 
 
 def workload(arch=""):
-    libraries = [cbuild.workload("fault-places", "-shared", "-fPIC", f"-DLIBRARY={name}", arch=arch,
-                                 name=f"libfault-{name}.so") for name in ("library", "plugin")]
-    return cbuild.workload("fault-places", f"-L{libraries[0].parent}", "-lfault-library", "-ldl",
+    libraries = [cbuild.workload("fault-origins", "-shared", "-fPIC", f"-DLIBRARY={name}",
+                                 arch=arch, name=f"libfault-{name}.so")
+                 for name in ("library", "plugin")]
+    return cbuild.workload("fault-origins", f"-L{libraries[0].parent}", "-lfault-library", "-ldl",
                            "-Wl,-rpath,$ORIGIN", arch=arch)
 
 

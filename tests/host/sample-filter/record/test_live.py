@@ -53,7 +53,7 @@ def test_symbols_are_found_behind_exec(work, how):
         name for name in names if "fault-" not in name])
     command = {"shell": ["sh", "-c", f"true; {program}"], "script": ["./go"],
                "loader": ["/lib64/ld-linux-x86-64.so.2", program],
-               "copy": ["env", "b/fault-places"]}[how]
+               "copy": ["env", "b/fault-origins"]}[how]
     record(work, "-d", *FAULTS, "--filter", "sym in {in_program, in_library}", command=command)
     assert regions(work / "perf.data")["f0"] == "program library"
 

@@ -34,7 +34,7 @@ def host(tools):
         yield machine
 
 
-def record(host, work, *options, command=("fault-places",), user=USER, before=(), check=True):
+def record(host, work, *options, command=("fault-origins",), user=USER, before=(), check=True):
     return host.run([*before, "perf", *RECORD, "-o", "perf.data", *["--all-user"] * bool(user),
                      *options, "--", *command], cwd=work, user=user, check=check)
 

@@ -55,8 +55,8 @@ static void fault_in_both(void)
 }
 
 /* Stop the group, and check the counting invariant against the leader's count. */
-static struct counts stop_and_check_law(struct __test_metadata *_metadata,
-					drop_fixture *self)
+static struct counts stop_and_check_invariant(struct __test_metadata *_metadata,
+					      drop_fixture *self)
 {
 	struct counts counts;
 	__u64 kept;
@@ -74,7 +74,7 @@ TEST_F(drop, kernel_excluded)
 
 	start(_metadata, self, user_fault_attr(PERF_SAMPLE_IP), ROOMY);
 	fault_in_both();
-	counts = stop_and_check_law(_metadata, self);
+	counts = stop_and_check_invariant(_metadata, self);
 	EXPECT_EQ(counts.dropped, KERNEL_FAULTS);
 	EXPECT_EQ(counts.lost, 0);
 }
@@ -125,14 +125,14 @@ TEST_F(drop, user_excluded)
 	attr.exclude_user = 1;
 	start(_metadata, self, attr, ROOMY);
 	fault_in_both();
-	EXPECT_GE(stop_and_check_law(_metadata, self).dropped, USER_FAULTS);
+	EXPECT_GE(stop_and_check_invariant(_metadata, self).dropped, USER_FAULTS);
 }
 
 TEST_F(drop, nothing_excluded)
 {
 	start(_metadata, self, page_fault_attr(PERF_SAMPLE_IP), ROOMY);
 	fault_in_both();
-	EXPECT_EQ(stop_and_check_law(_metadata, self).dropped, 0);
+	EXPECT_EQ(stop_and_check_invariant(_metadata, self).dropped, 0);
 }
 
 TEST_F(drop, full_ring_buffer)
@@ -143,7 +143,7 @@ TEST_F(drop, full_ring_buffer)
 	start(_metadata, self, attr, 1);
 	fault_in_user(getpagesize() / 16 + USER_FAULTS);
 	fault_in_kernel(KERNEL_FAULTS);
-	counts = stop_and_check_law(_metadata, self);
+	counts = stop_and_check_invariant(_metadata, self);
 	EXPECT_GE(counts.lost, USER_FAULTS);
 	EXPECT_EQ(counts.dropped, KERNEL_FAULTS);
 }
@@ -217,7 +217,7 @@ TEST_F(drop, children_alive_then_gone)
 	for (int i = 0; i < ARRAY_SIZE(pids); i++)
 		pids[i] = spawn_faulter();
 
-	counts = stop_and_check_law(_metadata, self);
+	counts = stop_and_check_invariant(_metadata, self);
 	EXPECT_GE(counts.dropped, ARRAY_SIZE(pids) * KERNEL_FAULTS);
 
 	for (int i = 0; i < ARRAY_SIZE(pids); i++)
@@ -235,7 +235,7 @@ TEST_F(drop, children_killed_while_counted)
 		usleep(i * 500);
 		reap(pid);
 	}
-	EXPECT_GE(stop_and_check_law(_metadata, self).dropped, 8 * KERNEL_FAULTS);
+	EXPECT_GE(stop_and_check_invariant(_metadata, self).dropped, 8 * KERNEL_FAULTS);
 }
 
 /* The event is the task's own, not an inherited one, and its count outlives the task. */

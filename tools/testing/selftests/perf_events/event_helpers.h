@@ -23,7 +23,7 @@
 #define TEST_TIMEOUT_DEFAULT	600
 
 /* The read_format for checking the counting invariant: kept + lost + dropped = overflows. */
-#define FORMAT_LAW		(PERF_FORMAT_LOST | PERF_FORMAT_DROPPED)
+#define FORMAT_COUNTS		(PERF_FORMAT_LOST | PERF_FORMAT_DROPPED)
 #define MAX_SAMPLE_RATE		"/proc/sys/kernel/perf_event_max_sample_rate"
 
 struct event {
@@ -35,7 +35,7 @@ struct event {
 	__u64 record[8192];	/* the last one taken from the ring */
 };
 
-/* What a read() gives for FORMAT_LAW. */
+/* What a read() gives for FORMAT_COUNTS. */
 struct counts {
 	__u64 value, lost, dropped;
 };
@@ -96,7 +96,7 @@ static inline struct perf_event_attr page_fault_attr(__u64 sample_type)
 		.config		= PERF_COUNT_SW_PAGE_FAULTS,
 		.sample_period	= 1,
 		.sample_type	= sample_type,
-		.read_format	= FORMAT_LAW,
+		.read_format	= FORMAT_COUNTS,
 		.disabled	= 1,
 	};
 }
@@ -183,7 +183,7 @@ static inline __u64 event_id(int fd)
 /* How many values a read of an event in a group of @members gives. */
 static inline size_t read_length(__u64 format, __u64 members)
 {
-	size_t each = 1 + __builtin_popcountll(format & (PERF_FORMAT_ID | FORMAT_LAW));
+	size_t each = 1 + __builtin_popcountll(format & (PERF_FORMAT_ID | FORMAT_COUNTS));
 	size_t times = !!(format & PERF_FORMAT_TOTAL_TIME_ENABLED) +
 		       !!(format & PERF_FORMAT_TOTAL_TIME_RUNNING);
 

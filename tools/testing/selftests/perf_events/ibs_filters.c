@@ -159,7 +159,7 @@ static void play_mixture(int player, int rounds)
 	}
 }
 
-TEST_F(replay, law_with_losses_and_a_child)
+TEST_F(replay, invariant_with_losses_and_a_child)
 {
 	struct perf_event_attr attr = user_only(ibs_op_attr(SWFILT | LDOP, PERF_SAMPLE_RAW));
 	struct counts counts;

@@ -91,7 +91,7 @@ static inline struct perf_event_attr ibs_attr(const char *type_file, __u64 confi
 		.config2	= config2,
 		.sample_period	= have_ibs_model() ? IBS_PERIOD : 64 * IBS_PERIOD,
 		.sample_type	= sample_type,
-		.read_format	= FORMAT_LAW,
+		.read_format	= FORMAT_COUNTS,
 	};
 }
 

@@ -97,7 +97,7 @@ static void overflow(void (*cause)(void))
  * dropped according to its verdict. The program must be keeping one sample in
  * three.
  */
-static void check_law(__u32 flags)
+static void check_invariant(__u32 flags)
 {
 	struct counts counts = read_counts(filtered.event.fd);
 	__u64 runs = skel->bss->runs, kept = 0;
@@ -121,7 +121,7 @@ static void software(__u32 flags)
 	if (!open_judged(attr, flags, 3))
 		return;
 	overflow(one_fault);
-	check_law(flags);
+	check_invariant(flags);
 	ASSERT_EQ(skel->bss->runs, read_counts(filtered.event.fd).value, "one run for each fault");
 }
 
@@ -130,7 +130,7 @@ static void hrtimer(__u32 flags)
 	if (!open_judged(clock_ticks(), flags, 3))
 		return;
 	overflow(ibs_workload);
-	check_law(flags);
+	check_invariant(flags);
 }
 
 static void watchpoint(__u32 flags)
@@ -138,7 +138,7 @@ static void watchpoint(__u32 flags)
 	if (!open_judged(breakpoint(), flags, 3))
 		return;
 	overflow(one_write);
-	check_law(flags);
+	check_invariant(flags);
 	ASSERT_EQ(read_counts(filtered.event.fd).value, OVERFLOWS, "one run for each hit");
 	ASSERT_EQ(skel->bss->last_addr, (unsigned long)&watched, "address");
 }
@@ -149,7 +149,7 @@ static void ibs(__u32 flags)
 	if (!open_judged(ibs_ops(), flags, 3))
 		return;
 	overflow(one_op);
-	check_law(flags);
+	check_invariant(flags);
 	if (player >= 0)
 		ASSERT_EQ(read_number(IBS_MODEL "op/raised"), OVERFLOWS, "interrupts");
 }
@@ -173,7 +173,7 @@ static void inherited(__u32 flags)
 	event_disable(&filtered.event);
 
 	ASSERT_GE(skel->bss->runs, 200, "runs");
-	check_law(flags);
+	check_invariant(flags);
 }
 
 /*
@@ -318,7 +318,7 @@ static void relink(__u32 flags)
 		  "a second program");
 
 	overflow(one_fault);
-	check_law(flags);
+	check_invariant(flags);
 }
 
 /* Run a test with the program attached late, and again with it attached early. */

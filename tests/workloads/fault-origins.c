@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Faults pages in from known places. Each place has a region of its own at
+ * Faults pages in from known functions. Each one has a region of its own at
  * N * 0x10000000, so that a sample's address tells where it came from.
  *
  * With -DLIBRARY=NAME this is a library that has in_NAME() and NAME_bss.
@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "fault-places.h"
+#include "fault-origins.h"
 
 #define PAGE	4096
 #define PAGES	20

@@ -1,9 +1,0 @@
-/* SPDX-License-Identifier: GPL-2.0 */
-/* What the fault-places program uses of the library that it is linked with. */
-#ifndef FAULT_PLACES_H
-#define FAULT_PLACES_H
-
-void in_library(volatile char *pages);
-void touch_bss_of_library(void);
-
-#endif /* FAULT_PLACES_H */
