@@ -222,7 +222,7 @@ def test_a_missing_field_is_refused_before_any_output(tmp_path, command, pipe):
 
     done = perf(*command.split(), "--filter", "weight > 1", path=path, pipe=pipe, check=False,
                 cwd=tmp_path)
-    assert done.returncode and not rows(done.stdout)
+    assert done.returncode == 129 and not rows(done.stdout)
     assert done.stderr == ("Error: --filter: the recording has no 'weight' (PERF_SAMPLE_WEIGHT)\n"
                            "    weight > 1\n    ^~~~~~ record with 'perf record -W'\n")
     assert (tmp_path / "out.data").read_text() == "earlier"
@@ -240,7 +240,7 @@ def test_what_a_recording_cannot_answer_is_explained(tmp_path, text, words):
     recording = Recording([Event("cycles")])
     recording.round()
     done = perf("script", "--filter", text, path=recording.write(tmp_path / "in"), check=False)
-    assert done.returncode and words in done.stderr
+    assert done.returncode == 129 and words in done.stderr
 
 
 def test_help_needs_no_recording(tmp_path):
