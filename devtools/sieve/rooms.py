@@ -47,7 +47,7 @@ ROOMS = {
 # Words that the files under a path may not use outside #include lines, and why.
 BANNED = (
     (rf"{FILTER}(?!pmu/)|bpf_skel/", r"(?i)\bibs|_ibs|ldop|swfilt", f"only {FILTER}pmu/ knows IBS"),
-    (rf"{FILTER}(?!\w+/option\.[ch])", r"\b(_?exit|atexit|abort|die)\(", "a hook returns its error"),
+    (rf"{FILTER}(?!\w+/option\.[ch])", r"\b(_?exit|atexit|abort|die)\(", "hooks return errors"),
     (rf"{FILTER}session/(?!option\.c)", r"sample_filter__parse_option", "it can exit"),
 )
 CORES = tuple(name for name, room in ROOMS.items() if room.core)

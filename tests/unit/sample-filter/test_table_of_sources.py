@@ -18,8 +18,8 @@ PERF_HEADERS = ("perf", "perf/util", "include", "lib", "lib/perf/include", "arch
 
 def errors(folder, user):
     more = [f"-I{TREE}/tools/{path}" for path in PERF_HEADERS] * (user == "files")
-    done = run("gcc", "-fsyntax-only", "-w", "-D_GNU_SOURCE", "-I.", "-Iutil",
-               f"-I{TREE}/tools/include/uapi", *more, USERS[user], cwd=folder, env={"LC_ALL": "C"})
+    done = run("gcc", "-fsyntax-only", "-w", "-D_GNU_SOURCE", "-I.", "-Iutil", *more,
+               f"-I{TREE}/tools/include/uapi", USERS[user], cwd=folder, env={"LC_ALL": "C"})
     return done.stderr if done.returncode else ""
 
 
