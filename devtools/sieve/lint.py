@@ -22,6 +22,12 @@ USER_SPACE = ("PREFER_KERNEL_TYPES", "BIT_MACRO", "PREFER_DEFINED_ATTRIBUTE_MACR
 # In order: whoever sends the series signs it; MAINTAINERS has patches of its own; and the last two
 # look things up in a kernel's git history, which a tarball does not have.
 NOT_OURS_TO_FIX = ("MISSING_SIGN_OFF", "FILE_PATH_CHANGES", "UNKNOWN_COMMIT_ID", "CAMELCASE")
+# checkpatch wants a macro's value in parentheses, which the rows of a table cannot be.
+MACRO_TABLES = {"tools/perf/util/sample-filter/lang/sources.h"}
+
+
+def always_ignored(files: Iterable[str]) -> tuple[str, ...]:
+    return NOT_OURS_TO_FIX + ("COMPLEX_MACRO",) * bool(MACRO_TABLES.intersection(files))
 
 
 def _run(*argv: Union[str, Path], stdin: bytes = b"") -> str:
@@ -61,7 +67,8 @@ def run_checkpatch(name: str, text: bytes, ignore: Iterable[str], *options: str)
 
 def checkpatch() -> str:
     def source(name: str) -> str:
-        ignore = NOT_OURS_TO_FIX + USER_SPACE * name.startswith(("tools", "tests", "bench", "dev"))
+        user_space = name.startswith(("tools", "tests", "bench", "dev"))
+        ignore = always_ignored([name]) + USER_SPACE * user_space
         return run_checkpatch(name, (paths.ROOT / name).read_bytes(), ignore,
                               "--strict", "--file", name)
 

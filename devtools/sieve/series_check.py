@@ -43,13 +43,13 @@ def _review(base: Base, mail: Path, commit: str) -> Iterator[str]:
     files = base.repo.names("diff-tree", "-r", "--name-only", f"{commit}^", commit)
     if len({file.startswith("tools/") for file in files if file != "MAINTAINERS"}) > 1:
         yield f"{mail.name} changes both the kernel and tools"
-    text = mail.read_bytes()
+    text, ignore = mail.read_bytes(), lint.always_ignored(files)
     # Not the commit's id, the date or the mail's number, which change while the patch does not.
-    stamp = passed.stamp("series-reviews", pristine.get().commit, lint.NOT_OURS_TO_FIX,
+    stamp = passed.stamp("series-reviews", pristine.get().commit, ignore,
                          re.sub(rb"(?s)^.*?\nSubject: \[.*?\]", b"", text, count=1))
     if not stamp.exists():
         # Warnings are for `make lint`, which knows the ones that do not suit user-space code.
-        findings = lint.run_checkpatch(mail.name, text, lint.NOT_OURS_TO_FIX, "-")
+        findings = lint.run_checkpatch(mail.name, text, ignore, "-")
         errors = [line for line in findings.splitlines() if " ERROR:" in line]
         if not errors:
             stamp.touch()

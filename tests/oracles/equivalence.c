@@ -256,8 +256,9 @@ static bool random_sample(const struct trial *t, struct fake_sample *s)
 	bool passes = true;
 
 	*s = (struct fake_sample) {
-		.file = { &t->constraints.event, .raw = s->raw, .regs = s->regs, .lookups = &fake_lookups,
-			  .regs_mask = FILTER_BITS(0, FAKE_NR_REGS), .priv = s },
+		.file = { &t->constraints.event, .raw = s->raw, .regs = s->regs,
+			  .regs_mask = FILTER_BITS(0, FAKE_NR_REGS), .lookups = &fake_lookups,
+			  .priv = s },
 		.raw_bytes = PICK(raw_sizes), .driver_flags = ONE_IN(4) ? 0 : UINT64_MAX,
 		.inherited = ONE_IN(2), .map_locked = ONE_IN(10),
 	};

@@ -60,7 +60,7 @@ def test_a_signal_leaves_no_probe(work, command, number):
 
 @pytest.mark.parametrize("command, number", [
     (RECORD, signal.SIGHUP), (RECORD, signal.SIGQUIT), (RECORD, signal.SIGTERM),
-    (("stat",), signal.SIGINT), (("stat",), signal.SIGTERM), (("trace",), signal.SIGPIPE),
+    (RECORD, signal.SIGINT), (("stat",), signal.SIGTERM), (("trace",), signal.SIGPIPE),
 ])
 def test_perf_still_dies_of_the_signal(work, command, number):
     probes.uprobe(work / "p.c", "tick")
@@ -73,7 +73,7 @@ def test_perf_still_dies_of_the_signal(work, command, number):
 @pytest.mark.parametrize("command, number, kill", [
     (RECORD, signal.SIGKILL, os.kill), (RECORD, signal.SIGKILL, os.killpg),
     (("stat",), signal.SIGKILL, os.kill), (("trace",), signal.SIGKILL, os.kill),
-    (RECORD, signal.SIGSEGV, os.kill), (("stat",), signal.SIGABRT, os.kill),
+    (RECORD, signal.SIGSEGV, os.kill), (("stat",), signal.SIGBUS, os.kill),
 ])
 def test_sigkill_or_a_crash_leaves_no_probe(work, command, number, kill):
     """Unless its group is killed, the workload lives on, and must not hold anything up."""
@@ -86,10 +86,13 @@ def test_sigkill_or_a_crash_leaves_no_probe(work, command, number, kill):
         assert not probes.defined()
 
 
-def test_a_core_dump_is_of_perf_as_it_was(work):
-    """With the watcher stopped, a perf that executed itself to wait for it would never end."""
+@pytest.mark.parametrize("core", [0, 4096])
+def test_sigquit_is_caught_only_if_it_dumps_no_core(work, core):
+    """The watcher is stopped, and must not keep perf from ending."""
     probes.uprobe(work / "p.c", "tick")
-    with running(work, "stat", core=4096) as perf:
+    with running(work, "stat", core=core) as perf:
+        caught = int(run("ps", "-o", "caught=", perf.pid, check=True).stdout, 16)
+        assert caught >> signal.SIGQUIT - 1 & 1 == (not core)
         with watcher_of(perf) as watcher:
             os.kill(watcher, signal.SIGSTOP)
             perf.send_signal(signal.SIGQUIT)
@@ -99,6 +102,49 @@ def test_a_core_dump_is_of_perf_as_it_was(work):
                 with contextlib.suppress(ProcessLookupError):
                     os.kill(watcher, signal.SIGCONT)
         assert not probes.defined()
+
+
+@pytest.mark.parametrize("command", [RECORD, ("stat",)])
+def test_ctrl_c_waits_for_a_probe_that_another_process_has_open(work, command):
+    probes.uprobe(work / "p.c", "tick")
+    with running(work, *command) as perf, subprocess.Popen(
+            [PERF, "stat", "-e", "perf_bpf_probe:f", "sh", "-c", "echo; exec cat"],
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as other:
+        assert other.stdout.readline() == b"\n"
+        os.killpg(perf.pid, signal.SIGINT)
+        while "--wait-for" not in run("ps", "-ww", "-o", "args=", perf.pid).stdout:
+            assert perf.poll() is None
+        other.stdin.close()
+        # perf stat ends with 0 if the workload's SIGCHLD comes after its own SIGINT.
+        assert perf.wait(60) in {-signal.SIGINT, 0 if command == ("stat",) else None}
+        assert not probes.defined()
+
+
+def test_a_signal_while_the_workload_is_forked(work):
+    """strace sends it as perf waits for the child, which has copies of all descriptors."""
+    probes.mount_tracefs()
+    probes.uprobe(work / "p.c", "tick")
+    traced = ["strace", "-o", "calls", "-e", "trace=fcntl"]
+    run(*traced, PERF, "stat", "-e", "p.c", "true", cwd=work, check=True)
+    calls = (work / "calls").read_text()
+    nth = calls[:calls.rindex("F_SETFD, FD_CLOEXEC")].count("fcntl(")
+    done = run("env", "--default-signal", *traced, "-e",
+               f"inject=fcntl:signal=HUP:error=EINTR:when={nth}",
+               PERF, "stat", "-e", "p.c", "touch", "ran", cwd=work)
+    assert done.returncode == -signal.SIGHUP and not (work / "ran").exists()
+    assert not probes.defined()
+
+
+@pytest.mark.parametrize("closed", [">&- 2>&-", "<&- >&- 2>&-"])
+def test_closed_standard_files(work, closed):
+    """perf's own descriptors then get those numbers, and the watcher must not keep them."""
+    probes.mount_tracefs()
+    probes.uprobe(work / "p.c", "tick")
+    probes.uprobe(work / "q.c", "tick", options="force=yes;")
+    done = run("timeout", "-sKILL", "60", "sh", "-c", f'exec "$@" {closed}', "sh", PERF, "stat",
+               "-o", "counts", "-e", "p.c", "-e", "q.c", "true", cwd=work)
+    assert done.returncode == 0 and "perf_bpf_probe:f_1" in (work / "counts").read_text()
+    assert not probes.defined()
 
 
 def test_exit_with_the_events_open(work):
@@ -127,11 +173,12 @@ def test_the_watcher_holds_none_of_perfs_files(work):
         # It has closed them once it waits for names.
         while not run("ps", "-o", "state=", watcher, check=True).stdout.startswith("S"):
             pass
-        files = sorted(os.listdir(f"/proc/{watcher}/fd"))
+        files = sorted(os.readlink(fd.path).split(":")[0]
+                       for fd in os.scandir(f"/proc/{watcher}/fd"))
         perf.stdin.close()
         assert perf.wait(60) == 0
         assert not os.path.exists(f"/proc/{watcher}")
-    assert files == ["0", "2"]
+    assert files == ["/dev/null", "socket"]
 
 
 def test_losing_the_watcher_does_not_end_the_recording(work):

@@ -229,6 +229,17 @@ def test_a_missing_field_is_refused_before_any_output(tmp_path, command, pipe):
     assert sorted(file.name for file in tmp_path.iterdir()) == ["in.data", "out.data"]
 
 
+@pytest.mark.parametrize("text, ends", [("ip > 0", True), ("weight > 1", False)])
+def test_a_script_is_not_ended_after_a_refusal(tmp_path, text, ends):
+    recording = Recording([Event("cycles")])
+    recording.sample(ip=1, time=1)
+    (tmp_path / "s.py").write_text("def process_event(e): pass\n"
+                                   "def trace_end(): open('result', 'w')\n")
+    done = perf("script", "-s", "s.py", "--filter", text, check=False, cwd=tmp_path, pipe=True,
+                path=recording.write(tmp_path / "in.data", True))
+    assert (done.returncode, (tmp_path / "result").exists()) == (0 if ends else 129, ends)
+
+
 @pytest.mark.parametrize("text, words", [
     ("mem_op == load", "perf record -d'"), ("data_sym == x", "perf record -d'"),
     ("raw.u8[0]", "perf record -R'"), ("reg.ax", "perf record --intr-regs=ax'"),

@@ -47,12 +47,14 @@ TEST(a_source_costs_no_less_than_what_it_is_made_from)
 		  filter_sources__closure(FILTER_SRC(CODE_NAME)));
 }
 
-#define BIT_OF(name, ...)	FILTER_SRC(name) +
+#define IS_LOOKUP(name, ...) \
+	[FILTER_SRC_##name] = true,
 
 TEST(every_field_can_be_read_and_asked_for)
 {
-	const uint64_t lookups =
-		FILTER_SOURCES(FILTER_SKIP_ROW, FILTER_SKIP_ROW, FILTER_SKIP_ROW, BIT_OF) 0;
+	const bool lookup[FILTER_MAX_SOURCES] = {
+		FILTER_SOURCES(FILTER_SKIP_ROW, FILTER_SKIP_ROW, FILTER_SKIP_ROW, IS_LOOKUP)
+	};
 	const struct filter_field *field;
 
 	filter_fields__for_each(filter_all_fields, field) {
@@ -60,7 +62,7 @@ TEST(every_field_can_be_read_and_asked_for)
 
 		EXPECT_TRUE(!bit || filter_sample_bit__find(bit))
 			TH_LOG("%s: its PERF_SAMPLE_* bit has no name", field->name);
-		EXPECT_TRUE(filter_type__is_string(field->type) || !(lookups >> field->source & 1))
+		EXPECT_TRUE(filter_type__is_string(field->type) || !lookup[field->source])
 			TH_LOG("%s: the evaluator cannot read a LOOKUP as a number", field->name);
 	}
 }

@@ -41,7 +41,7 @@ int bpf_probe__fill_event_maps(struct evlist *evlist);
 /* Remove the probes and unload the programs. */
 void bpf_probe__exit(void);
 /* Call first in main(). Does not return if perf has executed itself to end; see cleanup.c. */
-void bpf_probe__finish_exit(int argc, const char **argv);
+void bpf_probe__init(int argc, const char **argv);
 
 #else
 
@@ -79,8 +79,7 @@ static inline void bpf_probe__exit(void)
 {
 }
 
-static inline void bpf_probe__finish_exit(int argc __maybe_unused,
-					  const char **argv __maybe_unused)
+static inline void bpf_probe__init(int argc __maybe_unused, const char **argv __maybe_unused)
 {
 }
 

@@ -45,7 +45,10 @@
 #include "bpf-probe.h"
 #include "object.h"
 
-/* A dying process takes a while to close its events, and one in a map waits for a grace period. */
+/*
+ * A dying process takes a while to close its events, and an event that is stored
+ * in a BPF map is released only after an RCU grace period.
+ */
 #define RETRY_MS	10
 #define MAX_RETRIES	300
 
@@ -58,7 +61,8 @@ struct owned_probe {
 };
 
 static LIST_HEAD(owned);
-static pid_t owner;	/* the workload's process, until it executes, has a copy of all this */
+/* The forked workload has a copy of all this, and must not act on it. */
+static pid_t owner;
 static pid_t watcher;
 static int watcher_socket = -1;
 
@@ -115,37 +119,43 @@ int owned_probes__remove_stale(const char *event)
 	return err;
 }
 
-/* Leave only standard error, and make @socket standard input. */
-static void close_inherited_files(int socket)
+static void close_files_except(int one, int other)
 {
+	DIR *dir = opendir("/proc/self/fd");
 	struct dirent *entry;
-	DIR *dir;
 
-	dup2(socket, STDIN_FILENO);
-	dir = opendir("/proc/self/fd");
 	if (!dir)
-		_exit(1);
+		return;
 	while ((entry = readdir(dir))) {
 		int fd = atoi(entry->d_name);
 
-		if (fd != STDIN_FILENO && fd != STDERR_FILENO && fd != dirfd(dir))
+		if (entry->d_name[0] != '.' && fd != one && fd != other && fd != dirfd(dir))
 			close(fd);
 	}
 	closedir(dir);
 }
 
 /*
+ * Standard error, or -1 if perf was started without it. Its descriptor may then be
+ * one of perf's own, such as a lock. Those are known by their close-on-exec flag.
+ */
+static int watcher_log(void)
+{
+	return fcntl(STDERR_FILENO, F_GETFD) ? -1 : STDERR_FILENO;
+}
+
+/*
  * The watcher holds no locks, so a new perf need not wait for it, and may even
  * have reused a name by now. It therefore removes only probes that are stale.
  */
-static int run_watcher(void *socket)
+static int run_watcher(void *arg)
 {
 	char event[EVENT_NAME_SIZE], (*events)[EVENT_NAME_SIZE] = NULL;
-	int count = 0, retries = 0;
+	int socket = *(int *)arg, log = watcher_log(), count = 0, retries = 0;
 
 	prctl(PR_SET_NAME, "perf-cleanup");
-	close_inherited_files(*(int *)socket);
-	while (read(STDIN_FILENO, event, sizeof(event)) == sizeof(event)) {
+	close_files_except(socket, log);
+	while (read(socket, event, sizeof(event)) == sizeof(event)) {
 		events = realloc(events, (count + 1) * sizeof(*events));
 		if (!events)
 			_exit(1);
@@ -166,7 +176,7 @@ static int run_watcher(void *socket)
 
 		/* One that is still locked belongs to another perf. */
 		if (err && err != -EWOULDBLOCK)
-			dprintf(STDERR_FILENO, "perf: cannot remove the probe %s:%s: %s\n",
+			dprintf(log, "perf: cannot remove the probe %s:%s: %s\n",
 				BPF_PROBE_GROUP, events[i], strerror(-err));
 	}
 	return 0;
@@ -177,24 +187,25 @@ static bool has_watcher(void)
 	return watcher && owner == getpid();
 }
 
-/* Continues in bpf_probe__finish_exit(), and returns only on failure. Safe in a signal handler. */
+/* Continues in finish(), and returns only on failure. Safe in a signal handler. */
 static void exec_to_finish(const char *status)
 {
 	execl("/proc/self/exe", "perf", FINISH_OPTION, status, NULL);
 }
 
-void bpf_probe__finish_exit(int argc, const char **argv)
+static void __noreturn finish(int status)
 {
 	sigset_t none;
 
-	if (argc != 3 || strcmp(argv[1], FINISH_OPTION))
-		return;
-	while (waitpid(-1, NULL, __WCLONE) < 0 && errno == EINTR)
-		;
+	/* A workload that has not started holds the socket open until its pipe is closed. */
+	close_files_except(-1, -1);
+	/* The watcher may have been stopped, so wait only somewhat longer than it retries. */
+	for (int i = 0; i < 2 * MAX_RETRIES && !waitpid(-1, NULL, __WCLONE | WNOHANG); i++)
+		poll(NULL, 0, RETRY_MS);
 	/* If a signal is ending perf, it is delivered here. */
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
-	_exit(atoi(argv[2]));
+	_exit(status);
 }
 
 /* All signals are blocked here, and one that is pending stays so across the exec. */
@@ -206,15 +217,44 @@ static void on_fatal_signal(int signo)
 		exec_to_finish("1");
 }
 
-static void __maybe_unused on_early_exit(int status, void *arg __maybe_unused)
+/* atexit() would not tell the status. With another libc, exit() is left to the watcher alone. */
+#ifdef __GLIBC__
+static void before_exit(int status, void *arg __maybe_unused)
 {
 	char text[16];
 
+	owned_probes__remove_all();
 	if (!has_watcher())
 		return;
 	snprintf(text, sizeof(text), "%d", status);
 	fflush(NULL);
 	exec_to_finish(text);
+}
+
+/* The first exit handler to be registered runs last. */
+static void catch_exit(void)
+{
+	on_exit(before_exit, NULL);
+}
+
+/* After Ctrl-C, record and stat raise the signal again from an exit handler. It must wait. */
+static void hold_signals_until_exit(void)
+{
+	sigset_t all;
+
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, NULL);
+}
+#else
+static void catch_exit(void) {}
+static void hold_signals_until_exit(void) {}
+#endif
+
+void bpf_probe__init(int argc, const char **argv)
+{
+	if (argc == 3 && !strcmp(argv[1], FINISH_OPTION))
+		finish(atoi(argv[2]));
+	catch_exit();
 }
 
 /* A command that handles a signal itself goes on to return or to exit(). */
@@ -228,7 +268,7 @@ static void catch_if_fatal(int signo)
 }
 
 /* A core dump must show perf as it was, so crashes and dumps are left to the watcher alone. */
-static void catch_endings(void)
+static void catch_signals(void)
 {
 	static const int plain[] = {
 		SIGHUP, SIGINT, SIGUSR1, SIGUSR2, SIGPIPE, SIGALRM, SIGTERM, SIGVTALRM, SIGPROF,
@@ -236,6 +276,9 @@ static void catch_endings(void)
 	};
 	struct rlimit core;
 
+	/* No signal that can be caught is fatal to the first process of a pid namespace. */
+	if (getpid() == 1)
+		return;
 	for (size_t i = 0; i < ARRAY_SIZE(plain); i++)
 		catch_if_fatal(plain[i]);
 	if (!getrlimit(RLIMIT_CORE, &core) && !core.rlim_cur) {
@@ -243,15 +286,11 @@ static void catch_endings(void)
 		catch_if_fatal(SIGXCPU);
 		catch_if_fatal(SIGXFSZ);
 	}
-#ifdef __GLIBC__
-	/* atexit() would not tell the status. */
-	on_exit(on_early_exit, NULL);
-#endif
 }
 
 static int start_watcher(void)
 {
-	/* The watcher starts in the middle, as a stack may grow either way. */
+	/* The watcher's stack pointer starts in the middle, as a stack may grow either way. */
 	static char stack[256 * 1024] __aligned(64);
 	sigset_t all, old;
 	int ends[2], err;
@@ -278,7 +317,7 @@ static int start_watcher(void)
 		owner = getpid();
 		watcher = pid;
 		watcher_socket = ends[0];
-		catch_endings();
+		catch_signals();
 	}
 	sigprocmask(SIG_SETMASK, &old, NULL);
 	return err;
@@ -331,8 +370,10 @@ void owned_probes__remove_all(void)
 		list_del(&probe->node);
 		free(probe);
 	}
-	if (!list_empty(&owned))
+	if (!list_empty(&owned)) {
+		hold_signals_until_exit();
 		return;
+	}
 
 	kill(watcher, SIGKILL);
 	while (waitpid(watcher, NULL, __WCLONE) < 0 && errno == EINTR)

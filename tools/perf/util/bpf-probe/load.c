@@ -35,7 +35,7 @@ struct loader {
 	char *log;
 };
 
-/* libbpf's print callback has no argument of ours. */
+/* This is global because libbpf passes no context to its print callback. */
 static struct strbuf libbpf_warnings;
 
 static int __printf(2, 0) collect_warnings(enum libbpf_print_level level, const char *fmt,

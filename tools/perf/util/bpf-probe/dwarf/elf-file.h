@@ -11,7 +11,7 @@
 
 /* The link-time address of a symbol that the file defines, and that is not thread-local. */
 bool elf__find_symbol(Elf *elf, const char *name, uint64_t *address);
-/* That of the slot in the global offset table that the dynamic linker points at @name. */
+/* The link-time address of the slot in the global offset table that points at @name. */
 bool elf__find_got_slot(Elf *elf, const char *name, uint64_t *address);
 
 /* Between link-time addresses and file offsets. One that no segment holds is returned as it is. */

@@ -17,8 +17,9 @@
  *	die.c		attributes of a DIE
  *
  * This folder uses libdw and libelf, and nothing else of perf but ../prologue/.
- * A function that takes a scope and returns false has left the reason in
- * scope->error. There, "it" is the variable and "there" is the site.
+ * Unless its comment says otherwise, a function that takes a scope and returns
+ * false has left the reason in scope->error. In those messages, "it" is the
+ * variable and "there" is the site.
  */
 #ifndef __PERF_BPF_PROBE_DWARF_SCOPE_H
 #define __PERF_BPF_PROBE_DWARF_SCOPE_H

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The members of the kernel's structures that the pinned programs read. CO-RE finds their offsets. */
+/* The members of kernel structures that the pinned programs read. CO-RE finds their offsets. */
 #ifndef __PERF_FILTER_PIN_KERNEL_H
 #define __PERF_FILTER_PIN_KERNEL_H
 

@@ -243,7 +243,7 @@ static __always_inline bool has_bit(uint64_t bits, uint64_t bit)
 		if (!has_bit(attr->sample_type, bit))				\
 			return false;						\
 		if (has_bit(data->sample_flags, bit))				\
-			return found(s, data->member);				\
+			return found(s, (*data).member);			\
 		return !FILTER_SOURCE_##when && found(s, otherwise);
 
 #define READ_OTHER(name, id, bit, ...)						\

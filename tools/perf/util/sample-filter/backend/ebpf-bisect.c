@@ -130,7 +130,8 @@ static void extract(struct bpf_emit *e, uint64_t mask, int shift)
 	}
 }
 
-void filter_step__emit_bisection(const struct filter_step *step, struct bpf_emit *e, int yes, int no)
+void filter_step__emit_bisection(const struct filter_step *step, struct bpf_emit *e, int yes,
+				 int no)
 {
 	const struct filter_range *ranges = step->ranges.at;
 	uint64_t mask = step->operand.mask, unit = mask & -mask;

@@ -231,8 +231,10 @@ struct fetcher {
 #define FETCH_DATA_FILE		FETCH_CODE_FILE
 #define FETCH_DATA_OFFSET	{ .by_product = true }
 
-#define MEMBER_FETCHER(name, ...)	[FILTER_SRC_##name] = { .fetch = load_member },
-#define FETCHER(name, ...)		[FILTER_SRC_##name] = FETCH_##name,
+#define MEMBER_FETCHER(name, ...) \
+	[FILTER_SRC_##name] = { .fetch = load_member },
+#define FETCHER(name, ...) \
+	[FILTER_SRC_##name] = FETCH_##name,
 
 static const struct fetcher fetchers[FILTER_MAX_SOURCES] = {
 	FILTER_SOURCES(MEMBER_FETCHER, FETCHER, FETCHER, FETCHER)

@@ -60,7 +60,8 @@ static bool read_RAW_SIZE(const struct filter_test *test __attribute__((unused))
 	return true;
 }
 
-#define READER(name, ...)	[FILTER_SRC_##name] = read_##name,
+#define READER(name, ...) \
+	[FILTER_SRC_##name] = read_##name,
 
 /* For the RECORD sources. Each returns false if the sample does not have the word. */
 static bool (* const readers[FILTER_MAX_SOURCES])(const struct filter_test *test,

@@ -125,10 +125,13 @@ struct filter_field {
 /* A table of fields ends with a NULL name. This one has those that any event can have. */
 extern const struct filter_field filter_common_fields[];
 
+#define filter_fields__for_each_in(table, field) \
+	for ((field) = (table); (field)->name; (field)++)
+
 /* @tables ends with NULL. These are two loops, so 'break' does not leave them. */
 #define filter_fields__for_each(tables, field)						\
 	for (const struct filter_field * const *__table = (tables); *__table; __table++)	\
-		for ((field) = *__table; (field)->name; (field)++)
+		filter_fields__for_each_in(*__table, field)
 
 /* By name or alias, in any letter case; NULL if there is none. */
 const struct filter_field *filter_field__find(const struct filter_field * const *tables,

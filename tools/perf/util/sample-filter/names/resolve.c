@@ -15,7 +15,7 @@ struct lookup {
 	struct filter_arena *arena;	/* the filter's */
 	const struct filter_test *test;
 	struct filter_value *value;
-	const char *last_file;		/* the FILE of the last value, which has been searched for */
+	const char *last_file;		/* the FILE of the last value, already searched for */
 	bool guessing;			/* it was not found: look for a name like it */
 	struct filter_guess guess;
 	struct filter_error *err;

@@ -59,7 +59,7 @@ struct filter_constraints {
 	struct filter_event event;
 	unsigned int e_machine;
 	unsigned int modes;	/* a bit for each enum filter_mode that can occur; 0 for any */
-	unsigned int classes;	/* those that the PMU's driver lets through; 0 if it cannot filter */
+	unsigned int classes;	/* those that the PMU's driver keeps; 0 if it cannot filter */
 };
 
 struct filter_plan {

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The event terms through which a PMU does a part of the filter itself. */
-#include <inttypes.h>
-
 #include "live-private.h"
 #include "util/amd-ibs/open.h"
 #include "util/kernel-support/features.h"
@@ -96,7 +94,7 @@ void evsel__suggest_hardware_terms(const struct evsel *evsel,
 
 		if (value && perf_pmu__has_format(sampling_pmu(evsel), term->name))
 			fprintf(out,
-				"  the hardware's %s/%s=%" PRIu64 "/ would fit, but counts no drops\n",
-				pmu->name, term->name, value);
+				"  the hardware's %s/%s=%llu/ would fit, but counts no drops\n",
+				pmu->name, term->name, (unsigned long long)value);
 	}
 }

@@ -106,11 +106,13 @@ int evsel__plan_filter(struct evsel *evsel)
 	return 0;
 }
 
-static bool always_holds(const struct filter_node *part, const struct filter_constraints *constraints)
+static bool always_holds(const struct filter_node *part,
+			 const struct filter_constraints *constraints)
 {
 	struct filter_error err;
 	struct filter_plan plan;
-	bool holds = !filter_plan__lower(&plan, &part, 1, constraints, &err) && plan.start == FILTER_KEEP;
+	bool holds = !filter_plan__lower(&plan, &part, 1, constraints, &err) &&
+		     plan.start == FILTER_KEEP;
 
 	filter_plan__release(&plan);
 	return holds;
