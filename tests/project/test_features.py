@@ -39,7 +39,7 @@ def test_a_file_that_is_not_linked(objects, name):
 
 def test_it_looks_at_our_files_and_hooks():
     code = features.our_code()
-    assert "HAVE_LIBBPF_SUPPORT" in code["tools/perf/util/sample-filter/live.h"]
+    assert "HAVE_LIBBPF_SUPPORT" in code["tools/perf/util/sample-filter/record/live.h"]
     assert "perf_install_prefix(" in code["perf-relative-prefix.patch"]
 
 

@@ -338,10 +338,10 @@ static void fill_context(struct machine *m)
 	bpf_sim__put(sim, m->ctx + m->kernel->regs_size + 8, 8, words[FILTER_SRC_ADDR]);
 }
 
-#define SET_MEMBER(name, id, bit, member, ...) do {				\
+#define SET_MEMBER(name, id, bit, member, ...) {				\
 	if (flags & FILTER_SAMPLE_BITS(bit))					\
 		set(m, "perf_sample_data." #member, words[FILTER_SRC_##name]);	\
-} while (0);
+}
 
 static void fill_sample(struct machine *m, bool prepared)
 {

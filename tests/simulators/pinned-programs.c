@@ -156,10 +156,10 @@ static void fill_regs(uint64_t *regs)
 	regs[mode->offset / sizeof(*regs)] = now->sample->mode_bits;
 }
 
-#define SET_MEMBER(name, id, bit, member, ...) do {	\
+#define SET_MEMBER(name, id, bit, member, ...) {	\
 	if (flags & FILTER_SAMPLE_BITS(bit))		\
 		(*data).member = WORD(name);		\
-} while (0);
+}
 
 static void fill_data(struct perf_sample_data *data, struct perf_raw_record *raw)
 {

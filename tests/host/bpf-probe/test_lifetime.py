@@ -104,8 +104,10 @@ def test_sigquit_is_caught_only_if_it_dumps_no_core(work, core):
         assert not probes.defined()
 
 
-@pytest.mark.parametrize("command", [RECORD, ("stat",)])
-def test_ctrl_c_waits_for_a_probe_that_another_process_has_open(work, command):
+@pytest.mark.parametrize("command, statuses", [
+    (RECORD, {-signal.SIGINT}), (("stat",), {-signal.SIGINT, 128 + signal.SIGINT, 0})])
+def test_ctrl_c_waits_for_a_probe_that_another_process_has_open(work, command, statuses):
+    """The status of perf stat depends on whether it or its workload sees the signal first."""
     probes.uprobe(work / "p.c", "tick")
     with running(work, *command) as perf, subprocess.Popen(
             [PERF, "stat", "-e", "perf_bpf_probe:f", "sh", "-c", "echo; exec cat"],
@@ -115,8 +117,7 @@ def test_ctrl_c_waits_for_a_probe_that_another_process_has_open(work, command):
         while "--wait-for" not in run("ps", "-ww", "-o", "args=", perf.pid).stdout:
             assert perf.poll() is None
         other.stdin.close()
-        # perf stat ends with 0 if the workload's SIGCHLD comes after its own SIGINT.
-        assert perf.wait(60) in {-signal.SIGINT, 0 if command == ("stat",) else None}
+        assert perf.wait(60) in statuses
         assert not probes.defined()
 
 

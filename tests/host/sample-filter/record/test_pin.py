@@ -90,8 +90,8 @@ def test_the_commands_of_the_systemd_unit(bare):
 @pytest.mark.parametrize("script, action, words", [
     ("true", "pinn", "use pin, unpin or status"),
     (f"mount -t tmpfs none {BPFFS}", "pin", f"sudo mount -t bpf none {BPFFS}"),
-    (f"install -d -o {USER} {FOLDER}", "pin", "not a folder of root's"),
-    (f"ln -s /tmp {FOLDER}", "unpin", "not a folder of root's")])
+    (f"install -d -o {USER} {FOLDER}", "pin", "not a folder that root owns"),
+    (f"ln -s /tmp {FOLDER}", "unpin", "not a folder that root owns")])
 def test_setup_refusals(bare, script, action, words):
     bare.run(script, check=True)
     done = setup_filter(bare, action)
