@@ -74,12 +74,13 @@ int evlist__check_ibs_fields(struct evlist *evlist)
 
 void perf_sample__fprintf_ibs(const struct perf_sample *sample, struct evsel *evsel, FILE *fp)
 {
+	const struct filter_field *field;
 	struct filter_event event;
 	char text[VALUE_LEN + 1];
 	uint64_t value;
 
 	recorded_event__describe(evsel, &event);
-	for (const struct filter_field *field = filter_ibs_fields; field->name; field++) {
+	filter_fields__for_each_in(filter_ibs_fields, field) {
 		if (filter_field__read_raw(field, &event, sample->raw_data, sample->raw_size,
 					   &value))
 			fprintf(fp, " %s=%s", field->name, format_value(field, value, text));
