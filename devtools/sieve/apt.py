@@ -75,6 +75,11 @@ class Apt:
         """That field of each version of the package, newest first."""
         return re.findall(rf"^{name}: (.*)", self._run("apt-cache", "show", package), re.M)
 
+    def names(self, pattern: str) -> list[str]:
+        """The packages whose whole name matches the regular expression."""
+        return re.findall(r"^(\S+) - ", self._run("apt-cache", "search", "-n", f"^{pattern}$"),
+                          re.M)
+
     def download(self, *choices: str) -> Path:
         """The first of these packages that can be had. An index may list files that are gone."""
         failure = Error("there is no such package")

@@ -15,7 +15,9 @@ from .arch import Arch
 from .bases import Base
 from .command import Error
 
-STOCK = bases.lookup("6.12")
+# Debian's own kernels, and the suite that has each.
+STOCK_SUITES = {"6.1": "bookworm-security", "6.12": "bookworm-security", "6.18": "trixie-backports"}
+STOCK = "6.12"
 MODULES = ("virtio_pci", "virtio_console", "9pnet_virtio", "9p")
 
 
@@ -40,23 +42,27 @@ def unpack_package(package: Path, folder: Path) -> None:
                 lzma.decompress(data) if name.endswith(".xz") else data)
 
 
-def _stock(arch: Arch) -> Path:
+def stock_folder(arch: Arch, version: str = STOCK) -> Path:
+    """The folder with Debian's newest unpatched kernel of that version."""
     def download(folder: Path) -> None:
-        command.say(f"Fetching Debian's own {STOCK.version} kernel for {arch.name}")
+        command.say(f"Fetching Debian's own {version} kernel for {arch.name}")
         with tempfile.TemporaryDirectory() as scratch:
-            apt = Apt(Path(scratch), arch.debian, STOCK.suite)
-            needs = apt.field(f"linux-image-{STOCK.version}-{arch.debian}", "Depends")
-            unpack_package(apt.download(*(text.split()[0] for text in needs)), folder)
+            apt = Apt(Path(scratch), arch.debian, STOCK_SUITES[version])
+            names = apt.names(rf"linux-image-{re.escape(version)}\.[0-9]+(-[0-9]+|\+deb[0-9]+)"
+                              f"-{arch.debian}")
+            names.sort(key=lambda name: list(map(int, re.findall(r"\d+", name))), reverse=True)
+            unpack_package(apt.download(*names), folder)
 
-    target = paths.BUILD / f"kernel-stock-{arch.name}"
-    product.make(target.name, target, lambda: STOCK.tested, download)
+    target = paths.BUILD / (f"kernel-stock-{arch.name}" + f"-{version}" * (version != STOCK))
+    tested = [base.tested for base in bases.ALL if base.version == version]
+    product.make(target.name, target, lambda: tested[0] if tested else [version], download)
     return target
 
 
 def kernel_folder(arch: Arch, stock: bool, base: Optional[Base] = None) -> Path:
     """The folder with the `image` to boot, built or fetched if need be."""
     if stock:
-        return _stock(arch)
+        return stock_folder(arch)
     variable = "PERF_SIEVE_KERNEL" + f"_{arch.name.upper()}" * (arch.name != "x86_64")
     given: Optional[str] = os.environ.get(variable)
     if given and not (Path(given) / "image").is_file():
