@@ -36,7 +36,7 @@ ROOMS = {
     FILTER + "backend": Room((FILTER + "plan",), core=True),
     FILTER + "pmu": Room((FILTER + "plan",), core=True),
     FILTER + "names": Room((FILTER + "plan",)),
-    FILTER + "common": Room((FILTER + "pmu",)),
+    FILTER + "common": Room((FILTER + "pmu", FILTER + "names")),
     "bpf_skel": Room((FILTER + "backend",)),
     "amd-ibs": Room((FILTER + "common", "kernel-support")),
     FILTER + "record": Room((FILTER + "common", FILTER + "names", "bpf_skel", "amd-ibs")),

@@ -4,8 +4,8 @@
  * users. No map is pinned.
  *
  * A table lives in the task storage of the process that stored it. So there is
- * no shared map to fill up, no key to guess, and nothing to clean up after a
- * process that was killed. The walker finds it through the event's owner.
+ * no key to guess, and nothing for a process to clean up, which it could not if it
+ * were killed. The walker finds the table through the event's owner.
  */
 #include <stdbool.h>
 #include <stddef.h>
@@ -29,6 +29,14 @@ TASK_STORAGE(pin_home, struct filter_pin_home);
 TASK_STORAGE(pin_lows, struct filter_table_bounds);
 TASK_STORAGE(pin_highs, struct filter_table_bounds);
 TASK_STORAGE(pin_globs, struct filter_table_globs);
+
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__uint(map_flags, BPF_F_NO_PREALLOC);
+	__uint(max_entries, FILTER_PIN_MAX_OWNERS);
+	__type(key, uint64_t);
+	__type(value, struct pin_owner);
+} pin_owners SEC(".maps");
 
 const volatile struct filter_pin_machine machine;
 

@@ -9,6 +9,7 @@
 #include "util/event.h"
 #include "util/kernel-support/advice.h"
 #include "util/kernel-support/features.h"
+#include "util/sample-filter/lang/fields.h"
 #include "util/sample-filter/record/pin.h"
 #ifdef HAVE_LIBBPF_SUPPORT
 #include "util/sample-filter/record/backend.h"
@@ -61,12 +62,54 @@ static void fprintf_pin(FILE *fp, bool may_load)
 	else if (may_load)
 		scnprintf(line, sizeof(line), "%s; you need none, as perf compiles your filters",
 			  state);
-	else if (pin == FILTER_PIN_UNSUPPORTED)
-		scnprintf(line, sizeof(line), "%s; fall back on filtering the file", state);
+	else if (pin == FILTER_PIN_UNSUPPORTED || !kernel_has(KERNEL_PREPARED_SAMPLE))
+		scnprintf(line, sizeof(line), "%s, and none can be used here", state);
 	else
-		scnprintf(line, sizeof(line), "%s; filter the file, or run: " FILTER_PIN_FIX,
+		scnprintf(line, sizeof(line), "%s; for cheaper filters, run: " FILTER_PIN_FIX,
 			  state, advice__perf_name());
 	row(fp, "pinned filter", pin == FILTER_PIN_READY ? "on" : "OFF", line);
+}
+
+/* The sources that the kernel stage of this user's filters cannot read. */
+static u64 lacking_sources(void)
+{
+#ifdef HAVE_LIBBPF_SUPPORT
+	const struct live_backend *backend = live_backend__choose();
+	const struct filter_field *field;
+	struct filter_kernel kernel;
+	u64 sources = 0;
+
+	if (backend) {
+		filter_fields__for_each_in(filter_common_fields, field)
+			sources |= FILTER_SRC_BIT(field->source);
+		live_kernel__describe(&kernel);
+		kernel.raw_helper = kernel_has(KERNEL_RAW_RECORD);
+		sources = backend->lacks(&kernel, sources);
+		live_kernel__forget();
+		return sources;
+	}
+#endif
+	return UINT64_MAX;
+}
+
+static void fprintf_stages(FILE *fp)
+{
+	u64 lacks = lacking_sources();
+	const struct filter_field *field;
+	char line[512];
+	int len = scnprintf(line, sizeof(line), "perf decides");
+
+	if (lacks == UINT64_MAX) {
+		row(fp, "filters in kernel", "OFF", "perf decides every test, so each sample is taken first");
+		return;
+	}
+	filter_fields__for_each_in(filter_common_fields, field) {
+		if (lacks & FILTER_SRC_BIT(field->source) && !filter_type__is_location(field->type))
+			len += scnprintf(line + len, sizeof(line) - len, " %s,", field->name);
+	}
+	scnprintf(line + len, sizeof(line) - len, " %s what the kernel cannot tell of sym, dso and data_sym",
+		  lacks ? "and" : "only");
+	row(fp, "filters in kernel", "on", line);
 }
 
 void check_kernel__fprintf(FILE *fp)
@@ -93,4 +136,5 @@ void check_kernel__fprintf(FILE *fp)
 	    may_load ? "perf compiles each filter" :
 		       "needs CAP_BPF and CAP_PERFMON; perf falls back on the pinned filter");
 	fprintf_pin(fp, may_load);
+	fprintf_stages(fp);
 }

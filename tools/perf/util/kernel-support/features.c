@@ -33,10 +33,14 @@ static bool in_namespace(const char *path, ino_t initial)
 	return !stat(path, &st) && st.st_ino != initial;
 }
 
+bool kernel_renumbers_users(void)
+{
+	return in_namespace("/proc/self/ns/user", INITIAL_USER_NS);
+}
+
 bool kernel_grants(int capability)
 {
-	return !in_namespace("/proc/self/ns/user", INITIAL_USER_NS) &&
-	       perf_cap__capable(capability);
+	return !kernel_renumbers_users() && perf_cap__capable(capability);
 }
 
 bool kernel_renumbers_pids(void)
@@ -134,16 +138,19 @@ static bool probe_early_discard(void)
 }
 #endif /* HAVE_LIBBPF_SUPPORT */
 
-/* Mainline has this behaviour from 7.3 at the latest, but no sysfs file that announces it. */
-static bool probe_ibs_interrupt_regs(void)
+static bool is_at_least(unsigned int wanted_major, unsigned int wanted_minor)
 {
 	unsigned int major, minor;
 	struct utsname uts;
 
-	if (kernel_has_pmu("ibs_op", "caps/interrupt_regs"))
-		return true;
 	return !uname(&uts) && sscanf(uts.release, "%u.%u", &major, &minor) == 2 &&
-	       (major > 7 || (major == 7 && minor >= 3));
+	       (major > wanted_major || (major == wanted_major && minor >= wanted_minor));
+}
+
+/* Mainline has this behaviour from 7.3 at the latest, but no sysfs file that announces it. */
+static bool probe_ibs_interrupt_regs(void)
+{
+	return kernel_has_pmu("ibs_op", "caps/interrupt_regs") || is_at_least(7, 3);
 }
 
 static bool pretend_stock_kernel(void)
@@ -160,6 +167,9 @@ bool kernel_has_pmu_feature(const char *pmu, const char *file)
 
 static bool probe(enum kernel_feature feature)
 {
+	/* To take a backport for an older kernel only leaves more to perf. */
+	if (feature == KERNEL_PREPARED_SAMPLE)
+		return is_at_least(6, 3);
 	if (pretend_stock_kernel())
 		return false;
 

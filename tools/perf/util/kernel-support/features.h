@@ -12,12 +12,13 @@ enum kernel_feature {
 	KERNEL_IBS_SWFILT,	/* the IBS term swfilt */
 	KERNEL_IBS_LDST,	/* the IBS terms ldop and stop */
 	KERNEL_IBS_INTERRUPT_REGS,	/* IBS samples user registers that match the stack */
+	KERNEL_PREPARED_SAMPLE,	/* a sample is filled in before a BPF program sees it */
 	KERNEL_FEATURE_MAX
 };
 
 /*
- * Probes once. With PERF_TEST_STOCK_KERNEL=1 in the environment the answer is
- * always no, so that tests can reach perf's fallbacks on any kernel.
+ * Probes once. With PERF_TEST_STOCK_KERNEL=1 in the environment the answer is no for
+ * all that 6.12 lacks, so that tests can reach perf's fallbacks on any kernel.
  */
 bool kernel_has(enum kernel_feature feature);
 
@@ -32,5 +33,7 @@ bool kernel_grants(int capability);
 
 /* Whether perf is in a PID namespace, so that its PIDs differ from the kernel's. */
 bool kernel_renumbers_pids(void);
+/* The same for a user namespace, and its uids and gids. */
+bool kernel_renumbers_users(void);
 
 #endif /* __PERF_KERNEL_FEATURES_H */

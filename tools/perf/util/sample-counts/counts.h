@@ -19,7 +19,7 @@ union perf_event;
  * dropped, and one that the ring buffer had no room for is lost.
  */
 struct sample_counts {
-	u64 kept;		/* taken from the ring buffers */
+	u64 kept;		/* taken from the ring buffers; the perf stage may drop some */
 	u64 dropped_written;	/* drops that have been written to the output */
 	u64 dropped_in_file;	/* drops that the file being read has counted */
 };

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Counts the kept, dropped and lost samples of open events. */
 #include <inttypes.h>
+#include <string.h>
 #include <internal/lib.h>
 #include <internal/mmap.h>
 #include <internal/xyarray.h>
@@ -56,6 +57,17 @@ static void add_kept(struct evlist *evlist, u64 id, u64 count)
 		__atomic_fetch_add(&evsel->sample_counts.kept, count, __ATOMIC_RELAXED);
 }
 
+static void note_comm(struct evlist *evlist, const struct perf_mmap *map, u64 position)
+{
+	u64 name[3] = {};
+
+	position += offsetof(struct perf_record_comm, comm);
+	name[0] = *(const u64 *)ring_word(map, position);
+	if (!memchr(name, '\0', sizeof(*name)))
+		name[1] = *(const u64 *)ring_word(map, position + sizeof(*name));
+	evlist__filters_saw_comm(evlist, (const char *)name);
+}
+
 /*
  * Count the samples that perf_mmap__read_init() has found. They cannot be
  * counted later, as the output may be compressed or a pipe.
@@ -72,6 +84,8 @@ void evlist__count_kept(struct evlist *evlist, const struct perf_mmap *map)
 		header = ring_word(map, position);
 		if (!header->size)
 			break;
+		if (header->type == PERF_RECORD_COMM)
+			note_comm(evlist, map, position);
 		if (header->type != PERF_RECORD_SAMPLE)
 			continue;
 
@@ -110,6 +124,7 @@ static struct perf_counts_values read_totals(struct evsel *evsel)
 	}
 	if (!kernel_counts_drops(evsel))
 		total.dropped = evsel__filter_dropped_count(evsel);
+	total.dropped += evsel__dropped_by_perf(evsel);
 	return total;
 }
 
@@ -172,23 +187,23 @@ static bool kernel_may_drop(struct evsel *evsel)
 
 static void fprintf_counts(struct evsel *evsel, FILE *fp)
 {
-	bool partial = !kernel_counts_drops(evsel) && kernel_may_drop(evsel);
+	bool filtered = evsel->live_filter || evsel->bpf_fd >= 0;
+	bool partial = filtered && !kernel_counts_drops(evsel) && kernel_may_drop(evsel);
 	struct perf_counts_values total = read_totals(evsel);
-	u64 undecided = evsel__filter_undecided_count(evsel);
-	u64 kept = evsel->sample_counts.kept;
+	u64 kept = evsel->sample_counts.kept - evsel__dropped_by_perf(evsel);
 
 	fprintf(fp, "[ perf record: %s: %" PRIu64 " kept, %" PRIu64 " dropped, %" PRIu64 " lost",
 		evsel__name(evsel), kept, total.dropped, total.lost);
-	if (undecided)
-		fprintf(fp, ", %" PRIu64 " undecided", undecided);
 	if (partial && evsel->core.attr.sample_type & PERF_SAMPLE_READ)
 		fprintf(fp, " (with :S the kernel's own drops go uncounted)");
 	else if (partial)
 		fprintf(fp, " (this kernel's own drops go uncounted)");
 	fprintf(fp, " ]\n");
 
-	if (!kept && !total.lost && total.dropped)
+	if (!kept && !total.lost && total.dropped) {
 		fprintf(fp, "[ perf record: %s: the filter kept nothing ]\n", evsel__name(evsel));
+		evsel__explain_empty_filter(evsel, fp);
+	}
 }
 
 void evlist__fprintf_sample_counts(struct evlist *evlist, FILE *fp)
@@ -198,7 +213,7 @@ void evlist__fprintf_sample_counts(struct evlist *evlist, FILE *fp)
 	evlist__for_each_entry(evlist, evsel) {
 		/* Leave out the events whose data does not come as samples in a ring buffer. */
 		if (evsel__is_dummy_event(evsel) || evsel__is_aux_event(evsel) ||
-		    evsel__name_is(evsel, OFFCPU_EVENT))
+		    (evsel__name_is(evsel, OFFCPU_EVENT) && !evsel->live_filter))
 			continue;
 		if (evsel->core.attr.sample_period || evsel__is_ibs(evsel))
 			fprintf_counts(evsel, fp);

@@ -27,7 +27,8 @@ struct filter_pin_counts {
 
 /*
  * The gatekeeper's context for BPF_PROG_TEST_RUN. It returns 0, -EINVAL for a
- * bad request or table, -ENOENT if the process has stored none, or -ENOMEM.
+ * bad request or table, -ENOENT if the process has stored none, -ENOMEM, or
+ * -ENOSPC if FILTER_PIN_MAX_OWNERS applies, and that many processes have a table.
  *
  * The kernel refuses a context that ends before the last byte which the program
  * touches directly. The table is read through a helper, so it must come first.
@@ -48,6 +49,7 @@ struct filter_pin_home {
 	struct filter_pin_counts counts[FILTER_TABLE_FILTERS];
 };
 
+#define FILTER_PIN_MAX_OWNERS	4096
 #define FILTER_PIN_MAX_REGS	64
 
 /* The machine, as told by the perf that loads the programs. */
@@ -58,7 +60,7 @@ struct filter_pin_machine {
 	uint32_t slot_size;	/* of a register in pt_regs; 0 if their layout is not known */
 	uint32_t pc_offset;
 	uint32_t page_shift;
-	uint32_t owner_by_pid;	/* the verifier does not trust an event's pointer to its owner */
+	uint32_t owners_in_map;	/* the verifier does not trust an event's pointer to its owner */
 	/* For each slot of pt_regs, its bit in sample_regs_intr; or 0. */
 	uint64_t reg_bits[FILTER_PIN_MAX_REGS];
 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Finding the file that an address is in, and the offset in it: see struct filter_addr_range. */
+/* Finding the file that an address is in, and the offset in it: see struct filter_area. */
 #ifndef __PERF_FILTER_PIN_FILES_H
 #define __PERF_FILTER_PIN_FILES_H
 
@@ -10,9 +10,11 @@ struct pin_name {
 /* A lookup is made once for a sample: with interrupts off, a second bpf_find_vma() fails. */
 struct pin_location {
 	uint64_t file;
+	uint64_t stamp;
 	uint64_t offset;
 	bool looked_up;
 	bool unknown;
+	bool unnamed;	/* its name is unreadable, too long or not that of the mapping */
 };
 
 struct pin_lookup {
@@ -22,11 +24,14 @@ struct pin_lookup {
 	struct pin_name *name;	/* NULL for a data address */
 };
 
-static __always_inline uint64_t file_id(const struct file *file)
+static __always_inline void identify_file(struct pin_location *loc, const struct file *file)
 {
 	const struct inode *inode = file->f_inode;
 
-	return filter_file_id(inode->i_ino, inode->i_size);
+	loc->file = filter_file_id(inode->i_ino, inode->i_size);
+	/* Before Linux 6.11 the stamp stays 0, so no file is known. */
+	if (bpf_core_field_exists(inode->i_ctime_sec))
+		loc->stamp = filter_file_stamp(loc->file, inode->i_ctime_sec, inode->i_ctime_nsec);
 }
 
 static long visit_mapping(struct task_struct *task, struct vm_area_struct *vma,
@@ -41,12 +46,14 @@ static long visit_mapping(struct task_struct *task, struct vm_area_struct *vma,
 	loc->offset = lookup->address - vma->vm_start +
 			((uint64_t)vma->vm_pgoff << machine.page_shift);
 	if (file)
-		loc->file = file_id(file);
+		identify_file(loc, file);
 	if (!lookup->name)
 		return 0;
 
 	if (file) {
 		name = file->f_path.dentry->d_name.name;
+		/* A file that is mounted on its own has another name there. */
+		loc->unnamed = file->f_path.dentry == file->f_path.mnt->mnt_root;
 	} else if (vma->vm_private_data) {
 		loc->file = FILTER_FILE_SPECIAL;
 		name = bpf_core_cast(vma->vm_private_data, struct vm_special_mapping)->name;
@@ -54,9 +61,8 @@ static long visit_mapping(struct task_struct *task, struct vm_area_struct *vma,
 		return 0;
 	}
 
-	/* A name that is unreadable or too long leaves the sample undecided. */
 	len = bpf_probe_read_kernel_str(lookup->name, sizeof(*lookup->name), name);
-	loc->unknown = len >= sizeof(*lookup->name);
+	loc->unnamed |= len >= sizeof(*lookup->name);
 	return 0;
 }
 
@@ -91,11 +97,14 @@ static __always_inline struct pin_location locate_in_exe(uint64_t address)
 {
 	const struct mm_struct *mm = bpf_get_current_task_btf()->mm;
 	const struct file *file = mm ? mm->exe_file : NULL;
+	struct pin_location loc = { .offset = address };
 
 	/* In the middle of an exec the file is set, but the program is not there yet. */
-	if (!file || !mm->start_code)
-		return (struct pin_location) { .offset = address };
-	return (struct pin_location) { .file = file_id(file), .offset = address - mm->start_code };
+	if (file && mm->start_code) {
+		identify_file(&loc, file);
+		loc.offset -= mm->start_code;
+	}
+	return loc;
 }
 
 #endif /* __PERF_FILTER_PIN_FILES_H */

@@ -7,6 +7,8 @@
 #ifndef __PERF_FILTER_PIN_GATEKEEPER_H
 #define __PERF_FILTER_PIN_GATEKEEPER_H
 
+#include "owners.h"
+
 struct pin_check {
 	const struct filter_table_code *code;	/* in the context: read it through a helper */
 	struct filter_table_sizes nr;
@@ -119,6 +121,8 @@ static __always_inline int store(const struct filter_table *table)
 	globs = own_storage(&pin_globs, BPF_LOCAL_STORAGE_GET_F_CREATE);
 	if (!home || !lows || !highs || !globs)
 		return -ENOMEM;
+	if (!remember_caller())
+		return -ENOSPC;
 
 	__builtin_memset(home->counts, 0, sizeof(home->counts));
 	return bpf_probe_read_kernel(lows, sizeof(*lows), &table->lows) ?:
@@ -133,6 +137,7 @@ int pin_gatekeeper(struct filter_pin_request *request)
 	const struct filter_pin_home *home;
 	uint64_t filter = request->filter;
 
+	forget_ended_owners();
 	if (request->op == FILTER_PIN_STORE)
 		return store(&request->table);
 	if (request->op != FILTER_PIN_COUNT)

@@ -8,11 +8,15 @@
 
 #ifdef __bpf__
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+#else
+#define __kptr
 #endif
 
 struct inode {
 	unsigned long i_ino;
 	long long i_size;
+	long long i_ctime_sec;
+	uint32_t i_ctime_nsec;
 };
 
 struct qstr {
@@ -23,7 +27,12 @@ struct dentry {
 	struct qstr d_name;
 };
 
+struct vfsmount {
+	struct dentry *mnt_root;
+};
+
 struct path {
+	struct vfsmount *mnt;
 	struct dentry *dentry;
 };
 
@@ -123,5 +132,12 @@ struct bpf_perf_event_data_kern {
 #ifdef __bpf__
 #pragma clang attribute pop
 #endif
+
+/* Not the kernel's, but it points to a task: an element of pin_owners. See owners.h. */
+struct pin_owner {
+	/* Without a qualifier between it and the struct, clang 14 loses the tag. */
+	const struct task_struct __kptr *process;
+	uint64_t pid;
+};
 
 #endif /* __PERF_FILTER_PIN_KERNEL_H */

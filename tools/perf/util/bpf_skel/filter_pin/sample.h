@@ -228,10 +228,12 @@ static __always_inline bool read_fixed_period(const struct perf_event_attr *attr
 #define FETCH_EXE_ADDR		found(s, locate_in_exe(addr_of(data)).offset)
 #define FETCH_CODE_FILE		(locate_code(kctx, s) && found(s, s->code.file))
 #define FETCH_CODE_OFFSET	(locate_code(kctx, s) && found(s, s->code.offset))
-#define FETCH_CODE_NAME		(locate_code(kctx, s) && \
+#define FETCH_CODE_NAME		(locate_code(kctx, s) && !s->code.unnamed && \
 				 found(s, word_of(s->name.s, sizeof(s->name), offset)))
 #define FETCH_DATA_FILE		(locate_data(kctx, s) && found(s, s->data.file))
 #define FETCH_DATA_OFFSET	(locate_data(kctx, s) && found(s, s->data.offset))
+#define FETCH_EXE_STAMP		found(s, locate_in_exe(0).stamp)
+#define FETCH_CODE_STAMP	(locate_code(kctx, s) && found(s, s->code.stamp))
 
 static __always_inline bool has_bit(uint64_t bits, uint64_t bit)
 {

@@ -9,6 +9,7 @@
 #ifndef __PERF_FILTER_PIN_WALKER_H
 #define __PERF_FILTER_PIN_WALKER_H
 
+#include "owners.h"
 #include "sample.h"
 
 /* 2^10 covers FILTER_TABLE_RANGES. */
@@ -102,10 +103,9 @@ static long take_step(uint64_t count, struct pin_walk *walk)
 
 static __always_inline bool find_table(struct pin_walk *walk, struct task_struct *owner)
 {
-	struct task_struct *process;
-
 	/* A BPF program runs under RCU, which keeps the owner, its leader and the storage alive. */
-	process = machine.owner_by_pid ? bpf_task_from_pid(owner->tgid) : owner->group_leader;
+	struct task_struct *process = find_process(owner);
+
 	if (!process)
 		return false;
 
@@ -113,8 +113,6 @@ static __always_inline bool find_table(struct pin_walk *walk, struct task_struct
 	walk->lows = bpf_task_storage_get(&pin_lows, process, NULL, 0);
 	walk->highs = bpf_task_storage_get(&pin_highs, process, NULL, 0);
 	walk->globs = bpf_task_storage_get(&pin_globs, process, NULL, 0);
-	if (machine.owner_by_pid)
-		bpf_task_release(process);
 	return walk->home && walk->lows && walk->highs && walk->globs;
 }
 

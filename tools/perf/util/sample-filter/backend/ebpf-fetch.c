@@ -21,10 +21,8 @@ bool filter_kernel__is_late(const struct filter_kernel *kernel, uint64_t sources
 	return false;
 }
 
-static void lacks(struct filter_fetch *f, const char *what)
+static void lacks(struct filter_fetch *f)
 {
-	if (!f->e->err)
-		f->missing = what;
 	bpf_emit__fail(f->e, -EOPNOTSUPP);
 }
 
@@ -36,7 +34,7 @@ void filter_fetch__member(struct filter_fetch *f, int dst, int base, const char 
 	if (f->e->err)
 		return;
 	if (f->kernel->member(f->kernel->priv, type, path, &member))
-		lacks(f, path);
+		lacks(f);
 	else
 		bpf_emit__ldx(f->e, member.size, dst, base, member.offset);
 }
@@ -49,11 +47,10 @@ void filter_fetch__data(struct filter_fetch *f, int dst, const char *path)
 /* r0 = the kernel's struct bpf_perf_event_data_kern */
 static void load_kernel_ctx(struct filter_fetch *f)
 {
-	static const char name[] = "bpf_cast_to_kern_ctx";
-	int id = f->kernel->kfunc(f->kernel->priv, name);
+	int id = f->kernel->kfunc(f->kernel->priv, "bpf_cast_to_kern_ctx");
 
 	if (id < 0)
-		lacks(f, name);
+		lacks(f);
 	bpf_emit__mov_reg(f->e, BPF_REG_1, FILTER_REG_CTX);
 	bpf_emit__call_kfunc(f->e, id);
 }
@@ -95,7 +92,7 @@ static void load_mode(struct filter_fetch *f, enum filter_source source)
 	int done = bpf_emit__label(f->e);
 
 	if (!bits) {
-		lacks(f, "a known register for the privilege level");
+		lacks(f);
 		return;
 	}
 
@@ -204,6 +201,7 @@ struct fetcher {
 	void (*load)(struct filter_fetch *f, const struct filter_operand *operand);
 	bool by_product;	/* what it is made from sets and fills its slot */
 	bool in_context;	/* it is not fetched, and has no slot */
+	bool pinned_only;	/* no plan of this perf has it */
 };
 
 /* One for each row of the table of sources that is not a MEMBER. */
@@ -228,8 +226,10 @@ struct fetcher {
 				  .reserve = filter_files__reserve }
 #define FETCH_CODE_OFFSET	{ .by_product = true }
 #define FETCH_CODE_NAME		{ .by_product = true }
-#define FETCH_DATA_FILE		FETCH_CODE_FILE
-#define FETCH_DATA_OFFSET	{ .by_product = true }
+#define FETCH_DATA_FILE		{ .pinned_only = true }
+#define FETCH_DATA_OFFSET	{ .pinned_only = true }
+#define FETCH_EXE_STAMP		{ .by_product = true }
+#define FETCH_CODE_STAMP	{ .by_product = true }
 
 #define MEMBER_FETCHER(name, ...) \
 	[FILTER_SRC_##name] = { .fetch = load_member },
@@ -301,7 +301,9 @@ static void fetch_one(struct filter_fetch *f, enum filter_source source)
 {
 	const struct fetcher *fetcher = &fetchers[source];
 
-	if (fetcher->helper)
+	if (fetcher->pinned_only)
+		lacks(f);
+	else if (fetcher->helper)
 		bpf_emit__call(f->e, fetcher->helper);
 	else if (fetcher->fetch)
 		fetcher->fetch(f, source);
@@ -331,4 +333,35 @@ void filter_fetch__operand(struct filter_fetch *f, const struct filter_operand *
 	else
 		bpf_emit__ldx(f->e, 8, BPF_REG_0, BPF_REG_10,
 			      f->slots[operand->source] + (int)operand->offset);
+}
+
+/* Emit the fetch, and see whether that finds all that it needs in the kernel. */
+static bool can_fetch(const struct filter_kernel *kernel, enum filter_source source)
+{
+	struct bpf_emit code = {};
+	struct filter_fetch f = { .e = &code, .kernel = kernel, .sources = FILTER_SRC_BIT(source) };
+	bool can;
+
+	filter_fetch__begin(&f);
+	filter_fetch__sources(&f, f.sources);
+	filter_fetch__end(&f);
+	can = code.err != -EOPNOTSUPP;
+	bpf_emit__release(&code);
+	return can;
+}
+
+uint64_t filter_kernel__lacks(const struct filter_kernel *kernel, uint64_t sources)
+{
+	enum filter_source source;
+	uint64_t lacks = 0;
+
+	filter_sources__for_each(filter_sources__closure(sources), source) {
+		uint64_t bit = FILTER_SRC_BIT(source);
+		/* Until the sample is prepared, such a kernel leaves an address of 0 unset. */
+		bool unset = filter_kernel__is_late(kernel, bit) || source == FILTER_SRC_ADDR;
+
+		if ((kernel->unprepared && unset) || !can_fetch(kernel, source))
+			lacks |= bit;
+	}
+	return lacks;
 }

@@ -29,6 +29,7 @@ struct filter_kernel {
 	int regs_size;		/* of bpf_user_pt_regs_t, which starts the context */
 	int page_shift;
 	bool raw_helper;	/* it has bpf_read_raw_record() */
+	bool unprepared;	/* it runs every program before the sample is filled in */
 	/*
 	 * Sources that registers and helpers would get wrong here, and that are
 	 * read from the prepared sample: _TASK in a pid namespace, _CGROUP with
@@ -44,11 +45,12 @@ struct filter_kernel {
 
 /* Must a program that reads @sources wait for the sample to be prepared? */
 bool filter_kernel__is_late(const struct filter_kernel *kernel, uint64_t sources);
+/* Those of @sources that a program cannot fetch there. */
+uint64_t filter_kernel__lacks(const struct filter_kernel *kernel, uint64_t sources);
 
 /* The functions that follow the main one. The kernel needs BTF for each. */
 enum filter_func {
-	FILTER_FUNC_CODE_VMA,	/* static callbacks of bpf_find_vma() */
-	FILTER_FUNC_DATA_VMA,
+	FILTER_FUNC_CODE_VMA,	/* the static callback of bpf_find_vma() */
 	FILTER_FUNC_COMM_GLOB,	/* global: long f(struct { char s[SIZE]; } *, long index) */
 	FILTER_FUNC_NAME_GLOB,
 	FILTER_NR_FUNCS
@@ -62,20 +64,18 @@ static inline int filter_func__text_size(enum filter_func func)
 	return func == FILTER_FUNC_NAME_GLOB ? FILTER_NAME_SIZE : 0;
 }
 
-/* Set the members down to @bss, zero the rest, and call filter_fetch__begin(). */
+/* Set the members down to @exact_raw_size, zero the rest, and call filter_fetch__begin(). */
 struct filter_fetch {
 	struct bpf_emit *e;
 	const struct filter_kernel *kernel;
 	uint64_t sources;	/* all that the program may fetch */
 	int raw_bytes;		/* how far into the raw record it looks */
 	bool exact_raw_size;	/* else FILTER_SRC_RAW_SIZE may stop at raw_bytes */
-	struct filter_bss_reach bss;
 
 	int slots[FILTER_MAX_SOURCES];	/* where each is kept, from the frame pointer */
 	int scratch;			/* eight bytes that any fetch may use */
 	int stack_size;
 	int funcs[FILTER_NR_FUNCS];	/* the labels of those in use, else BPF_EMIT_NO_LABEL */
-	const char *missing;		/* what the kernel lacks, if e->err is -EOPNOTSUPP */
 };
 
 /* The sources that must have been fetched for a step to read @source. */
@@ -91,7 +91,7 @@ void filter_fetch__sources(struct filter_fetch *f, uint64_t sources);
 void filter_fetch__check(struct filter_fetch *f, enum filter_source source, int undecided);
 /* Load the word that @operand is in, not yet masked, into r0. Its source has been fetched. */
 void filter_fetch__operand(struct filter_fetch *f, const struct filter_operand *operand);
-/* After the main function: emit the callbacks that it uses. */
+/* After the main function: emit the callback that it uses. */
 void filter_fetch__end(struct filter_fetch *f);
 
 #endif /* __PERF_FILTER_EBPF_FETCH_H */

@@ -29,6 +29,7 @@ struct step_info {
 	uint64_t needs;	/* the sources of this step */
 	uint64_t live;	/* those of it and of any step that can follow */
 	struct copy *copies;
+	int drop;	/* the label that it jumps to, to drop a sample */
 };
 
 struct generator {
@@ -38,13 +39,8 @@ struct generator {
 	struct filter_arena arena;
 	struct step_info *info;
 	int nr_copies;
-	int keep, drop, undecided;	/* labels */
+	int keep, drop;	/* labels */
 };
-
-bool filter_plan__can_be_undecided(const struct filter_plan *plan)
-{
-	return filter_fetch__can_fail(plan->sources);
-}
 
 int filter_plan__globs(const struct filter_plan *plan, struct filter_glob *globs)
 {
@@ -177,9 +173,14 @@ static void emit_step(struct generator *g, int index, const struct copy *copy, i
 	int no = reach(g, step->if_false, copy->fetched | needs);
 	struct bpf_emit *e = g->fetch.e;
 
+	if (step->if_true == FILTER_DROP)
+		yes = g->info[index].drop;
+	if (step->if_false == FILTER_DROP)
+		no = g->info[index].drop;
+
 	bpf_emit__bind(e, copy->label);
 	filter_fetch__sources(&g->fetch, needs & ~copy->fetched);
-	filter_fetch__check(&g->fetch, step->operand.source, g->undecided);
+	filter_fetch__check(&g->fetch, step->operand.source, g->keep);
 	if (step->glob) {
 		call_glob(g, step->operand.source, glob);
 		bpf_emit__jmp_imm(e, BPF_JNE, BPF_REG_0, 0, yes);
@@ -232,7 +233,7 @@ static void load_key(struct generator *g)
 }
 
 /* The kernel runs one program at a time on a CPU, so this need not be atomic. */
-static void count(struct generator *g, int offset)
+static void count_drop(struct generator *g)
 {
 	struct bpf_emit *e = g->fetch.e;
 	int done = bpf_emit__label(e);
@@ -243,25 +244,57 @@ static void count(struct generator *g, int offset)
 	filter_fetch__address(&g->fetch, BPF_REG_2, BPF_REG_10, g->fetch.scratch);
 	bpf_emit__call(e, BPF_FUNC_map_lookup_elem);
 	bpf_emit__jmp_imm(e, BPF_JEQ, BPF_REG_0, 0, done);
-	bpf_emit__ldx(e, 8, BPF_REG_1, BPF_REG_0, offset);
+	bpf_emit__ldx(e, 8, BPF_REG_1, BPF_REG_0, 0);
 	bpf_emit__alu_imm(e, BPF_ADD, BPF_REG_1, 1);
-	bpf_emit__stx(e, 8, BPF_REG_0, offset, BPF_REG_1);
+	bpf_emit__stx(e, 8, BPF_REG_0, 0, BPF_REG_1);
 	bpf_emit__bind(e, done);
+}
+
+/* Steps in a row that come from the same parts share the mark of the first. */
+static bool has_own_mark(const struct generator *g, int index)
+{
+	const struct filter_step *step = &g->plan->steps[index];
+
+	return g->program->marks_fd && index && step->parts != step[-1].parts;
+}
+
+static void label_marks(struct generator *g)
+{
+	for (int i = 0, label = g->drop; i < g->plan->nr_steps; i++) {
+		if (has_own_mark(g, i))
+			label = bpf_emit__label(g->fetch.e);
+		g->info[i].drop = label;
+	}
+}
+
+/* A mark is read first, so that the CPUs do not take its cache line from each other. */
+static void emit_mark(struct generator *g, int index)
+{
+	struct bpf_emit *e = g->fetch.e;
+
+	bpf_emit__bind(e, g->info[index].drop);
+	bpf_emit__map_value(e, BPF_REG_1, g->program->marks_fd, index);
+	bpf_emit__ldx(e, 1, BPF_REG_0, BPF_REG_1, 0);
+	bpf_emit__jmp_imm(e, BPF_JNE, BPF_REG_0, 0, g->drop);
+	bpf_emit__st_imm(e, 1, BPF_REG_1, 0, 1);
+	bpf_emit__goto(e, g->drop);
 }
 
 static void emit_verdicts(struct generator *g)
 {
 	struct bpf_emit *e = g->fetch.e;
 
+	for (int i = 0; i < g->plan->nr_steps; i++) {
+		if (has_own_mark(g, i))
+			emit_mark(g, i);
+	}
+
 	bpf_emit__bind(e, g->drop);
-	if (g->program->count_drops)
-		count(g, offsetof(struct filter_counters, dropped));
+	if (g->program->counters_fd)
+		count_drop(g);
 	bpf_emit__mov_imm(e, BPF_REG_0, 0);
 	bpf_emit__exit(e);
 
-	bpf_emit__bind(e, g->undecided);
-	if (filter_plan__can_be_undecided(g->plan))
-		count(g, offsetof(struct filter_counters, undecided));
 	bpf_emit__bind(e, g->keep);
 	bpf_emit__mov_imm(e, BPF_REG_0, 1);
 	bpf_emit__exit(e);
@@ -275,7 +308,7 @@ static void emit_program(struct generator *g)
 
 	g->keep = bpf_emit__label(f->e);
 	g->drop = bpf_emit__label(f->e);
-	g->undecided = bpf_emit__label(f->e);
+	label_marks(g);
 	analyse(g);
 	eager = choose_eager(g);
 
@@ -300,15 +333,12 @@ static void emit_program(struct generator *g)
 }
 
 int filter_program__generate(struct filter_program *program, const struct filter_plan *plan,
-			     const struct filter_kernel *kernel, struct filter_error *err)
+			     const struct filter_kernel *kernel)
 {
 	struct generator g = {
 		.program = program,
 		.plan = plan,
-		.fetch = {
-			.e = &program->code, .kernel = kernel, .sources = plan->sources,
-			.bss = plan->bss,
-		},
+		.fetch = { .e = &program->code, .kernel = kernel, .sources = plan->sources },
 	};
 	int ret;
 
@@ -325,17 +355,5 @@ int filter_program__generate(struct filter_program *program, const struct filter
 
 		*insn = bpf_emit__position(&program->code, *insn);
 	}
-
-	if (ret == -ENOMEM)
-		return filter_error__no_memory(err);
-	if (ret == -EOPNOTSUPP) {
-		filter_error__set(err, NULL, "this kernel cannot run the filter: it lacks %s",
-				  g.fetch.missing);
-		return filter_error__hint(err, "it takes Linux 6.2 with CONFIG_DEBUG_INFO_BTF; %s",
-					  "or record everything, and use 'perf report --filter'");
-	}
-	if (ret == -E2BIG)
-		return filter_error__set(err, NULL, "too much code: the limit is %d instructions",
-					 BPF_EMIT_MAX_INSNS);
-	return ret ? filter_error__set(err, NULL, "internal error %d in generating code", ret) : 0;
+	return ret;
 }

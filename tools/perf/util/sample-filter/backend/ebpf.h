@@ -5,13 +5,7 @@
 
 #include "ebpf-fetch.h"
 
-/* The value of the per-CPU array in which a program counts. */
-struct filter_counters {
-	uint64_t dropped;
-	uint64_t undecided;
-};
-
-/* How a program that several events share finds the element of the one that fired. */
+/* How a program that several events share finds the counter of the one that fired. */
 enum filter_key {
 	FILTER_KEY_ZERO,
 	FILTER_KEY_COOKIE,
@@ -26,14 +20,19 @@ struct filter_relocation {
 	bool pointer;		/* else it is a u64 */
 };
 
-/* Reaching the parent's cookie takes three members, and there are two counters. */
-#define FILTER_MAX_RELOCATIONS	6
+/* Reaching the parent's cookie takes three members. */
+#define FILTER_MAX_RELOCATIONS	3
 
 /* Set the members down to @globs_fd, and zero the rest. */
 struct filter_program {
-	bool count_drops;		/* for events without PERF_FORMAT_DROPPED */
+	/* For events without PERF_FORMAT_DROPPED: a per-CPU array of u64, to count drops in. */
+	int counters_fd;
 	enum filter_key key;
-	int counters_fd;		/* if count_drops, or filter_plan__can_be_undecided() */
+	/*
+	 * If not 0, an array with one value, of a byte for each step. A step that drops a
+	 * sample sets its byte, unless it comes from the same parts as the first step.
+	 */
+	int marks_fd;
 	int globs_fd;			/* if it has globs: an array with one value, all of them */
 
 	struct bpf_emit code;
@@ -42,13 +41,14 @@ struct filter_program {
 	int nr_relocations;
 };
 
-/* An undecided sample is one for which a fetch has failed. It is kept, and counted. */
-bool filter_plan__can_be_undecided(const struct filter_plan *plan);
 /* Returns how many globs the plan has, and compiles them into @globs unless that is NULL. */
 int filter_plan__globs(const struct filter_plan *plan, struct filter_glob *globs);
 
-/* Release program->code afterwards, even on error. */
+/*
+ * Returns 0, -ENOMEM, -E2BIG, or -EOPNOTSUPP for a source that the kernel lacks. A sample
+ * for which a fetch fails is kept. Release program->code afterwards, even on error.
+ */
 int filter_program__generate(struct filter_program *program, const struct filter_plan *plan,
-			     const struct filter_kernel *kernel, struct filter_error *err);
+			     const struct filter_kernel *kernel);
 
 #endif /* __PERF_FILTER_EBPF_H */

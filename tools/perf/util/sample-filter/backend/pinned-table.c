@@ -14,38 +14,27 @@ static int first_equal(const struct filter_plan * const *plans, int index)
 	return first;
 }
 
-static int over_limit(long needed, int limit, const char *what, struct filter_error *err)
+bool filter_table__room(const struct filter_plan * const *plans, int nr, struct filter_limits *left)
 {
-	if (needed <= limit)
-		return 0;
+	left->steps = FILTER_TABLE_STEPS;
+	left->ranges = FILTER_TABLE_RANGES;
+	left->globs = FILTER_TABLE_GLOBS;
+	if (nr > FILTER_TABLE_FILTERS)
+		return false;
 
-	filter_error__set(err, NULL, "too much for the pinned filter: %ld %s, and the limit is %d",
-			  needed, what, limit);
-	return filter_error__hint(err, "the limit is for all events together; root has none");
-}
-
-static int check_limits(const struct filter_plan * const *plans, int nr, struct filter_error *err)
-{
-	long steps = 0, ranges = 0, globs = 0;
-	int ret = over_limit(nr, FILTER_TABLE_FILTERS, "filtered events", err);
-
-	for (int i = 0; i < nr && !ret; i++) {
+	for (int i = 0; i < nr; i++) {
 		if (first_equal(plans, i) < i)
 			continue;
 
-		steps += plans[i]->nr_steps;
+		left->steps -= plans[i]->nr_steps;
 		for (int j = 0; j < plans[i]->nr_steps; j++) {
 			if (plans[i]->steps[j].glob)
-				globs++;
+				left->globs--;
 			else
-				ranges += plans[i]->steps[j].ranges.nr;
+				left->ranges -= plans[i]->steps[j].ranges.nr;
 		}
 	}
-	if (ret || over_limit(steps, FILTER_TABLE_STEPS, "steps", err) ||
-	    over_limit(ranges, FILTER_TABLE_RANGES, "values and ranges", err) ||
-	    over_limit(globs, FILTER_TABLE_GLOBS, "globs", err))
-		return -EINVAL;
-	return 0;
+	return left->steps >= 0 && left->ranges >= 0 && left->globs >= 0;
 }
 
 static uint16_t target(int step, int base)
@@ -80,14 +69,13 @@ static void add_step(struct filter_table *table, const struct filter_step *step,
 	}
 }
 
-int filter_table__build(struct filter_table *table, const struct filter_plan * const *plans, int nr,
-			struct filter_error *err)
+int filter_table__build(struct filter_table *table, const struct filter_plan * const *plans, int nr)
 {
 	struct filter_table_code *code = &table->code;
-	int ret = check_limits(plans, nr, err);
+	struct filter_limits left;
 
-	if (ret)
-		return ret;
+	if (!filter_table__room(plans, nr, &left))
+		return -E2BIG;
 
 	memset(table, 0, sizeof(*table));
 	code->nr.filters = nr;
@@ -95,7 +83,6 @@ int filter_table__build(struct filter_table *table, const struct filter_plan * c
 		int first = first_equal(plans, i), base = code->nr.steps;
 
 		code->starts[i] = first < i ? code->starts[first] : target(plans[i]->start, base);
-		code->bss[i] = plans[i]->bss;
 		for (int j = 0; first == i && j < plans[i]->nr_steps; j++)
 			add_step(table, &plans[i]->steps[j], base);
 	}

@@ -60,14 +60,14 @@ struct filter_table {
 	struct filter_table_globs globs;
 };
 
-struct filter_error;
+struct filter_limits;
 struct filter_plan;
 
-/*
- * Make @plans the filters of @table, in order. Equal plans share their steps.
- * Returns 0, or -EINVAL with @err naming the limit that they exceed.
- */
-int filter_table__build(struct filter_table *table, const struct filter_plan * const *plans, int nr,
-			struct filter_error *err);
+/* Do @plans fit in a table? If so, the sizes in @left are the room that they leave. */
+bool filter_table__room(const struct filter_plan * const *plans, int nr,
+			struct filter_limits *left);
+/* Make @plans the filters of @table, in order; equal ones share their steps. Or -E2BIG. */
+int filter_table__build(struct filter_table *table, const struct filter_plan * const *plans,
+			int nr);
 
 #endif /* __PERF_FILTER_PINNED_TABLE_H */

@@ -132,6 +132,7 @@ void recorded_event__describe(struct evsel *evsel, struct filter_event *event)
 			event->traits = recorded_traits(event->pmu->traits, env);
 	}
 	event->big_endian ^= evsel->needs_swap;
+	event->clock |= evsel__is_offcpu_event(evsel);
 
 	if (!event->pmu && recorded_machine(env) == EM_S390) {
 		/* perf inject converts a file's byte order, but not that of its raw records. */

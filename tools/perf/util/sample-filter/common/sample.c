@@ -1,26 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <elf.h>
 #include <string.h>
 #include <linux/bitops.h>
 
 #include "util/bpf-gen/regs.h"
 #include "sample.h"
-#include "util/addr_location.h"
 #include "util/cgroup.h"
-#include "util/dso.h"
 #include "util/env.h"
 #include "util/machine.h"
-#include "util/map.h"
-#include "util/maps.h"
 #include "util/sample.h"
-#include "util/sample-filter/lang/bss.h"
-#include "util/symbol.h"
+#include "util/sample-filter/names/resolver.h"
+#include "util/symbol_conf.h"
 #include "util/thread.h"
 
 /* Where a sample's names are looked up. */
 struct origin {
 	struct perf_sample *sample;
 	struct machine *machine;
+	struct name_resolver *resolver;
 	struct thread *thread;
 };
 
@@ -54,69 +50,24 @@ static const char *lookup_cgroup(const struct filter_sample *sample)
 	return cgroup ? cgroup->name : NULL;
 }
 
-static bool map__has_file(struct map *map)
-{
-	const char *name = dso__long_name(map__dso(map));
-
-	return !is_anon_memory(name) && !is_no_dso_memory(name);
-}
-
-/* perf has no limit on look-ups, and its anonymous maps may be in several pieces. */
-static void extend_to_bss(struct maps *maps, struct addr_location *al, u64 addr)
-{
-	const struct filter_bss_reach anywhere = { 0, FILTER_BSS_NO_END };
-
-	while (al->map) {
-		u64 at = filter_bss__below(addr, map__start(al->map), map__has_file(al->map),
-					   anywhere);
-		struct map *below;
-
-		if (!at)
-			break;
-		below = maps__find(maps, at);
-		map__put(al->map);
-		al->map = below;
-		if (below)
-			al->addr = map__map_ip(below, addr);
-	}
-}
-
-static void locate(const struct filter_sample *sample, enum filter_type type,
-		   struct filter_location *where)
+static bool is_in(const struct filter_sample *sample, const struct filter_test *test)
 {
 	struct origin *origin = sample->priv;
 	struct thread *thread = origin__thread(origin);
-	const struct perf_sample *from = origin->sample;
-	struct symbol *sym = NULL;
-	struct addr_location al;
 
-	if (!thread)
-		return;
-
-	addr_location__init(&al);
-	if (type == FILTER_TYPE_DATA_SYM) {
-		thread__find_map_fb(thread, from->cpumode, from->addr, &al);
-		extend_to_bss(thread__maps(thread), &al, from->addr);
-	} else {
-		thread__find_map(thread, from->cpumode, from->ip, &al);
-	}
-
-	if (al.map && type != FILTER_TYPE_DSO)
-		sym = map__find_symbol(al.map, al.addr);
-	/* The machine keeps a dso and its symbols for longer than any map. */
-	if (al.map) {
-		where->dso = dso__short_name(map__dso(al.map));
-		where->path = dso__long_name(map__dso(al.map));
-	}
-	if (sym && (type == FILTER_TYPE_SYM || symbol__type(sym) == STT_OBJECT))
-		where->sym = sym->name;
-	addr_location__exit(&al);
+	return thread && name_resolver__holds(origin->resolver, test, thread, origin->sample);
 }
 
-static const struct filter_lookups lookups = {
+static const struct filter_lookups file_lookups = {
 	.comm	= lookup_comm,
 	.cgroup	= lookup_cgroup,
-	.locate	= locate,
+	.is_in	= is_in,
+};
+
+/* A cgroup's id is known from the start. */
+static const struct filter_lookups live_lookups = {
+	.comm	= lookup_comm,
+	.is_in	= is_in,
 };
 
 /* The sample's registers as a BPF program sees them: see filter_pmu->precise_ip_in_regs. */
@@ -149,20 +100,24 @@ static const uint64_t *with_precise_ip(const struct filter_pmu *pmu,
 #define FETCH_CODE_PGSZ	(sample->code_page_size)
 #define FETCH_DATA_PGSZ	(sample->data_page_size)
 #define FETCH_CGROUP	(sample->cgroup)
-/* filter__check() refuses it on a file. */
-#define FETCH_CRED	0
+#define FETCH_CRED	(judge->cred)
 #define FETCH_MODE	(sample->cpumode == PERF_RECORD_MISC_GUEST_USER ? FILTER_MODE_GUEST : \
 									  sample->cpumode)
 
 #define FETCH(name, ...)	seen.words[FILTER_SRC_##name] = FETCH_##name;
 
-bool recorded_sample__passes(const struct filter *filter, const struct filter_event *event,
-			     struct perf_sample *sample, struct machine *machine)
+bool sample_judge__passes(const struct sample_judge *judge, struct perf_sample *sample,
+			  struct machine *machine)
 {
-	struct origin origin = { .sample = sample, .machine = machine };
+	struct origin origin = { .sample = sample, .machine = machine, .resolver = judge->resolver };
+	const struct filter_event *event = &judge->event;
 	struct filter_sample seen;
 	uint64_t regs[64];
-	bool passes;
+	bool passes = true;
+
+	/* Before any command has read the kernel's symbols for a sample that is kept. */
+	if (machine && judge->resolver->nr_slots)
+		name_resolver__see_kernel(judge->resolver, machine);
 
 	seen.event = event;
 	seen.raw = sample->raw_data;
@@ -172,12 +127,13 @@ bool recorded_sample__passes(const struct filter *filter, const struct filter_ev
 	if (seen.regs && event->pmu && event->pmu->precise_ip_in_regs &&
 	    (event->sample_type & PERF_SAMPLE_IP))
 		seen.regs = with_precise_ip(event->pmu, sample, regs);
-	seen.lookups = &lookups;
+	seen.lookups = judge->live ? &live_lookups : &file_lookups;
 	seen.priv = &origin;
 
 	FILTER_SOURCES(FETCH, FETCH, FILTER_SKIP_ROW, FILTER_SKIP_ROW)
 
-	passes = filter__eval(filter, &seen);
+	for (int i = 0; passes && i < judge->nr_parts; i++)
+		passes = filter_node__eval(judge->parts[i], &seen);
 	if (origin.thread)
 		thread__put(origin.thread);
 	return passes;

@@ -6,10 +6,22 @@
 #include "util/sample-filter/lang/eval.h"
 
 struct machine;
+struct name_resolver;
 struct perf_sample;
 
-/* @machine may be NULL if no name is going to be looked up. */
-bool recorded_sample__passes(const struct filter *filter, const struct filter_event *event,
-			     struct perf_sample *sample, struct machine *machine);
+/* What one event's samples are to be judged by. */
+struct sample_judge {
+	const struct filter_node **parts;	/* ANDed, in this order */
+	int nr_parts;
+	struct filter_event event;
+	struct name_resolver *resolver;		/* it has been given the filter */
+
+	bool live;	/* recording: the values of cgroup tests have their numbers */
+	uint64_t cred;	/* then: FILTER_SRC_CRED of every task, if a part tests it */
+};
+
+/* @machine may be NULL if no comm, dso or symbol is going to be looked up. */
+bool sample_judge__passes(const struct sample_judge *judge, struct perf_sample *sample,
+			  struct machine *machine);
 
 #endif /* __PERF_SAMPLE_FILTER_SAMPLE_H */

@@ -7,7 +7,7 @@
  * as one in whatever is mapped just below, and its offset runs on past the file's end.
  *
  * The evaluator and the pinned program call filter_bss__below(), so this file may
- * use nothing of libc. backend/ebpf-fetch-files.c emits the same test as instructions.
+ * use nothing of libc.
  */
 #ifndef __PERF_FILTER_BSS_H
 #define __PERF_FILTER_BSS_H
@@ -21,7 +21,8 @@
  * mapping, and a second leaves the sample undecided. So it looks below a mapping
  * only for these offsets, and not for every access to the heap.
  *
- * Zeros mean no variable. The layout is part of the pinned interface.
+ * Zeros mean no variable. This is part of the pinned interface, for earlier versions
+ * of perf; this one leaves the variables of libraries to the evaluator.
  */
 struct filter_bss_reach {
 	uint32_t start, end;
@@ -41,19 +42,6 @@ static inline uint64_t filter_bss__below(uint64_t address, uint64_t start, bool 
 	if (has_file || !start || offset < reach.start)
 		return 0;
 	return offset < reach.end || reach.end == FILTER_BSS_NO_END ? start - 1 : 0;
-}
-
-/* Widen @reach to the offsets from @low to @high. */
-static inline void filter_bss_reach__add(struct filter_bss_reach *reach, uint64_t low,
-					 uint64_t high)
-{
-	uint32_t start = low < FILTER_BSS_NO_END ? low : FILTER_BSS_NO_END;
-	uint32_t end = high < FILTER_BSS_NO_END ? high + 1 : FILTER_BSS_NO_END;
-
-	if (!reach->end || start < reach->start)
-		reach->start = start;
-	if (end > reach->end)
-		reach->end = end;
 }
 
 #endif /* __PERF_FILTER_BSS_H */

@@ -133,17 +133,17 @@ static bool match_name(const struct filter_test *test, const char *name, size_t 
 static bool match_string(const struct filter_test *test, const struct filter_sample *sample)
 {
 	const struct filter_lookups *lookups = sample->lookups;
-	struct filter_location where = {};
 	const struct filter_value *value;
 
 	if (test->field->type == FILTER_TYPE_COMM)
 		return match_name(test, lookups->comm(sample), FILTER_COMM_SIZE - 1);
-	if (test->field->type == FILTER_TYPE_CGROUP)
+	if (filter_type__is_location(test->field->type))
+		return lookups->is_in(sample, test);
+	if (lookups->cgroup)
 		return match_name(test, lookups->cgroup(sample), FILTER_MAX_TEXT);
 
-	lookups->locate(sample, test->field->type, &where);
 	filter_test__for_each_value(test, value) {
-		if (filter_value__match_location(value, test, &where))
+		if (value->number == sample->words[FILTER_SRC_CGROUP])
 			return true;
 	}
 	return false;
@@ -171,28 +171,34 @@ static bool match(const struct filter_test *test, const struct filter_sample *sa
 	return filter_test__match_number(test, number);
 }
 
-static bool eval(const struct filter_node *node, const struct filter_sample *sample)
+static bool try_test(struct filter_test *test, const struct filter_sample *sample)
+{
+	bool holds = match(test, sample) != (test->op == FILTER_OP_NE);
+
+	/* Read first, so that threads do not take the cache line from each other. */
+	if (!__atomic_load_n(&test->outcomes[holds], __ATOMIC_RELAXED))
+		__atomic_store_n(&test->outcomes[holds], true, __ATOMIC_RELAXED);
+	return holds;
+}
+
+bool filter_node__eval(const struct filter_node *node, const struct filter_sample *sample)
 {
 	/* The value of a child that settles the list: true in an OR, false in an AND. */
 	bool decisive = node->kind == FILTER_NODE_OR;
 	const struct filter_node *child;
 
 	if (node->kind == FILTER_NODE_TEST)
-		return match(node->test, sample) != (node->test->op == FILTER_OP_NE);
+		return try_test(node->test, sample);
 	if (node->kind == FILTER_NODE_NOT)
-		return !eval(node->children, sample);
+		return !filter_node__eval(node->children, sample);
 
 	/* Numbers first: they may save looking a name up. */
 	for (int strings = 0; strings <= node->has_strings; strings++) {
 		filter_node__for_each_child(node, child) {
-			if (child->has_strings == strings && eval(child, sample) == decisive)
+			if (child->has_strings == strings &&
+			    filter_node__eval(child, sample) == decisive)
 				return decisive;
 		}
 	}
 	return !decisive;
-}
-
-bool filter__eval(const struct filter *filter, const struct filter_sample *sample)
-{
-	return eval(&filter->root, sample);
 }

@@ -13,14 +13,10 @@ struct filter_sample;
  */
 struct filter_lookups {
 	const char *(*comm)(const struct filter_sample *sample);
-	/* The path, with a slash in front. */
+	/* The path, with a slash in front. Without this function, the values' numbers are used. */
 	const char *(*cgroup)(const struct filter_sample *sample);
-	/*
-	 * Fill in @where, which is zeroed: for FILTER_TYPE_DSO the file of ip,
-	 * for FILTER_TYPE_SYM also its symbol, for FILTER_TYPE_DATA_SYM both of addr.
-	 */
-	void (*locate)(const struct filter_sample *sample, enum filter_type type,
-		       struct filter_location *where);
+	/* For a dso, sym or data_sym: is the sample's address in one that @test names? */
+	bool (*is_in)(const struct filter_sample *sample, const struct filter_test *test);
 };
 
 /* Only what event->sample_type promises is read. */
@@ -35,8 +31,11 @@ struct filter_sample {
 	void *priv;
 };
 
-/* Is the sample kept? The filter has been through filter__check(). */
-bool filter__eval(const struct filter *filter, const struct filter_sample *sample);
+/*
+ * Does the sample pass? The filter has been through filter__check(). Each test that
+ * is tried notes its outcome; several threads may do that at once.
+ */
+bool filter_node__eval(const struct filter_node *node, const struct filter_sample *sample);
 
 /* The value of a PMU's field in a raw record of @event. Returns false if it is not there. */
 bool filter_field__read_raw(const struct filter_field *field, const struct filter_event *event,

@@ -33,10 +33,16 @@ enum filter_type {
 	FILTER_TYPE_DATA_SYM,
 };
 
+/* Does it name where an address is? */
+static inline bool filter_type__is_location(enum filter_type type)
+{
+	return type == FILTER_TYPE_DSO || type == FILTER_TYPE_SYM || type == FILTER_TYPE_DATA_SYM;
+}
+
 static inline bool filter_type__is_string(enum filter_type type)
 {
-	return type == FILTER_TYPE_COMM || type == FILTER_TYPE_CGROUP || type == FILTER_TYPE_DSO ||
-	       type == FILTER_TYPE_SYM || type == FILTER_TYPE_DATA_SYM;
+	return type == FILTER_TYPE_COMM || type == FILTER_TYPE_CGROUP ||
+	       filter_type__is_location(type);
 }
 
 /* Its values are numbers from the start: no constants, and no names to look up. */

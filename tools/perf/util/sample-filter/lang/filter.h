@@ -5,7 +5,7 @@
  *	filter__parse()		text to tree			parser.c, typecheck.c
  *	filter__check()		does it suit these events?	check-events.c
  * and then one of
- *	filter__eval()		a verdict on one sample		eval.h
+ *	filter_node__eval()	a verdict on one sample		eval.h
  *	filter_plan__lower()	simple steps, for the kernel	../plan/, then ../backend/
  */
 #ifndef __PERF_FILTER_H
@@ -21,7 +21,7 @@
 #define FILTER_MAX_DEPTH	64
 #define FILTER_MAX_TEXT		(64 * 1024)
 
-struct filter_addr_range;
+struct filter_area;
 struct filter_long_glob;
 struct pt_reg;
 
@@ -39,21 +39,24 @@ enum filter_op {
 	FILTER_OP_GLOB,		/* ~ */
 };
 
+/* A name, or after '~' a glob. */
+struct filter_pattern {
+	const char *text;
+	const struct filter_long_glob *glob;	/* @text, compiled; NULL for a name */
+};
+
 struct filter_value {
 	struct filter_span span;
-	uint64_t number;
+	uint64_t number;	/* ../names/ sets it for a user, group or cgroup, while recording */
 	const struct filter_constant *constant;	/* if it was given as one */
 	const char *string;	/* of a string field; or the name of a user or group */
-	const char *file;	/* the FILE of FILE:SYMBOL, or NULL */
-	const struct filter_long_glob *glob, *file_glob;	/* after '~': those two, compiled */
+	const struct filter_long_glob *glob;	/* after '~': that string, compiled */
 
-	/*
-	 * The kernel knows no names, so ../names/ looks them up before a filter is
-	 * lowered. A user, group or cgroup becomes ->number, and a symbol or dso these
-	 * address ranges.
-	 */
-	struct filter_addr_range *addr_ranges;
-	int nr_addr_ranges;
+	/* The string, read as FILE:SYMBOL if it can be. For a dso, @file is all of it. */
+	struct filter_pattern file, symbol;
+	/* Set by ../names/: the real paths that @file stands for on this machine. */
+	struct filter_pattern *paths;
+	int nr_paths;
 };
 
 struct filter_test {
@@ -70,6 +73,13 @@ struct filter_test {
 	bool needs_clock;	/* a period that is given in units of time */
 	bool sorted;		/* a set of plain numbers, in rising order */
 	unsigned int levels;	/* for mem_lvl: the levels that pass, with '!=' taken as '==' */
+
+	/* For a dso, sym or data_sym; set by ../names/. */
+	int slot;			/* its number in the resolver */
+	struct filter_area *areas;	/* what the kernel stage is told: see ../plan/plan.h */
+	int nr_areas;
+
+	bool outcomes[2];	/* the evaluator has found it false, and true */
 };
 
 enum filter_node_kind {

@@ -64,34 +64,7 @@ bool filter_text__match(const char *wanted, const struct filter_long_glob *glob,
 	return !strncmp(wanted, text, len) && !wanted[len];
 }
 
-bool filter_file__match(const char *file, const struct filter_long_glob *glob,
-			const struct filter_location *where)
+bool filter_pattern__match(const struct filter_pattern *pattern, const char *text)
 {
-	const char *name = strchr(file, '/') ? where->path : where->dso;
-
-	return name && filter_text__match(file, glob, name, strlen(name));
-}
-
-/* A name matches with or without a version (@GLIBC_2.2.5, but not @plt) or C++ parameters. */
-static bool match_symbol(const char *wanted, const struct filter_long_glob *glob, const char *name)
-{
-	const char *end = name;
-
-	for (;; end++) {
-		end += strcspn(end, "@(");
-		if (!*end)
-			return filter_text__match(wanted, glob, name, end - name);
-		if (end > name && strcmp(end, "@plt") &&
-		    filter_text__match(wanted, glob, name, end - name))
-			return true;
-	}
-}
-
-bool filter_value__match_location(const struct filter_value *value, const struct filter_test *test,
-				  const struct filter_location *where)
-{
-	if (test->field->type == FILTER_TYPE_DSO)
-		return filter_file__match(value->string, value->glob, where);
-	return where->sym && match_symbol(value->string, value->glob, where->sym) &&
-	       (!value->file || filter_file__match(value->file, value->file_glob, where));
+	return filter_text__match(pattern->text, pattern->glob, text, strlen(text));
 }

@@ -29,10 +29,6 @@ static void print_value(const struct filter_test *test, const struct filter_valu
 		fputs(value->constant->name, out);
 	} else if (value->string) {
 		fputc('"', out);
-		if (value->file) {
-			print_escaped(value->file, out);
-			fputc(':', out);
-		}
 		print_escaped(value->string, out);
 		fputc('"', out);
 	} else if (test->op == FILTER_OP_BITS ||

@@ -76,9 +76,12 @@
 	LOOKUP(CODE_OFFSET, 25, PERF_SAMPLE_IP, LOCK, 8, .made_from = FILTER_SRC(CODE_FILE))	\
 	LOOKUP(CODE_NAME, 26, PERF_SAMPLE_IP, LOCK, FILTER_NAME_SIZE,				\
 	       .made_from = FILTER_SRC(CODE_FILE))						\
-	/* The file that is mapped at addr, and the offset in it */				\
+	/* The same at addr. Only earlier versions of perf use these, in a pinned table. */	\
 	LOOKUP(DATA_FILE, 27, PERF_SAMPLE_ADDR, LOCK, 8, .made_from = FILTER_SRC(ADDR))		\
-	LOOKUP(DATA_OFFSET, 28, PERF_SAMPLE_ADDR, LOCK, 8, .made_from = FILTER_SRC(DATA_FILE))
+	LOOKUP(DATA_OFFSET, 28, PERF_SAMPLE_ADDR, LOCK, 8, .made_from = FILTER_SRC(DATA_FILE))	\
+	/* filter_file_stamp() of the executable and of the file at ip, or 0 */			\
+	LOOKUP(EXE_STAMP, 29, PERF_SAMPLE_TID, COPY, 8, .made_from = FILTER_SRC(EXE_FILE))	\
+	LOOKUP(CODE_STAMP, 30, PERF_SAMPLE_IP, LOCK, 8, .made_from = FILTER_SRC(CODE_FILE))
 
 /* For the kinds of row that an expansion of the table has no use for. */
 #define FILTER_SKIP_ROW(...)
@@ -156,6 +159,21 @@ uint64_t filter_sources__closure(uint64_t sources);
 static inline uint64_t filter_file_id(uint64_t inode, uint64_t size)
 {
 	return size << 32 | (uint32_t)inode;
+}
+
+/* The kernel keeps a flag above the nanoseconds of a time. */
+#define FILTER_NSEC_MASK	0x3fffffff
+/* Any odd number would do, to spread a time over all bits. */
+#define FILTER_STAMP_FACTOR	0x5bd1e995
+
+/*
+ * What tells a file that perf has indexed from any other. With the time of its last
+ * change, this differs once the file has been rewritten or renamed, for a new file
+ * that gets the same inode, and for a file like it in another file system.
+ */
+static inline uint64_t filter_file_stamp(uint64_t id, uint64_t ctime_sec, uint64_t ctime_nsec)
+{
+	return id ^ (ctime_sec << 30 | (ctime_nsec & FILTER_NSEC_MASK)) * FILTER_STAMP_FACTOR;
 }
 
 /* The file id of a mapping that the kernel provides, such as the vDSO. */

@@ -155,17 +155,25 @@ static char *normalise_cgroup(const char *text, struct filter_arena *arena)
 	return path;
 }
 
-/* FILE:SYMBOL splits at a colon that stands alone and is not inside a C++ name. */
-static void split_symbol(struct filter_value *value, char *text)
+static struct filter_pattern make_pattern(const struct filter_test *test, const char *text,
+					  struct filter_arena *arena)
 {
-	char *colon = text + strcspn(text, ":<(");
+	bool glob = text && test->op == FILTER_OP_GLOB;
+
+	return (struct filter_pattern) { text, glob ? filter_long_glob__new(text, arena) : NULL };
+}
+
+/* FILE:SYMBOL splits at a colon that stands alone and is not inside a C++ name. */
+static void split_symbol(const struct filter_test *test, struct filter_value *value,
+			 struct filter_arena *arena)
+{
+	const char *text = value->string, *colon = text + strcspn(text, ":<(");
 
 	if (colon[0] != ':' || colon[1] == ':' || colon == text ||
 	    memchr(text + 1, '[', colon - text))
 		return;
-	*colon = '\0';
-	value->file = text;
-	value->string = colon + 1;
+	value->file = make_pattern(test, filter_arena__strndup(arena, text, colon - text), arena);
+	value->symbol = make_pattern(test, colon + 1, arena);
 }
 
 static int set_string(const struct filter_test *test, struct filter_value *value, char *text,
@@ -177,16 +185,15 @@ static int set_string(const struct filter_test *test, struct filter_value *value
 	if (type == FILTER_TYPE_COMM)
 		cut_comm(test, text);
 	if (type == FILTER_TYPE_SYM || type == FILTER_TYPE_DATA_SYM)
-		split_symbol(value, text);
-	if (!*value->string && type != FILTER_TYPE_COMM)
+		split_symbol(test, value, arena);
+	if (!*(value->symbol.text ?: text) && type != FILTER_TYPE_COMM)
 		return filter_error__set(err, &value->span, "the name is empty");
 	if (type == FILTER_TYPE_CGROUP)
 		value->string = normalise_cgroup(text, arena);
 
-	if (test->op == FILTER_OP_GLOB) {
-		value->glob = filter_long_glob__new(value->string, arena);
-		value->file_glob = value->file ? filter_long_glob__new(value->file, arena) : NULL;
-	}
+	value->glob = make_pattern(test, value->string, arena).glob;
+	if (type == FILTER_TYPE_DSO)
+		value->file = (struct filter_pattern) { value->string, value->glob };
 	return arena->failed ? filter_error__no_memory(err) : 0;
 }
 

@@ -1,40 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <fcntl.h>
-#include <gelf.h>
-#include <limits.h>
-#include <link.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <internal/lib.h>
-#include <linux/kernel.h>
 
 #include "elf-files.h"
 #include "util/debug.h"
 #include "util/dso.h"
 #include "util/map.h"
+#include "util/namespaces.h"
+#include "util/rlimit.h"
 #include "util/symbol.h"
-#include "util/vdso.h"
 
-#define NATIVE_EHDR	ElfW(Ehdr)
+#define FD_PATH_SIZE	32
+#define FD_PATH(fd)	fd_path(fd, (char[FD_PATH_SIZE]) {})
 
-static const char *copy_string(struct elf_files *files, const char *text)
+static const char *fd_path(int fd, char path[FD_PATH_SIZE])
 {
-	return filter_arena__strndup(&files->arena, text, strlen(text)) ?: "";
+	snprintf(path, FD_PATH_SIZE, "/proc/self/fd/%d", fd);
+	return path;
 }
 
-static const char *base_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
-}
-
-static void read_dynamic(struct elf_files *files, struct elf_file *file, Elf *elf, Elf_Scn *section,
-			 size_t strings)
+#ifdef HAVE_LIBELF_SUPPORT
+static void read_dynamic(struct elf_file *file, Elf *elf, Elf_Scn *section, size_t strings,
+			 struct filter_arena *arena)
 {
 	Elf_Data *data = elf_getdata(section, NULL);
 	GElf_Dyn dyn;
@@ -44,15 +35,17 @@ static void read_dynamic(struct elf_files *files, struct elf_file *file, Elf *el
 
 		if (dyn.d_tag == DT_FLAGS_1 && (dyn.d_un.d_val & DF_1_PIE))
 			file->executable = true;
-		if (dyn.d_tag != DT_NEEDED && dyn.d_tag != DT_RUNPATH && dyn.d_tag != DT_RPATH)
+		if (dyn.d_tag != DT_NEEDED && dyn.d_tag != DT_SONAME && dyn.d_tag != DT_RUNPATH &&
+		    dyn.d_tag != DT_RPATH)
 			continue;
 
-		text = copy_string(files, elf_strptr(elf, strings, dyn.d_un.d_val) ?: "");
+		text = elf_strptr(elf, strings, dyn.d_un.d_val) ?: "";
+		text = filter_arena__strndup(arena, text, strlen(text)) ?: "";
 		if (dyn.d_tag != DT_NEEDED) {
-			file->run_path = text;
+			*(dyn.d_tag == DT_SONAME ? &file->soname : &file->run_path) = text;
 			continue;
 		}
-		needed = filter_arena__extend(&files->arena, file->needed, file->nr_needed,
+		needed = filter_arena__extend(arena, file->needed, file->nr_needed,
 					      sizeof(*needed));
 		if (needed) {
 			file->needed = needed;
@@ -61,7 +54,7 @@ static void read_dynamic(struct elf_files *files, struct elf_file *file, Elf *el
 	}
 }
 
-static bool read_elf(struct elf_files *files, struct elf_file *file, Elf *elf)
+static void read_headers(struct elf_file *file, Elf *elf, struct filter_arena *arena)
 {
 	Elf_Scn *section = NULL;
 	GElf_Ehdr header;
@@ -69,147 +62,172 @@ static bool read_elf(struct elf_files *files, struct elf_file *file, Elf *elf)
 	GElf_Shdr shdr;
 
 	if (!gelf_getehdr(elf, &header) || (header.e_type != ET_EXEC && header.e_type != ET_DYN))
-		return false;
+		return;
 	file->executable = header.e_type == ET_EXEC;
 
-	file->segments = filter_arena__alloc(&files->arena, header.e_phnum,
-					     sizeof(*file->segments));
+	file->segments = filter_arena__alloc(arena, header.e_phnum, sizeof(*file->segments));
 	for (int i = 0; file->segments && i < header.e_phnum && gelf_getphdr(elf, i, &phdr); i++) {
 		if (phdr.p_type == PT_LOAD)
 			file->segments[file->nr_segments++] = (struct elf_segment) {
-				phdr.p_offset, phdr.p_vaddr, phdr.p_filesz, phdr.p_memsz,
-				phdr.p_flags & PF_X,
+				phdr.p_offset, phdr.p_vaddr, phdr.p_memsz, phdr.p_flags & PF_X,
 			};
 	}
 
 	while ((section = elf_nextscn(elf, section))) {
 		if (gelf_getshdr(section, &shdr) && shdr.sh_type == SHT_DYNAMIC)
-			read_dynamic(files, file, elf, section, shdr.sh_link);
+			read_dynamic(file, elf, section, shdr.sh_link, arena);
 	}
+}
+
+static bool read_elf(struct elf_file *file, struct filter_arena *arena)
+{
+	/* A mapping would fault if the file were cut short meanwhile. */
+	Elf *elf = elf_begin(file->fd, ELF_C_READ, NULL);
+
+	if (elf)
+		read_headers(file, elf, arena);
+	elf_end(elf);
 	return file->nr_segments;
+}
+#else
+static bool read_elf(struct elf_file *file __maybe_unused, struct filter_arena *arena __maybe_unused)
+{
+	return false;
+}
+#endif /* HAVE_LIBELF_SUPPORT */
+
+const char *elf_soname(int fd, struct filter_arena *arena)
+{
+	struct elf_file file = { .fd = fd };
+
+	read_elf(&file, arena);
+	return file.soname;
+}
+
+static u64 stamp_of(const struct stat *st)
+{
+	return filter_file_stamp(filter_file_id(st->st_ino, st->st_size), st->st_ctim.tv_sec,
+				 st->st_ctim.tv_nsec);
+}
+
+static int open_file(const char *path)
+{
+	enum rlimit_action raised = NO_CHANGE;
+	int fd;
+
+	do
+		fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	while (fd < 0 && errno == EMFILE && rlimit__increase_nofile(&raised));
+	return fd;
 }
 
 static struct elf_file *add(struct elf_files *files, const char *open_path, const char *path,
-			    u64 id)
+			    pid_t pid)
 {
-	struct elf_file *file = filter_arena__alloc(&files->arena, 1, sizeof(*file));
-	int fd = open(open_path, O_RDONLY | O_CLOEXEC);
-	Elf *elf = fd < 0 ? NULL : elf_begin(fd, ELF_C_READ_MMAP, NULL);
-	bool usable = file && elf && read_elf(files, file, elf);
+	struct elf_file found = { .fd = open_file(open_path) }, *file = NULL;
+	struct stat st;
 
-	elf_end(elf);
-	if (fd >= 0)
-		close(fd);
-	if (!usable)
+	if (found.fd < 0)
 		return NULL;
+	if (!fstat(found.fd, &st) && read_elf(&found, &files->arena))
+		file = filter_arena__alloc(&files->arena, 1, sizeof(*file));
+	if (!file) {
+		close(found.fd);
+		return NULL;
+	}
 
-	file->open_path = copy_string(files, open_path);
-	file->path = copy_string(files, path);
-	file->name = base_name(file->path);
-	file->link_name = file->name;
-	file->id = id;
+	*file = found;
+	file->device = st.st_dev;
+	file->inode = st.st_ino;
+	file->stamp = stamp_of(&st);
+	file->nsinfo = nsinfo__new(pid);
+	filename__read_build_id(FD_PATH(file->fd), &file->build_id);
+	file_names__init(&file->names, path, &files->arena);
+	file_names__add(&file->names, file->soname);
+
 	*(files->last ? &files->last->next : &files->first) = file;
 	files->last = file;
 	return file;
 }
 
-struct elf_file *elf_files__get(struct elf_files *files, const char *root, const char *path)
+struct elf_file *elf_files__get(struct elf_files *files, const char *open_path, const char *path,
+				pid_t pid)
 {
-	char full[PATH_MAX], real[PATH_MAX];
-	struct elf_file *file;
 	struct stat st;
-	u64 id;
 
-	if (snprintf(full, sizeof(full), "%s%s", root, path) >= PATH_MAX || stat(full, &st) ||
-	    !S_ISREG(st.st_mode) || !st.st_size)
+	if (stat(open_path, &st) || !S_ISREG(st.st_mode) || !st.st_size)
 		return NULL;
 
-	id = filter_file_id(st.st_ino, st.st_size);
-	for (file = files->first; file && file->id != id;)
-		file = file->next;
-
-	if (!file && *root)
-		file = add(files, full, path, id);
-	else if (!file && realpath(path, real))
-		file = add(files, real, real, id);
-
-	if (file && strcmp(file->name, base_name(path)))
-		file->link_name = copy_string(files, base_name(path));
-	return file;
-}
-
-/* Tasks of perf's own ABI share its vDSO. perf reads symbols only from files, so copy it. */
-void elf_files__add_vdso(struct elf_files *files)
-{
-	unsigned long start = getauxval(AT_SYSINFO_EHDR);
-	const NATIVE_EHDR *header = (void *)start;
-	int fd = header ? memfd_create("vdso", MFD_CLOEXEC) : -1;
-	struct elf_file *file = NULL;
-	char path[64];
-
-	if (fd < 0)
-		return;
-
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-	if (writen(fd, header, header->e_shoff + header->e_shnum * header->e_shentsize) > 0)
-		file = add(files, path, DSO__NAME_VDSO, FILTER_FILE_SPECIAL);
-	if (file)
-		elf_files__symbols(files, file);
-	close(fd);
+	for (struct elf_file *file = files->first; file; file = file->next) {
+		if (file->stamp == stamp_of(&st))
+			return file;
+	}
+	return add(files, open_path, path, pid);
 }
 
 void elf_files__exit(struct elf_files *files)
 {
-	for (struct elf_file *file = files->first; file; file = file->next)
+	for (struct elf_file *file = files->first; file; file = file->next) {
 		map__zput(file->map);
+		nsinfo__zput(file->nsinfo);
+		close(file->fd);
+	}
 	filter_arena__release(&files->arena);
 }
 
-const struct symbol_list *elf_files__symbols(struct elf_files *files, struct elf_file *file)
+static bool path_leads_to(const struct elf_file *file)
 {
-	if (!file->map) {
-		pr_debug("filter: looking for symbols in %s\n", file->path);
-		file->map = dso__new_map(file->open_path);
-		if (file->map && dso__load(map__dso(file->map), file->map) > 0)
-			symbol_list__from_dso(&file->symbols, map__dso(file->map), &files->arena);
-	}
-	return &file->symbols;
+	struct nscookie cookie;
+	struct stat st;
+	bool leads;
+
+	nsinfo__mountns_enter(file->nsinfo, &cookie);
+	leads = file->names.path && !stat(file->names.path, &st) && st.st_dev == file->device &&
+		st.st_ino == file->inode;
+	nsinfo__mountns_exit(&cookie);
+	return leads;
 }
 
-struct filter_addr_range elf_file__addr_range(const struct elf_file *file,
-					      const struct listed_symbol *symbol)
+struct dso *elf_file__load(struct elf_file *file)
 {
-	u64 start = symbol->range.low;
-	const struct elf_segment *in = NULL, *first_code = NULL;
-	struct filter_addr_range at = {
-		.kind = FILTER_ADDR_MAPPED,
-		.file = file->id,
-		.range = symbol->range,
-		.page_offset = start & 0xfff,
-	};
+	struct dso *dso;
+	bool by_path;
 
-	/* .bss takes no space in the file, so a later segment may have the same offsets. */
-	for (int i = 0; i < file->nr_segments; i++) {
-		const struct elf_segment *s = &file->segments[i];
+	if (file->map)
+		return map__dso(file->map);
 
-		if (start >= s->offset && start - s->offset < s->memory_size &&
-		    (!in || (s->code && !symbol->variable)))
-			in = s;
-		if (s->code && (!first_code || s->address < first_code->address))
-			first_code = s;
+	pr_debug("filter: looking for symbols in %s\n", file->names.path);
+	/* The path is better, as it also leads to the debug files beside it. */
+	by_path = path_leads_to(file);
+	file->map = dso__new_map(by_path ? file->names.path : FD_PATH(file->fd));
+	if (!file->map)
+		return NULL;
+
+	dso = map__dso(file->map);
+	/* Whatever was written over the file is not what the task mapped. */
+	if (build_id__is_defined(&file->build_id))
+		dso__set_build_id(dso, &file->build_id);
+	if (by_path) {
+		mutex_lock(dso__lock(dso));
+		dso__set_nsinfo(dso, nsinfo__get(file->nsinfo));
+		mutex_unlock(dso__lock(dso));
 	}
-	if (in) {
-		at.bss_start = roundup(in->offset + in->file_size, (u64)page_size);
-		at.in_bss = at.range.high >= at.bss_start;
-	}
+	dso__load(dso, file->map);
+	return dso;
+}
 
-	/* The kernel sets mm->start_code to the lowest segment that has code. */
-	if (file->executable && in && first_code) {
-		u64 shift = in->address - in->offset - first_code->address;
+void elf_files__cache_unreachable(const struct elf_files *files)
+{
+	for (const struct elf_file *file = files->first; file; file = file->next) {
+		struct build_id now = { .size = 0 };
+		const char *path = FD_PATH(file->fd);
+		char id[SBUILD_ID_SIZE];
 
-		at.kind = FILTER_ADDR_EXE;
-		at.range.low += shift;
-		at.range.high += shift;
+		if (!file->map || path_leads_to(file) || filename__read_build_id(path, &now) <= 0)
+			continue;
+		build_id__snprintf(&now, id, sizeof(id));
+		if (!build_id_cache__cached(id))
+			build_id_cache__add(id, path, path, /*nsi=*/NULL, /*is_kallsyms=*/false,
+					    /*is_vdso=*/false, file->names.path, /*root_dir=*/NULL);
 	}
-	return at;
 }

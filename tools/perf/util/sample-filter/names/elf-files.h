@@ -1,57 +1,73 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Programs and libraries in which a filter's symbols are looked for. */
+/*
+ * Programs and libraries that perf holds open. Their symbols can then be read after they
+ * have been replaced or their container has gone, and no other file can get their inode.
+ */
 #ifndef __PERF_SAMPLE_FILTER_ELF_FILES_H
 #define __PERF_SAMPLE_FILTER_ELF_FILES_H
 
+#include <sys/types.h>
 #include <linux/types.h>
 
-#include "util/sample-filter/plan/plan.h"
-#include "symbol-list.h"
+#include "file-names.h"
+#include "symbols.h"
+#include "util/build-id.h"
 
 struct map;
+struct nsinfo;
 
 struct elf_segment {
-	u64 offset, address, file_size, memory_size;
+	u64 offset, address, memory_size;
 	bool code;
 };
 
 struct elf_file {
 	struct elf_file *next;
-	const char *path;	/* without links, as its task sees it */
-	const char *name;	/* its base name */
-	const char *link_name;	/* the base name of the path that it was found under */
-	const char *open_path;	/* for perf, which may be in another mount namespace */
-	u64 id;			/* filter_file_id() */
+	int fd;
+	dev_t device;
+	ino_t inode;
+	u64 stamp;		/* filter_file_stamp() */
+	struct build_id build_id;
+	const char *soname;	/* or NULL */
+	struct file_names names;	/* as it was first found */
+	struct nsinfo *nsinfo;	/* of the task that has it at that path, or NULL */
 
-	bool executable;	/* it runs as a task's executable, and in no other way */
+	bool executable;	/* it is a program, and no library */
 	struct elf_segment *segments;
 	int nr_segments;
 	const char **needed;	/* libraries */
 	int nr_needed;
 	const char *run_path;	/* or NULL */
 
-	/* file-search.c has looked for its libraries, and for the names that are in it. */
+	/* For file-search.c: it has looked for its libraries, and for the names that are in it. */
 	bool followed, scanned;
+	const char *link_name;	/* the base name of a link that led to it, or NULL */
+
 	struct map *map;	/* with its symbols, once they are read */
-	struct symbol_list symbols;
+	bool matched;		/* for resolver.c: @matches is filled in */
+	struct symbol_matches matches;
 };
 
+/* Empty when zeroed. */
 struct elf_files {
 	struct elf_file *first, *last;
 	struct filter_arena arena;
 };
 
 /*
- * The file at @path, which is added if it is new; NULL if that is no program or
- * library. @root is "", or where perf finds the root of the task that maps it.
+ * The file that perf finds at @open_path, and process @pid, or if that is 0 perf too, at
+ * @path. It is added if it is new. NULL if it is no program or library.
  */
-struct elf_file *elf_files__get(struct elf_files *files, const char *root, const char *path);
-void elf_files__add_vdso(struct elf_files *files);
+struct elf_file *elf_files__get(struct elf_files *files, const char *open_path, const char *path,
+				pid_t pid);
 void elf_files__exit(struct elf_files *files);
 
-/* They are read as perf report reads them, from separate debug files too. */
-const struct symbol_list *elf_files__symbols(struct elf_files *files, struct elf_file *file);
-struct filter_addr_range elf_file__addr_range(const struct elf_file *file,
-					      const struct listed_symbol *symbol);
+/* Its symbols are read as perf report reads them, from separate debug files too. Or NULL. */
+struct dso *elf_file__load(struct elf_file *file);
+/* Let perf report read the files whose symbols only perf's descriptors still gave. */
+void elf_files__cache_unreachable(const struct elf_files *files);
+
+/* The soname of the file that is open as @fd, or NULL. */
+const char *elf_soname(int fd, struct filter_arena *arena);
 
 #endif /* __PERF_SAMPLE_FILTER_ELF_FILES_H */

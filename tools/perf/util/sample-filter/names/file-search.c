@@ -3,24 +3,33 @@
  * Which files might the tasks run? Those that the target's tasks have mapped,
  * those that the workload's words name, those named inside these in turn (for
  * scripts, exec and dlopen), and the libraries of them all. Nothing is run to
- * find out, and an extra file only costs time.
+ * find out. An extra file only costs time, and so does a missing one.
  */
 #include <dirent.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <limits.h>
+#include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <internal/lib.h>
 #include <linux/ctype.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
+#include <perf/event.h>
 #include <perf/threadmap.h>
 
-#include "resolve.h"
+#include "scope.h"
+#include "util/dso.h"
+#include "util/namespaces.h"
+#include "util/symbol.h"
 #include "util/target.h"
+#include "util/vdso.h"
 
+#define NATIVE_EHDR		ElfW(Ehdr)
 #define SYSTEM_LIBRARIES	"/lib64:/usr/lib64:/lib:/usr/lib:/usr/local/lib"
 
 /* How far names are followed from file to file, and how much of each file is read for them. */
@@ -60,14 +69,35 @@ static char *read_start(const char *path, size_t *size)
 	return text;
 }
 
+static struct elf_files *files_of(struct name_scope *scope)
+{
+	return &scope->resolver->mapped.files;
+}
+
+/* To the workload such a path means the workload, but here it would mean perf. */
+static bool is_about_self(const char *path)
+{
+	return strstr(path, "/proc/self/") || strstr(path, "/proc/thread-self/") ||
+	       strstarts(path, "/dev/fd/") || strstarts(path, "/dev/std");
+}
+
 static struct elf_file *try_path(struct name_scope *scope, const char *path, int depth)
 {
-	struct elf_file *file = elf_files__get(&scope->files, "", path);
+	const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+	struct elf_file *file;
+	char real[PATH_MAX];
+
+	if (access(path, R_OK) || is_about_self(path) || !realpath(path, real))
+		return NULL;
+
+	file = elf_files__get(files_of(scope), real, real, /*pid=*/0);
+	if (file && strcmp(strrchr(real, '/') + 1, name))
+		file->link_name = filter_arena__strndup(&files_of(scope)->arena, name, strlen(name));
 
 	if (depth < MAX_DEPTH && (file ? !file->scanned : !access(path, X_OK))) {
 		if (file)
 			file->scanned = true;
-		scan_file(scope, file ? file->open_path : path, depth + 1);
+		scan_file(scope, file ? real : path, depth + 1);
 	}
 	return file;
 }
@@ -121,7 +151,7 @@ static bool find_library(struct name_scope *scope, const char *name, const struc
 	/* DT_RPATH comes before LD_LIBRARY_PATH, and DT_RUNPATH after it. Take both. */
 	found = try_folders(scope, getenv("LD_LIBRARY_PATH"), NULL, name, MAX_DEPTH);
 	if (user)
-		found |= try_folders(scope, user->run_path, user->path, name, MAX_DEPTH);
+		found |= try_folders(scope, user->run_path, user->names.path, name, MAX_DEPTH);
 	return found || try_loader_cache(scope, name) ||
 	       try_folders(scope, SYSTEM_LIBRARIES, NULL, name, MAX_DEPTH);
 }
@@ -138,8 +168,7 @@ static void try_word(struct name_scope *scope, const char *word, const char *bin
 
 	if (library && !strchr(word, '/')) {
 		try_path(scope, word, depth);
-		find_library(scope, word,
-			     binary ? elf_files__get(&scope->files, "", binary) : NULL);
+		find_library(scope, word, binary ? try_path(scope, binary, MAX_DEPTH) : NULL);
 	}
 	if (library && binary)
 		try_folders(scope, "$ORIGIN", binary, word, depth);
@@ -184,31 +213,73 @@ static void scan_file(struct name_scope *scope, const char *path, int depth)
 	free(text);
 }
 
+static void add_jit_map(struct name_scope *scope, int pid)
+{
+	struct name_resolver *resolver = scope->resolver;
+	struct nsinfo *nsinfo = nsinfo__new(pid);
+	typeof(scope->jit_maps) maps;
+	char path[PATH_MAX];
+	struct dso *dso;
+
+	snprintf(path, sizeof(path), "/proc/%d/root/tmp/perf-%d.map", pid,
+		 nsinfo ? nsinfo__nstgid(nsinfo) : pid);
+	nsinfo__put(nsinfo);
+	if (access(path, R_OK))
+		return;
+
+	maps = filter_arena__extend(&resolver->arena, scope->jit_maps, scope->nr_jit_maps,
+				    sizeof(*maps));
+	dso = maps ? dso__new(strstr(path, "/tmp/")) : NULL;
+	if (!dso)
+		return;
+	dso__load_perf_map(path, dso);
+	scope->jit_maps = maps;
+	maps[scope->nr_jit_maps].dso = dso;
+	maps[scope->nr_jit_maps++].matches = wanted_symbols__find(&resolver->wanted, dso,
+								  &resolver->arena);
+}
+
+static void add_mapped_file(struct name_scope *scope, int pid, const char *line, const char *path)
+{
+	struct perf_record_mmap2 *record = calloc(1, sizeof(*record));
+	unsigned long long start, end, inode;
+
+	if (record && sscanf(line, "%llx-%llx %*s %*s %*s %llu", &start, &end, &inode) == 3) {
+		record->header.misc = PERF_RECORD_MISC_USER;
+		record->prot = PROT_EXEC;
+		record->pid = pid;
+		record->start = start;
+		record->len = end - start;
+		record->ino = inode;
+		strlcpy(record->filename, path, sizeof(record->filename));
+		mapped_files__open(&scope->resolver->mapped, record);
+	}
+	free(record);
+}
+
 static void add_mapped_files(struct name_scope *scope, int pid)
 {
-	char maps[64], root[64], *line = NULL;
-	struct stat ours, theirs;
+	char maps[64], *line = NULL;
 	size_t room;
 	FILE *fp;
 
-	snprintf(maps, sizeof(maps), "/proc/%d/maps", pid);
-	snprintf(root, sizeof(root), "/proc/%d/root", pid);
-	if (stat("/", &ours) || stat(root, &theirs) ||
-	    (ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino))
-		root[0] = '\0';
+	if (pid <= 0 || pid == getpid())
+		return;
 
+	snprintf(maps, sizeof(maps), "/proc/%d/maps", pid);
 	fp = fopen(maps, "re");
 	while (fp && getline(&line, &room, fp) > 0) {
 		char *path = strchr(line, '/');
 
 		if (path && strstr(line, "xp ")) {
 			path[strcspn(path, "\n")] = '\0';
-			elf_files__get(&scope->files, root, path);
+			add_mapped_file(scope, pid, line, path);
 		}
 	}
 	if (fp)
 		fclose(fp);
 	free(line);
+	add_jit_map(scope, pid);
 }
 
 static void add_target_files(struct name_scope *scope)
@@ -217,8 +288,16 @@ static void add_target_files(struct name_scope *scope)
 	DIR *proc;
 
 	if (!target__has_cpu(scope->target)) {
-		for (int i = 0; i < perf_thread_map__nr(scope->threads); i++)
-			add_mapped_files(scope, perf_thread_map__pid(scope->threads, i));
+		for (int i = 0, last = 0; i < perf_thread_map__nr(scope->threads); i++) {
+			struct nsinfo *nsinfo = nsinfo__new(perf_thread_map__pid(scope->threads, i));
+
+			/* The threads of a process are listed together. */
+			if (nsinfo && nsinfo__tgid(nsinfo) != last) {
+				last = nsinfo__tgid(nsinfo);
+				add_mapped_files(scope, last);
+			}
+			nsinfo__put(nsinfo);
+		}
 		return;
 	}
 
@@ -233,50 +312,58 @@ static void add_target_files(struct name_scope *scope)
 
 static void add_libraries(struct name_scope *scope)
 {
-	for (struct elf_file *file = scope->files.first; file; file = file->next) {
+	struct elf_file *file;
+
+	name_scope__for_each_file(scope, file) {
 		for (int i = 0; !file->followed && i < file->nr_needed; i++)
 			find_library(scope, file->needed[i], file);
 		file->followed = true;
 	}
 }
 
+/* Tasks of perf's own ABI share its vDSO. perf reads symbols only from files, so copy it. */
+static void add_vdso(struct name_scope *scope)
+{
+	unsigned long start = getauxval(AT_SYSINFO_EHDR);
+	const NATIVE_EHDR *header = (void *)start;
+	int fd = header ? memfd_create("vdso", MFD_CLOEXEC) : -1;
+	struct elf_file *file = NULL;
+	char path[64];
+
+	if (fd < 0)
+		return;
+
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	if (writen(fd, header, header->e_shoff + header->e_shnum * header->e_shentsize) > 0)
+		file = elf_files__get(files_of(scope), path, DSO__NAME_VDSO, /*pid=*/0);
+	if (file)
+		file_names__add(&file->names, DSO__NAME_VDSO);
+	close(fd);
+}
+
 void name_scope__find_files(struct name_scope *scope)
 {
 	const char *preload = getenv("LD_PRELOAD") ?: "";
-	bool by_loader = false;
 
 	if (scope->has_files)
 		return;
 	scope->has_files = true;
 
 	for (const char **arg = scope->workload; arg && *arg; arg++) {
-		const struct elf_file *file = try_path(scope, *arg, 0);
-
 		/* A script that is given to its interpreter need not be executable. */
-		if (!file)
+		if (!try_path(scope, *arg, 0) && !is_about_self(*arg))
 			scan_file(scope, *arg, 1);
-		by_loader |= file && strstarts(file->name, "ld-") && !file->executable;
 		scan_text(scope, *arg, strlen(*arg), NULL, 0);
 	}
 	scan_text(scope, preload, strlen(preload), NULL, MAX_DEPTH);
 	add_libraries(scope);
 	add_target_files(scope);
-	elf_files__add_vdso(&scope->files);
-
-	/* After 'ld.so ./program', the task's executable is ld.so. */
-	for (struct elf_file *file = scope->files.first; by_loader && file; file = file->next)
-		file->executable = false;
+	add_vdso(scope);
 }
 
-void name_scope__find_named(struct name_scope *scope, const char *name, bool is_glob)
+void name_scope__find_named(struct name_scope *scope, const char *name)
 {
-	glob_t found;
-
-	if (is_glob && !glob(name, GLOB_NOSORT, NULL, &found)) {
-		for (size_t i = 0; i < found.gl_pathc; i++)
-			try_path(scope, found.gl_pathv[i], MAX_DEPTH);
-		globfree(&found);
-	}
+	const struct elf_file *file;
 
 	try_path(scope, name, MAX_DEPTH);
 	if (strchr(name, '/'))
@@ -284,8 +371,14 @@ void name_scope__find_named(struct name_scope *scope, const char *name, bool is_
 
 	find_library(scope, name, NULL);
 	try_folders(scope, getenv("PATH"), NULL, name, MAX_DEPTH);
-	for (const struct elf_file *file = scope->files.first; file; file = file->next) {
-		try_folders(scope, "$ORIGIN", file->path, name, MAX_DEPTH);
-		try_folders(scope, file->run_path, file->path, name, MAX_DEPTH);
+	name_scope__for_each_file(scope, file) {
+		try_folders(scope, "$ORIGIN", file->names.path, name, MAX_DEPTH);
+		try_folders(scope, file->run_path, file->names.path, name, MAX_DEPTH);
 	}
+}
+
+void name_scope__exit(struct name_scope *scope)
+{
+	for (int i = 0; i < scope->nr_jit_maps; i++)
+		dso__put(scope->jit_maps[i].dso);
 }

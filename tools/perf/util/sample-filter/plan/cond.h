@@ -29,6 +29,7 @@ struct filter_cond {
 	int nr_terms;
 	int cost;			/* of the costliest source at or below it */
 	int position;			/* among its siblings, as they were written */
+	uint64_t parts;			/* of a leaf: see struct filter_step */
 };
 
 /* Without memory the functions below give a wrong condition, and arena->failed says so. */
@@ -36,8 +37,7 @@ struct filter_builder {
 	struct filter_arena *arena;
 	const struct filter_constraints *constraints;
 	struct filter_cond constants[2];
-	struct filter_bss_reach bss;	/* of the variables that have been lowered */
-	const struct filter_value *long_glob;	/* one that is longer than FILTER_MAX_GLOB */
+	bool inexact;		/* a test has been lowered that is not always decided */
 };
 
 /* Terms on their way into an AND or an OR. */
@@ -80,13 +80,24 @@ const struct filter_class_bits *
 filter_operand__class_bits(const struct filter_operand *operand,
 			   const struct filter_constraints *constraints);
 
-/* For a node, and for the AND of several. */
+/*
+ * For a node, and for the AND of several. The condition holds for every sample that
+ * passes, and for others only if it sets b->inexact.
+ */
 struct filter_cond *filter_cond__from_node(struct filter_builder *b,
 					   const struct filter_node *node);
 struct filter_cond *filter_cond__from_nodes(struct filter_builder *b,
 					    const struct filter_node * const *nodes, int nr);
-/* For a test on comm, dso, sym or data_sym, with '!=' taken as '=='. */
-struct filter_cond *filter_cond__from_names(struct filter_builder *b,
-					    const struct filter_test *test);
+
+/* These two take '!=' as '=='. */
+struct filter_cond *filter_cond__from_comm(struct filter_builder *b,
+					   const struct filter_test *test);
+/* For a dso, sym or data_sym: the samples for which @test is certain to have @outcome. */
+struct filter_cond *filter_cond__from_location(struct filter_builder *b,
+					       const struct filter_test *test, bool outcome);
+
+/* Make @nr conditions fit @limits together. Clears the @exact of each that then keeps more. */
+void filter_conds__weaken(struct filter_builder *b, struct filter_cond **conds, bool *exact, int nr,
+			  const struct filter_limits *limits);
 
 #endif /* __PERF_FILTER_COND_H */

@@ -205,7 +205,7 @@ static struct filter_cond *lower_raw(struct filter_builder *b, const struct filt
 }
 
 /* With '!=' taken as '=='. */
-static struct filter_cond *lower_test(struct filter_builder *b, const struct filter_test *test)
+static struct filter_cond *lower_exactly(struct filter_builder *b, const struct filter_test *test)
 {
 	const struct filter_event *event = &b->constraints->event;
 	const struct filter_field *field = test->field;
@@ -218,8 +218,8 @@ static struct filter_cond *lower_test(struct filter_builder *b, const struct fil
 		return lower_level(b, test->levels);
 	if (field->type == FILTER_TYPE_REMOTE)
 		return lower_remote(b, test, operand);
-	if (filter_type__is_string(field->type) && field->type != FILTER_TYPE_CGROUP)
-		return filter_cond__from_names(b, test);
+	if (field->type == FILTER_TYPE_COMM)
+		return filter_cond__from_comm(b, test);
 	if (field->source == FILTER_SRC_RAW)
 		return lower_raw(b, test, operand.mask);
 
@@ -231,24 +231,44 @@ static struct filter_cond *lower_test(struct filter_builder *b, const struct fil
 	return compare(b, test, operand);
 }
 
-struct filter_cond *filter_cond__from_node(struct filter_builder *b,
-					   const struct filter_node *node)
+/* The samples for which @test may have @outcome: all but those certain to have the other. */
+static struct filter_cond *lower_test(struct filter_builder *b, const struct filter_test *test,
+				      bool outcome)
 {
+	struct filter_cond *cond;
+
+	outcome ^= test->op == FILTER_OP_NE;
+	if (filter_type__is_location(test->field->type) &&
+	    filter_field__sampled(test->field, &b->constraints->event)) {
+		b->inexact = true;
+		return filter_cond__not(b, filter_cond__from_location(b, test, !outcome));
+	}
+	cond = lower_exactly(b, test);
+	return outcome ? cond : filter_cond__not(b, cond);
+}
+
+/* The samples for which @node may have @outcome. An AND is false if any of its terms is. */
+static struct filter_cond *lower_node(struct filter_builder *b, const struct filter_node *node,
+				      bool outcome)
+{
+	bool any = (node->kind == FILTER_NODE_OR) == outcome;
 	const struct filter_node *child;
 	struct filter_terms terms = {};
 
-	if (node->kind == FILTER_NODE_TEST) {
-		struct filter_cond *cond = lower_test(b, node->test);
-
-		return node->test->op == FILTER_OP_NE ? filter_cond__not(b, cond) : cond;
-	}
+	if (node->kind == FILTER_NODE_TEST)
+		return lower_test(b, node->test, outcome);
 	if (node->kind == FILTER_NODE_NOT)
-		return filter_cond__not(b, filter_cond__from_node(b, node->children));
+		return lower_node(b, node->children, !outcome);
 
 	filter_node__for_each_child(node, child)
-		filter_terms__add(b, &terms, filter_cond__from_node(b, child));
-	return filter_cond__join(b, node->kind == FILTER_NODE_OR ? FILTER_COND_OR : FILTER_COND_AND,
-				 &terms);
+		filter_terms__add(b, &terms, lower_node(b, child, outcome));
+	return filter_cond__join(b, any ? FILTER_COND_OR : FILTER_COND_AND, &terms);
+}
+
+struct filter_cond *filter_cond__from_node(struct filter_builder *b,
+					   const struct filter_node *node)
+{
+	return lower_node(b, node, true);
 }
 
 struct filter_cond *filter_cond__from_nodes(struct filter_builder *b,

@@ -181,6 +181,8 @@ static struct filter_cond *merge(struct filter_builder *b, enum filter_cond_kind
 
 	merged = filter_cond__in(b, tests[0]->operand, all);
 	merged->position = tests[0]->position;
+	for (int i = 0; i < nr; i++)
+		merged->parts |= tests[i]->parts;
 	return kind == FILTER_COND_AND ? filter_cond__not(b, merged) : merged;
 }
 

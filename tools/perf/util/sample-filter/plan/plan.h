@@ -5,33 +5,38 @@
  * and goes on to a later step or to a verdict. Names, constants, valid bits and
  * missing values have all been turned into such steps, so a back end knows no field.
  *
+ * A plan drops a sample only if the evaluator would, and keeps one that it cannot decide.
+ * It says which parts of the filter it decides exactly; the others need the evaluator.
+ *
  *	lower.c, lower-names.c	the tree of tests to a condition (cond.h)
  *	optimise.c		simplifies a condition as it is built
+ *	weaken.c		leaves out what a stage cannot fetch, or has no room for
  *	steps.c			the condition to steps
  */
 #ifndef __PERF_FILTER_PLAN_H
 #define __PERF_FILTER_PLAN_H
 
-#include "../lang/bss.h"
+#include <limits.h>
+
 #include "../lang/filter.h"
 #include "../lang/glob.h"
 #include "ranges.h"
 
-/* What an address range is measured from, so that it holds in every process. */
-enum filter_addr_base {
-	FILTER_ADDR_KERNEL,	/* nothing: they are addresses */
-	FILTER_ADDR_EXE,	/* mm->start_code, in a task's executable */
-	FILTER_ADDR_MAPPED,	/* the start of any other file; offsets run on into its .bss */
+/* What an area's ranges are measured from, so that they hold in every process. */
+enum filter_area_base {
+	FILTER_AREA_KERNEL,	/* nothing: they are addresses */
+	FILTER_AREA_EXE,	/* mm->start_code, in a task's executable */
+	FILTER_AREA_MAPPED,	/* the start of the file that is mapped at ip */
 };
 
-/* Where a symbol or a file is. */
-struct filter_addr_range {
-	enum filter_addr_base kind;
-	uint64_t file;		/* filter_file_id(), or 0 for the kernel */
-	struct filter_range range;
-	uint16_t page_offset;	/* the low 12 bits of the address at range.low */
-	bool in_bss;		/* some of it lies in the anonymous mapping: see ../lang/bss.h */
-	uint64_t bss_start;	/* then: where that mapping begins, measured as @range is */
+/*
+ * What is certain of a dso, sym or data_sym test in one file that perf has indexed,
+ * with '!=' taken as '=='. Anywhere else the test is undecided.
+ */
+struct filter_area {
+	enum filter_area_base base;
+	uint64_t stamp;			/* filter_file_stamp(), or 0 for the kernel */
+	struct filter_ranges where[2];	/* it is false, and true */
 };
 
 /* The @size bytes at @offset in a source, in the machine's byte order, ANDed with @mask. */
@@ -52,7 +57,19 @@ struct filter_step {
 	struct filter_ranges ranges;
 	const char *glob;	/* if set, the step matches this with its source, a string */
 	int if_true, if_false;
+	uint64_t parts;		/* FILTER_PART_BIT() of those that it comes from */
 };
+
+/* The last bit stands for all further parts. */
+#define FILTER_PART_BIT(index)	(1ULL << ((index) < 63 ? (index) : 63))
+
+/* What a stage can run. */
+struct filter_limits {
+	uint64_t lacks;		/* the sources that it cannot fetch */
+	int steps, ranges, globs;
+};
+
+#define FILTER_NO_LIMITS	((struct filter_limits) { 0, INT_MAX, INT_MAX, INT_MAX })
 
 /* What is known of every sample that will reach the filter. */
 struct filter_constraints {
@@ -67,15 +84,18 @@ struct filter_plan {
 	int nr_steps;
 	int start;		/* 0, or without steps FILTER_KEEP or FILTER_DROP */
 	uint64_t sources;	/* FILTER_SRC_BIT() of those that the steps read */
-	struct filter_bss_reach bss;
+	bool *exact;		/* for each part: no sample that fails it is kept */
 	struct filter_arena arena;
 };
 
-/* Lower the AND of @nodes, whose names have been looked up. Release the plan even on error. */
-int filter_plan__lower(struct filter_plan *plan, const struct filter_node * const *nodes, int nr,
-		       const struct filter_constraints *constraints, struct filter_error *err);
+/* Lower the AND of @parts, whose names have been looked up. Release the plan even on error. */
+int filter_plan__lower(struct filter_plan *plan, const struct filter_node * const *parts, int nr,
+		       const struct filter_constraints *constraints,
+		       const struct filter_limits *limits, struct filter_error *err);
 void filter_plan__release(struct filter_plan *plan);
 bool filter_plan__equal(const struct filter_plan *a, const struct filter_plan *b);
+/* A line for each step. */
+void filter_plan__print(const struct filter_plan *plan, FILE *out);
 
 /* The bits of pt_regs that tell user from kernel mode. */
 struct filter_mode_bits {

@@ -63,9 +63,36 @@ struct filter_ranges filter_ranges__invert(const struct filter_ranges *set, uint
 
 bool filter_ranges__has(const struct filter_ranges *set, uint64_t number)
 {
-	for (int i = 0; i < set->nr; i++) {
-		if (number >= set->at[i].low && number <= set->at[i].high)
+	int low = 0, high = set->nr;
+
+	while (low < high) {
+		int middle = (low + high) / 2;
+
+		if (number < set->at[middle].low)
+			high = middle;
+		else if (number > set->at[middle].high)
+			low = middle + 1;
+		else
 			return true;
 	}
 	return false;
+}
+
+void filter_ranges__widen(struct filter_ranges *set, int most)
+{
+	for (int bits = 1; set->nr > most && set->nr > 1; bits++) {
+		int spare = set->nr - most, nr = 1;
+
+		for (int i = 1; i < set->nr; i++) {
+			uint64_t gap = set->at[i].low - set->at[nr - 1].high;
+
+			if (spare && (bits == 64 || !(gap >> bits))) {
+				set->at[nr - 1].high = set->at[i].high;
+				spare--;
+			} else {
+				set->at[nr++] = set->at[i];
+			}
+		}
+		set->nr = nr;
+	}
 }

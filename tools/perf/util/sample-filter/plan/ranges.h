@@ -27,6 +27,9 @@ struct filter_ranges filter_ranges__invert(const struct filter_ranges *set, uint
 
 /* Sort and merge the ranges, and cut off what is above @max. It cannot grow afterwards. */
 void filter_ranges__normalise(struct filter_ranges *set, uint64_t max);
+/* These are for normalised sets. */
 bool filter_ranges__has(const struct filter_ranges *set, uint64_t number);
+/* Close the narrowest gaps, until no more than @most ranges are left, but at least one. */
+void filter_ranges__widen(struct filter_ranges *set, int most);
 
 #endif /* __PERF_FILTER_RANGES_H */

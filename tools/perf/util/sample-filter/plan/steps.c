@@ -86,6 +86,7 @@ static void prepend(struct filter_plan *plan, const struct filter_cond *cond, in
 	step = &plan->steps[--plan->start];
 	step->operand = cond->operand;
 	step->glob = cond->glob;
+	step->parts = cond->parts;
 	step->if_true = cond->negated ? if_false : if_true;
 	step->if_false = cond->negated ? if_true : if_false;
 	if (!cond->glob)
@@ -93,20 +94,37 @@ static void prepend(struct filter_plan *plan, const struct filter_cond *cond, in
 	plan->sources |= FILTER_SRC_BIT(cond->operand.source);
 }
 
-int filter_plan__lower(struct filter_plan *plan, const struct filter_node * const *nodes, int nr,
-		       const struct filter_constraints *constraints, struct filter_error *err)
+static void set_part(struct filter_cond *cond, int index)
+{
+	cond->parts = FILTER_PART_BIT(index);
+	for (int i = 0; i < cond->nr_terms; i++)
+		set_part(cond->terms[i], index);
+}
+
+int filter_plan__lower(struct filter_plan *plan, const struct filter_node * const *parts, int nr,
+		       const struct filter_constraints *constraints,
+		       const struct filter_limits *limits, struct filter_error *err)
 {
 	struct filter_builder b = { .arena = &plan->arena, .constraints = constraints };
+	struct filter_terms terms = { .nr = nr };
 	struct filter_cond *cond;
 
 	memset(plan, 0, sizeof(*plan));
-	cond = filter_cond__from_nodes(&b, nodes, nr);
-	if (b.long_glob)
-		return filter_error__set(err, &b.long_glob->span,
-					 "the glob is too long: the limit is %d, stars aside",
-					 FILTER_MAX_GLOB);
+	plan->exact = filter_arena__alloc(&plan->arena, nr, sizeof(*plan->exact));
+	terms.at = filter_arena__alloc(&plan->arena, nr, sizeof(*terms.at));
+	if (plan->arena.failed)
+		return filter_error__no_memory(err);
 
-	plan->bss = b.bss;
+	for (int i = 0; i < nr; i++) {
+		b.inexact = false;
+		terms.at[i] = filter_cond__from_node(&b, parts[i]);
+		plan->exact[i] = !b.inexact || terms.at[i]->kind == FILTER_COND_FALSE;
+	}
+	filter_conds__weaken(&b, terms.at, plan->exact, nr, limits);
+	for (int i = 0; i < nr; i++)
+		set_part(terms.at[i], i);
+	cond = filter_cond__join(&b, FILTER_COND_AND, &terms);
+
 	plan->nr_steps = count_steps(cond);
 	plan->steps = filter_arena__alloc(&plan->arena, plan->nr_steps, sizeof(*plan->steps));
 	plan->start = plan->nr_steps;
@@ -136,8 +154,7 @@ static bool same_step(const struct filter_step *a, const struct filter_step *b)
 
 bool filter_plan__equal(const struct filter_plan *a, const struct filter_plan *b)
 {
-	bool equal = a->nr_steps == b->nr_steps && a->start == b->start &&
-		     a->bss.start == b->bss.start && a->bss.end == b->bss.end;
+	bool equal = a->nr_steps == b->nr_steps && a->start == b->start;
 
 	for (int i = 0; equal && i < a->nr_steps; i++)
 		equal = same_step(&a->steps[i], &b->steps[i]);

@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Attaching a filter's program. libbpf's own function would enable the event as well. */
+#include <errno.h>
 #include <stdlib.h>
-#include <linux/string.h>
 #include <sys/ioctl.h>
 #include <bpf/bpf.h>
 #include <internal/xyarray.h>
 #include <perf/threadmap.h>
 
 #include "live-private.h"
-#include "util/debug.h"
 #include "util/kernel-support/features.h"
 #include "util/rlimit.h"
 
@@ -40,7 +39,6 @@ int live_filter__attach(struct evsel *evsel, int prog_fd, bool early, u64 cookie
 	/* When a thread exits while events are opened, @fds keeps a stale column at its end. */
 	int nr_threads = perf_thread_map__nr(evsel->core.threads);
 	int nr = xyarray__max_x(fds) * nr_threads;
-	char reason[STRERR_BUFSIZE];
 	int err = 0;
 
 	live->early = early && kernel_has(KERNEL_EARLY_DISCARD);
@@ -61,9 +59,5 @@ int live_filter__attach(struct evsel *evsel, int prog_fd, bool early, u64 cookie
 			err = attach_one(live, event_fd, prog_fd, cookie);
 		}
 	}
-
-	if (err)
-		pr_err("Error: --filter: cannot attach the filter to %s: %s\n", evsel__name(evsel),
-		       str_error_r(-err, reason, sizeof(reason)));
 	return err;
 }

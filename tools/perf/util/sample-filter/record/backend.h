@@ -6,11 +6,14 @@
 #include <linux/types.h>
 
 #include "util/sample-filter/backend/ebpf-fetch.h"
+#include "util/sample-filter/common/sample.h"
 
 struct evsel;
 struct filter_program;
 struct live_backend;
+struct live_names;
 struct live_option;
+struct target;
 
 /* The sample filter of one event: evsel->live_filter. */
 struct live_filter {
@@ -19,38 +22,57 @@ struct live_filter {
 	const struct filter_node **parts;	/* their top-level terms, also ANDed */
 	int nr_parts;
 
-	struct filter_plan plan;	/* what the PMU leaves to BPF */
-	struct filter_kernel kernel;
-	const struct live_backend *backend;	/* NULL if the plan keeps everything */
-	void *priv;			/* the back end's */
+	struct live_names *names;	/* the evlist's */
+	struct target *target;
 
+	/* The kernel stage */
+	struct filter_plan plan;	/* as much of what the PMU leaves as it can run */
+	struct filter_kernel kernel;
+	const struct live_backend *backend;	/* NULL if there is no such stage */
+	bool wants_privilege;		/* that is why there is none */
+	void *priv;			/* the back end's */
 	bool early;			/* it runs before the sample is prepared */
 	int *links;
 	int nr_links;
+	bool unattached;		/* some descriptor has not got the program */
+
+	/* The perf stage */
+	bool leaks;			/* it must check again what the plan decides */
+	struct sample_judge judge;	/* without parts if there is no such stage */
+	struct live_filter *twin;	/* a ring of events whose samples cannot be told apart */
+	u64 dropped_by_perf;
 };
 
-struct live_counts {
-	u64 dropped;
-	u64 undecided;
-};
-
-/* Those that can fail print why, and return a negative errno. */
+/* Those that can fail print nothing, and return a negative errno. */
 struct live_backend {
 	const char *name;	/* for -v */
-	/* Could this plan be run? Asked before any output is touched; no event is open yet. */
-	int (*precheck)(struct evsel *evsel);
-	/* Start filtering @evsel. All events of its evlist are open, and have their plans. */
-	int (*prepare)(struct evsel *evsel);
-	/* Since prepare(). Dropped samples need counting only without PERF_FORMAT_DROPPED. */
-	void (*counts)(struct evsel *evsel, struct live_counts *counts);
-	/* Also called if prepare() failed or never ran. */
+	/* The sources for which it may keep a sample instead of reading them, locks aside. */
+	u64 may_withhold;
+
+	/* Those of @sources that it cannot read at all. */
+	u64 (*lacks)(const struct filter_kernel *kernel, u64 sources);
+	/*
+	 * Optional: is there room for @evsel's plan beside those of earlier events? If not,
+	 * it lowers the sizes in @limits for the next try, or to 0 if none is left to make.
+	 */
+	bool (*fits)(struct evsel *evsel, struct filter_limits *limits);
+	/* Give the plan to the kernel. All events of the evlist are open, and have their plans. */
+	int (*load)(struct evsel *evsel);
+	int (*attach)(struct evsel *evsel);
+	/* Since attach(). They are counted only for an event without PERF_FORMAT_DROPPED. */
+	u64 (*dropped)(struct evsel *evsel);
+	/* Optional: the step->parts of the last step that has dropped a sample, or 0 if unknown. */
+	u64 (*furthest_parts)(struct evsel *evsel);
+	/* Also called if load() failed or never ran. */
 	void (*destroy)(struct evsel *evsel);
 };
 
 /* For a process with CAP_BPF and CAP_PERFMON. */
 extern const struct live_backend live_backend_compiled;
-/* For any other. */
+/* For any other, if root has pinned it. */
 extern const struct live_backend live_backend_pinned;
+/* The one that this process can use, or NULL. */
+const struct live_backend *live_backend__choose(void);
 
 /*
  * Attach a program to every descriptor of @evsel without enabling the event:

@@ -5,20 +5,18 @@
 #include <unistd.h>
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
-#include <linux/string.h>
 #include <linux/zalloc.h>
 #include <perf/threadmap.h>
 
 #include "util/sample-filter/backend/ebpf.h"
 #include "live-private.h"
-#include "util/sample-filter/common/option.h"
-#include "util/debug.h"
 
 /* Events with the same plan share a program, and each has an element of its counters. */
 struct shared_program {
 	int users;
 	int prog_fd;
 	int counters_fd;
+	int marks_fd;
 	bool keyed;	/* the counters are found by cookie; only with several users */
 };
 
@@ -50,25 +48,6 @@ static bool can_share(const struct evsel *a, const struct evsel *b)
 	       x->kernel.prepared == y->kernel.prepared && filter_plan__equal(&x->plan, &y->plan);
 }
 
-static int generate(struct evsel *evsel, struct filter_program *program)
-{
-	const struct live_filter *live = evsel->live_filter;
-	struct filter_error err;
-
-	if (filter_program__generate(program, &live->plan, &live->kernel, &err))
-		return sample_filter__report(&err);
-	return 0;
-}
-
-static int compiled__precheck(struct evsel *evsel)
-{
-	struct filter_program program = {};
-	int err = generate(evsel, &program);
-
-	bpf_emit__release(&program.code);
-	return err;
-}
-
 /* Returns the map's descriptor, or 0 if the plan has no globs. */
 static int make_globs(const struct filter_plan *plan)
 {
@@ -92,45 +71,48 @@ static int make_globs(const struct filter_plan *plan)
 	return err ?: fd;
 }
 
-static int report_failure(const char *what, int err)
+/* Only a filter of several parts needs marks, to tell at which of them its samples fail. */
+static bool needs_marks(const struct filter_plan *plan, const struct shared_program *shared)
 {
-	char reason[STRERR_BUFSIZE];
-
-	pr_err("Error: --filter: cannot %s: %s\n", what, str_error_r(-err, reason, sizeof(reason)));
-	if (err == -E2BIG)
-		pr_err("    the filter is too much for this kernel's verifier\n");
-	else if (verbose <= 0)
-		pr_err("    -v shows what the kernel says\n");
-	return err;
+	return shared->users == 1 && plan->nr_steps &&
+	       plan->steps[0].parts != plan->steps[plan->nr_steps - 1].parts;
 }
 
 static int build_program(struct evsel *evsel, struct shared_program *shared, bool inherited)
 {
-	const struct filter_plan *plan = &evsel->live_filter->plan;
-	struct filter_program program = { .count_drops = counts_drops(evsel) };
+	const struct live_filter *live = evsel->live_filter;
+	struct filter_program program = {};
 	int err;
 
-	if (program.count_drops || filter_plan__can_be_undecided(plan)) {
+	if (counts_drops(evsel)) {
 		shared->counters_fd = bpf_map_create(BPF_MAP_TYPE_PERCPU_ARRAY, "filter_counters",
-						     sizeof(u32), sizeof(struct filter_counters),
-						     shared->users + 1, NULL);
+						     sizeof(u32), sizeof(u64), shared->users + 1,
+						     NULL);
 		if (shared->counters_fd < 0)
-			return report_failure("make a BPF map", shared->counters_fd);
+			return shared->counters_fd;
 		program.counters_fd = shared->counters_fd;
 		shared->keyed = shared->users > 1;
 		if (shared->keyed)
 			program.key = inherited ? FILTER_KEY_PARENT_COOKIE : FILTER_KEY_COOKIE;
 	}
 
-	program.globs_fd = make_globs(plan);
-	if (program.globs_fd < 0)
-		return report_failure("make a BPF map", program.globs_fd);
+	if (needs_marks(&live->plan, shared)) {
+		shared->marks_fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, "filter_marks", sizeof(u32),
+						  live->plan.nr_steps, 1, NULL);
+		if (shared->marks_fd < 0)
+			return shared->marks_fd;
+		program.marks_fd = shared->marks_fd;
+	}
 
-	err = generate(evsel, &program);
+	program.globs_fd = make_globs(&live->plan);
+	if (program.globs_fd < 0)
+		return program.globs_fd;
+
+	err = filter_program__generate(&program, &live->plan, &live->kernel);
 	if (!err) {
 		shared->prog_fd = live_kernel__load_program("perf_filter", &program);
 		if (shared->prog_fd < 0)
-			err = report_failure("load the BPF program", shared->prog_fd);
+			err = shared->prog_fd;
 		else
 			live_kernel__add_metadata(shared->prog_fd);
 	}
@@ -150,7 +132,7 @@ static int load_for_all(struct evsel *first)
 
 	if (!shared)
 		return -ENOMEM;
-	*shared = (struct shared_program) { .prog_fd = -1, .counters_fd = -1 };
+	*shared = (struct shared_program) { .prog_fd = -1, .counters_fd = -1, .marks_fd = -1 };
 
 	evlist__for_each_entry_from(first->evlist, evsel) {
 		struct compiled *compiled;
@@ -175,36 +157,59 @@ static u32 key_of(const struct compiled *compiled)
 	return compiled->shared->keyed ? compiled->number : 0;
 }
 
-static int compiled__prepare(struct evsel *evsel)
+static int compiled__load(struct evsel *evsel)
+{
+	return evsel->live_filter->priv ? 0 : load_for_all(evsel);
+}
+
+static int compiled__attach(struct evsel *evsel)
 {
 	struct live_filter *live = evsel->live_filter;
-	int err = live->priv ? 0 : load_for_all(evsel);
 	bool late = filter_kernel__is_late(&live->kernel, live->plan.sources);
 	const struct compiled *compiled = live->priv;
 
-	return err ?: live_filter__attach(evsel, compiled->shared->prog_fd, !late,
-					  key_of(compiled));
+	return live_filter__attach(evsel, compiled->shared->prog_fd, !late, key_of(compiled));
 }
 
-static void compiled__counts(struct evsel *evsel, struct live_counts *counts)
+static u64 compiled__dropped(struct evsel *evsel)
 {
 	const struct compiled *compiled = evsel->live_filter->priv;
 	int nr_cpus = libbpf_num_possible_cpus();
-	struct filter_counters *per_cpu;
+	u64 *per_cpu, dropped = 0;
 	u32 key;
 
 	if (!compiled || compiled->shared->counters_fd < 0 || nr_cpus < 0)
-		return;
+		return 0;
 
 	key = key_of(compiled);
 	per_cpu = calloc(nr_cpus, sizeof(*per_cpu));
 	if (per_cpu && !bpf_map_lookup_elem(compiled->shared->counters_fd, &key, per_cpu)) {
-		for (int cpu = 0; cpu < nr_cpus; cpu++) {
-			counts->dropped += per_cpu[cpu].dropped;
-			counts->undecided += per_cpu[cpu].undecided;
-		}
+		for (int cpu = 0; cpu < nr_cpus; cpu++)
+			dropped += per_cpu[cpu];
 	}
 	free(per_cpu);
+	return dropped;
+}
+
+static u64 compiled__furthest_parts(struct evsel *evsel)
+{
+	const struct compiled *compiled = evsel->live_filter->priv;
+	const struct filter_plan *plan = &evsel->live_filter->plan;
+	int step = plan->nr_steps - 1, key = 0;
+	u64 parts = 0;
+	u8 *marks;
+
+	if (!compiled || compiled->shared->marks_fd < 0)
+		return 0;
+
+	marks = malloc(plan->nr_steps);
+	if (marks && !bpf_map_lookup_elem(compiled->shared->marks_fd, &key, marks)) {
+		while (step && !marks[step])
+			step--;
+		parts = plan->steps[step].parts;
+	}
+	free(marks);
+	return parts;
 }
 
 static void compiled__destroy(struct evsel *evsel)
@@ -216,6 +221,8 @@ static void compiled__destroy(struct evsel *evsel)
 			close(compiled->shared->prog_fd);
 		if (compiled->shared->counters_fd >= 0)
 			close(compiled->shared->counters_fd);
+		if (compiled->shared->marks_fd >= 0)
+			close(compiled->shared->marks_fd);
 		free(compiled->shared);
 	}
 	zfree(&evsel->live_filter->priv);
@@ -223,8 +230,10 @@ static void compiled__destroy(struct evsel *evsel)
 
 const struct live_backend live_backend_compiled = {
 	.name		= "compiled BPF",
-	.precheck	= compiled__precheck,
-	.prepare	= compiled__prepare,
-	.counts		= compiled__counts,
+	.lacks		= filter_kernel__lacks,
+	.load		= compiled__load,
+	.attach		= compiled__attach,
+	.dropped	= compiled__dropped,
+	.furthest_parts	= compiled__furthest_parts,
 	.destroy	= compiled__destroy,
 };

@@ -103,6 +103,7 @@ void live_kernel__describe(struct filter_kernel *kernel)
 	*kernel = (struct filter_kernel) {
 		.e_machine = pt_regs_host_machine(),
 		.big_endian = host_is_bigendian(),
+		.unprepared = !kernel_has(KERNEL_PREPARED_SAMPLE),
 		.regs_size = offsetof(struct bpf_perf_event_data, sample_period),
 		.page_shift = __ffs(page_size),
 		.member = kernel_member,

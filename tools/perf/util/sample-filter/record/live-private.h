@@ -7,6 +7,7 @@
 #include "live.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
+#include "util/sample-filter/pmu/blind-spots.h"
 
 /* One --filter option. */
 struct live_option {
@@ -19,6 +20,7 @@ struct live_option {
 /* evlist->sample_filters */
 struct live_options {
 	struct live_option *first;
+	struct live_names *names;	/* from the check on */
 	bool checked;
 	int err;		/* of the check */
 };
@@ -27,14 +29,27 @@ struct live_options {
 	for ((option) = (options)->first; (option); (option) = (option)->next)
 
 /* The next event after @evsel that has a filter; NULL starts and ends. */
-struct evsel *evlist__next_filtered(struct evlist *evlist, struct evsel *evsel);
+static inline struct evsel *evlist__next_filtered(struct evlist *evlist, struct evsel *evsel)
+{
+	evsel = evsel ? evsel__next(evsel) : evlist__first(evlist);
+	evlist__for_each_entry_from(evlist, evsel) {
+		if (evsel->live_filter)
+			return evsel;
+	}
+	return NULL;
+}
 
 #define evlist__for_each_filtered(evlist, evsel) \
 	for ((evsel) = NULL; ((evsel) = evlist__next_filtered(evlist, evsel));)
 
 /* The next of the tests in the options of @live; NULL starts and ends. *@index starts at 0. */
-const struct filter_test *live_filter__next_test(const struct live_filter *live,
-						 const struct filter_test *test, int *index);
+static inline const struct filter_test *
+live_filter__next_test(const struct live_filter *live, const struct filter_test *test, int *index)
+{
+	if (test && test->next)
+		return test->next;
+	return *index < live->nr_options ? live->options[(*index)++]->filter.tests : NULL;
+}
 
 #define live_filter__for_each_test(live, test, index) \
 	for ((index) = 0, (test) = NULL; ((test) = live_filter__next_test(live, test, &(index)));)
@@ -51,17 +66,33 @@ void evsel__fprintf_driver_terms(const struct evsel *evsel, const struct filter_
 void evsel__suggest_hardware_terms(const struct evsel *evsel,
 				   const struct filter_constraints *constraints, FILE *out);
 
-void evlist__track_cgroups_for_filters(struct evlist *evlist, struct record_opts *opts);
+/* Before the events are configured: ask for the records that the filters' names need. */
+int evlist__track_for_filters(struct evlist *evlist, struct record_opts *opts);
 
+/* stages.c */
+void evsel__filter_constraints(struct evsel *evsel, struct filter_constraints *constraints);
+enum filter_blind_spot evsel__blind_spot(struct evsel *evsel);
 /*
- * Push down to the PMU what it can do, and ask the back end whether it will be able to
+ * Push down to the PMU what it can do, and see that the other stages will be able to
  * do the rest. The event is not configured yet: @user_only says that it will
  * exclude the kernel.
  */
 int evsel__precheck_filter(struct evsel *evsel, bool user_only);
-/* Make the plan, and choose the back end, for an event that is open. */
-int evsel__plan_filter(struct evsel *evsel);
-/* For -v: the expression, and what runs each part of it. */
-void evsel__explain_filter(struct evsel *evsel);
+
+/* For an open event: make the plan and choose the back end. The last @attempt has none. */
+#define LIVE_NR_ATTEMPTS	5
+int evsel__plan_filter(struct evsel *evsel, int attempt);
+/* Then choose the parts that are left to perf. */
+int evsel__plan_perf_stage(struct evsel *evsel);
+
+/* credentials.c: set @cred to that of all sampled tasks, or return why it is not certain. */
+const char *evsel__settle_cred(const struct evsel *evsel, struct target *target, u64 *cred);
+
+/* start.c */
+int evlist__start_stages(struct evlist *evlist);
+
+/* explain.c: the notes and warnings, and with -v what runs each part. */
+void evlist__explain_stages(struct evlist *evlist);
+void live_backend__note_refusal(const struct live_backend *backend, int err);
 
 #endif /* __PERF_SAMPLE_FILTER_LIVE_PRIVATE_H */

@@ -5,11 +5,13 @@
 #include <linux/zalloc.h>
 
 #include "util/bpf-gen/regs.h"
+#include "judge.h"
 #include "live-private.h"
-#include "util/sample-filter/names/resolve.h"
+#include "util/sample-filter/names/scope.h"
 #include "util/sample-filter/common/option.h"
 #include "util/debug.h"
 #include "util/event.h"
+#include "util/off_cpu.h"
 #include "util/record.h"
 #include "util/util.h"
 
@@ -87,24 +89,6 @@ int evlist__add_sample_filter(struct evlist *evlist, struct evsel *evsel, const 
 	return (*option)->for_all ? 0 : evsel__add_option(evsel, *option);
 }
 
-struct evsel *evlist__next_filtered(struct evlist *evlist, struct evsel *evsel)
-{
-	evsel = evsel ? evsel__next(evsel) : evlist__first(evlist);
-	evlist__for_each_entry_from(evlist, evsel) {
-		if (evsel->live_filter)
-			return evsel;
-	}
-	return NULL;
-}
-
-const struct filter_test *live_filter__next_test(const struct live_filter *live,
-						 const struct filter_test *test, int *index)
-{
-	if (test && test->next)
-		return test->next;
-	return *index < live->nr_options ? live->options[(*index)++]->filter.tests : NULL;
-}
-
 static int refuse(const char *message, const char *hint)
 {
 	struct filter_error err;
@@ -122,14 +106,15 @@ int evlist__refuse_sample_filters(struct evlist *evlist)
 		      "use 'perf record', which ends by saying how many samples it kept");
 }
 
-/* Do its samples come from the kernel's overflow handler, where a filter runs? */
+/* Do its samples come from the kernel's overflow handler, or from perf's own program? */
 static bool evsel__can_be_filtered(struct evsel *evsel)
 {
 	const struct perf_event_attr *attr = &evsel->core.attr;
 
+	if (evsel__is_bpf_output(evsel))
+		return evsel__name_is(evsel, OFFCPU_EVENT);
 	return attr->type != PERF_TYPE_TRACEPOINT && !evsel__is_aux_event(evsel) &&
-	       !evsel__is_bpf_output(evsel) && !evsel__is_dummy_event(evsel) &&
-	       !evsel__is_non_perf_event_open_pmu(evsel);
+	       !evsel__is_dummy_event(evsel) && !evsel__is_non_perf_event_open_pmu(evsel);
 }
 
 bool evlist__may_filter_all(struct evlist *evlist)
@@ -137,7 +122,10 @@ bool evlist__may_filter_all(struct evlist *evlist)
 	struct evsel *evsel;
 
 	evlist__for_each_entry(evlist, evsel) {
-		if (!evsel__can_be_filtered(evsel))
+		enum filter_blind_spot blind = evsel__blind_spot(evsel);
+
+		if (!evsel__can_be_filtered(evsel) || blind == FILTER_SEES_WRONG_TASK ||
+		    blind == FILTER_SEES_NOTHING)
 			return false;
 	}
 	return live_kernel__may_load();
@@ -213,21 +201,40 @@ static bool will_exclude_kernel(const struct evsel *evsel, const struct record_o
 static int look_up_names(struct evlist *evlist, struct record_opts *opts, const char **workload)
 {
 	struct name_scope scope = { .workload = workload, .target = &opts->target };
+	struct live_options *options = *evlist__sample_filters(evlist);
 	struct live_option *option;
 	struct filter_error err;
 	struct evsel *evsel;
+	bool kernel = false;
 	int ret = 0;
 
+	options->names = zalloc(sizeof(*options->names));
+	if (!options->names)
+		return -ENOMEM;
+	live_names__init(options->names);
+	scope.resolver = &options->names->resolver;
 	scope.threads = evlist__core(evlist)->threads;
-	evlist__for_each_filtered(evlist, evsel)
-		scope.kernel |= !will_exclude_kernel(evsel, opts);
 
-	live_options__for_each(*evlist__sample_filters(evlist), option) {
-		if (!ret && name_scope__resolve(&scope, &option->filter, &err))
-			ret = sample_filter__report(&err);
+	evlist__for_each_filtered(evlist, evsel) {
+		evsel->live_filter->names = options->names;
+		evsel->live_filter->target = &opts->target;
+		kernel |= !will_exclude_kernel(evsel, opts);
+	}
+	live_options__for_each(options, option)
+		name_resolver__add(scope.resolver, &option->filter);
+	if (kernel && scope.resolver->nr_slots)
+		scope.kernel = live_names__machine(options->names, /*with_kernel=*/true);
+
+	live_options__for_each(options, option)
+		ret = ret ?: name_scope__check(&scope, &option->filter, &err);
+	live_options__for_each(options, option) {
+		if (!ret && scope.resolver->nr_slots && live_backend__choose())
+			name_scope__index(&scope, &option->filter);
+		if (!ret && (option->filter.arena.failed || name_resolver__failed(scope.resolver)))
+			ret = filter_error__no_memory(&err);
 	}
 	name_scope__exit(&scope);
-	return ret;
+	return ret ? sample_filter__report(&err) : 0;
 }
 
 static int check_all(struct evlist *evlist, struct record_opts *opts, const char **workload)
@@ -259,8 +266,7 @@ static int check_all(struct evlist *evlist, struct record_opts *opts, const char
 		if (err)
 			return err;
 	}
-	evlist__track_cgroups_for_filters(evlist, opts);
-	return 0;
+	return evlist__track_for_filters(evlist, opts);
 }
 
 int evlist__check_sample_filters(struct evlist *evlist, struct record_opts *opts,
@@ -293,42 +299,34 @@ int evlist__start_sample_filters(struct evlist *evlist, struct evsel **err_evsel
 		/* The members of a ':S' group are only read. */
 		if (!evsel->core.attr.sample_period)
 			evsel__exit_sample_filter(evsel);
-		else
-			err = err ?: evsel__plan_filter(evsel);
 	}
-
-	evlist__for_each_filtered(evlist, evsel) {
-		if (err)
-			break;
-		*err_evsel = evsel;
-		if (evsel->live_filter->backend)
-			err = evsel->live_filter->backend->prepare(evsel);
-		if (!err && verbose > 0)
-			evsel__explain_filter(evsel);
-	}
+	err = err ?: evlist__start_stages(evlist);
 
 	live_kernel__forget();
 	errno = -err;
 	return err;
 }
 
-static struct live_counts evsel__filter_counts(struct evsel *evsel)
-{
-	struct live_counts counts = {};
-
-	if (evsel->live_filter && evsel->live_filter->backend)
-		evsel->live_filter->backend->counts(evsel, &counts);
-	return counts;
-}
-
 u64 evsel__filter_dropped_count(struct evsel *evsel)
 {
-	return evsel__filter_counts(evsel).dropped;
+	const struct live_filter *live = evsel->live_filter;
+
+	return live && live->backend ? live->backend->dropped(evsel) : 0;
 }
 
-u64 evsel__filter_undecided_count(struct evsel *evsel)
+u64 evsel__dropped_by_perf(const struct evsel *evsel)
 {
-	return evsel__filter_counts(evsel).undecided;
+	const struct live_filter *live = evsel->live_filter;
+
+	return live ? __atomic_load_n(&live->dropped_by_perf, __ATOMIC_RELAXED) : 0;
+}
+
+void evlist__filters_saw_comm(struct evlist *evlist, const char *name)
+{
+	const struct live_options *options = *evlist__sample_filters(evlist);
+
+	if (options && options->names)
+		seen_comms__add(&options->names->comms, name);
 }
 
 void evsel__exit_sample_filter(struct evsel *evsel)
@@ -343,6 +341,7 @@ void evsel__exit_sample_filter(struct evsel *evsel)
 	if (live->backend)
 		live->backend->destroy(evsel);
 	filter_plan__release(&live->plan);
+	free(live->judge.parts);
 	free(live->links);
 	free(live->parts);
 	free(live->options);
@@ -353,6 +352,10 @@ void evlist__exit_sample_filters(struct evlist *evlist)
 {
 	struct live_options *options = *evlist__sample_filters(evlist);
 
+	if (options && options->names) {
+		live_names__exit(options->names);
+		free(options->names);
+	}
 	while (options && options->first) {
 		struct live_option *option = options->first;
 

@@ -7,6 +7,9 @@
  *	config	after evsel__config()
  *	start	once the events are open
  *
+ * The kernel may leave samples undecided. So each goes through evsel__filter_keeps(), or
+ * in perf record through perf-stage.h.
+ *
  * Those that can fail print why, and return a negative errno.
  */
 #ifndef __PERF_SAMPLE_FILTER_LIVE_H
@@ -14,11 +17,14 @@
 
 #include <errno.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <linux/compiler.h>
 #include <linux/types.h>
 
 struct evlist;
 struct evsel;
+struct machine;
+struct perf_sample;
 struct record_opts;
 
 #ifdef HAVE_LIBBPF_SUPPORT
@@ -38,17 +44,22 @@ int evlist__start_sample_filters(struct evlist *evlist, struct evsel **err_evsel
 /* For commands that only count: fails if there is a sample filter. */
 int evlist__refuse_sample_filters(struct evlist *evlist);
 
-/* Since the start. Drops are counted only for an event without PERF_FORMAT_DROPPED. */
+/* For a command that follows tasks in @machine, and has samples in the order of time. */
+bool evsel__filter_keeps(struct evsel *evsel, struct perf_sample *sample, struct machine *machine);
+
+/* Since the start. The kernel's are counted only for an event without PERF_FORMAT_DROPPED. */
 u64 evsel__filter_dropped_count(struct evsel *evsel);
-/* Samples that were kept because the kernel could not tell. */
-u64 evsel__filter_undecided_count(struct evsel *evsel);
+u64 evsel__dropped_by_perf(const struct evsel *evsel);
+
+/* A thread has taken this name. It may be what a filter that keeps nothing was meant to test. */
+void evlist__filters_saw_comm(struct evlist *evlist, const char *name);
+/* Say which tests never held. */
+void evsel__explain_empty_filter(struct evsel *evsel, FILE *out);
 
 void evsel__exit_sample_filter(struct evsel *evsel);
 void evlist__exit_sample_filters(struct evlist *evlist);
 
 #else /* !HAVE_LIBBPF_SUPPORT */
-
-#include <stdio.h>
 
 static inline int evlist__add_sample_filter(struct evlist *evlist __maybe_unused,
 					    struct evsel *evsel __maybe_unused,
@@ -91,11 +102,22 @@ static inline u64 evsel__filter_dropped_count(struct evsel *evsel __maybe_unused
 	return 0;
 }
 
-static inline u64 evsel__filter_undecided_count(struct evsel *evsel __maybe_unused)
+static inline u64 evsel__dropped_by_perf(const struct evsel *evsel __maybe_unused)
 {
 	return 0;
 }
 
+static inline bool evsel__filter_keeps(struct evsel *evsel __maybe_unused,
+				       struct perf_sample *sample __maybe_unused,
+				       struct machine *machine __maybe_unused)
+{
+	return true;
+}
+
+static inline void evlist__filters_saw_comm(struct evlist *evlist __maybe_unused,
+					    const char *name __maybe_unused) {}
+static inline void evsel__explain_empty_filter(struct evsel *evsel __maybe_unused,
+					       FILE *out __maybe_unused) {}
 static inline void evsel__exit_sample_filter(struct evsel *evsel __maybe_unused) {}
 static inline void evlist__exit_sample_filters(struct evlist *evlist __maybe_unused) {}
 

@@ -52,7 +52,6 @@ static int describe_funcs(struct btf *btf, int number, const char *name, const i
 {
 	static const char * const names[FILTER_NR_FUNCS] = {
 		[FILTER_FUNC_CODE_VMA]	= "filter_code_vma",
-		[FILTER_FUNC_DATA_VMA]	= "filter_data_vma",
 		[FILTER_FUNC_COMM_GLOB]	= "filter_comm_glob",
 		[FILTER_FUNC_NAME_GLOB]	= "filter_name_glob",
 	};

@@ -44,14 +44,14 @@ static int dup_program(const struct bpf_program *program)
 	return fcntl(bpf_program__fd(program), F_DUPFD_CLOEXEC, 0);
 }
 
-static int load(struct filter_pin_programs *programs, bool owner_by_pid)
+static int load(struct filter_pin_programs *programs, bool owners_in_map)
 {
 	struct filter_pin_bpf *skel = filter_pin_bpf__open();
 	int err = skel ? 0 : -errno;
 
 	if (skel) {
 		describe_machine(&skel->rodata->machine);
-		skel->rodata->machine.owner_by_pid = owner_by_pid;
+		skel->rodata->machine.owners_in_map = owners_in_map;
 		err = filter_pin_bpf__load(skel);
 	}
 	if (!err) {
@@ -68,7 +68,7 @@ int filter_pin_programs__load(struct filter_pin_programs *programs)
 	char reason[STRERR_BUFSIZE];
 	int err = load(programs, false);
 
-	/* A stricter verifier needs the owner looked up by pid, at a reference for each sample. */
+	/* A stricter verifier needs the map of owners: see bpf_skel/filter_pin/owners.h. */
 	libbpf_set_print(print);
 	if (err)
 		err = load(programs, true);

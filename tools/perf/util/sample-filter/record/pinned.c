@@ -3,13 +3,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 #include <bpf/bpf.h>
-#include <linux/string.h>
 
 #include "pin-programs.h"
 #include "live-private.h"
-#include "util/sample-filter/common/option.h"
-#include "util/kernel-support/advice.h"
-#include "util/debug.h"
+#include "util/kernel-support/features.h"
 
 /* A store can fail with ENOMEM until the kernel has refilled its cache of task storage. */
 #define STORE_TRIES	100
@@ -28,46 +25,66 @@ static bool uses_pin(const struct evsel *evsel)
 	return evsel->live_filter && evsel->live_filter->backend == &live_backend_pinned;
 }
 
-static int open_programs(struct filter_pin_programs *programs)
+const struct live_backend *live_backend__choose(void)
 {
-	struct filter_error err;
-	char text[sizeof(err.message)];
-	enum filter_pin_state state = filter_pin_programs__open(programs, text, sizeof(text));
+	char text[256];
 
-	if (state == FILTER_PIN_READY)
-		return 0;
-
-	filter_error__set(&err, NULL, "this filter needs BPF, which takes privilege, and %s", text);
-	if (state == FILTER_PIN_UNSUPPORTED)
-		filter_error__hint(&err, "record without it, then use 'perf report --filter'");
-	else
-		filter_error__hint(&err, "run '" FILTER_PIN_FIX "' once, for all users; %s",
-				   advice__perf_name(), "or record as root");
-	return sample_filter__report(&err);
+	if (live_kernel__may_load())
+		return &live_backend_compiled;
+	if (kernel_has(KERNEL_PREPARED_SAMPLE) &&
+	    filter_pin__state(text, sizeof(text)) == FILTER_PIN_READY)
+		return &live_backend_pinned;
+	return NULL;
 }
 
-/* Make the request to store the plans that the events have so far. The caller frees it. */
-static int make_request(struct evlist *evlist, struct filter_pin_request **request)
+static u64 pinned__lacks(const struct filter_kernel *kernel __maybe_unused,
+			 u64 sources __maybe_unused)
 {
-	const struct filter_plan **plans = calloc(evlist__nr_entries(evlist), sizeof(*plans));
-	struct filter_error err;
+	return 0;
+}
+
+/* The plans of the events up to @last, but at most one more than fit. Returns how many. */
+static int list_plans(struct evsel *last, const struct filter_plan *plans[FILTER_TABLE_FILTERS + 1])
+{
 	struct evsel *evsel;
-	int nr = 0, ret;
+	int nr = 0;
 
-	*request = calloc(1, sizeof(**request));
-	if (plans && *request) {
-		evlist__for_each_entry(evlist, evsel) {
-			if (uses_pin(evsel))
-				plans[nr++] = &evsel->live_filter->plan;
-		}
-		(*request)->op = FILTER_PIN_STORE;
-		ret = filter_table__build(&(*request)->table, plans, nr, &err);
-	} else {
-		ret = filter_error__no_memory(&err);
+	evlist__for_each_entry(last->evlist, evsel) {
+		if (uses_pin(evsel) && nr <= FILTER_TABLE_FILTERS)
+			plans[nr++] = &evsel->live_filter->plan;
+		if (evsel == last)
+			break;
 	}
+	return nr;
+}
 
-	free(plans);
-	return ret ? sample_filter__report(&err) : 0;
+static bool shrink(struct filter_limits *limits, const struct filter_limits *to)
+{
+	bool shrinks = to->steps < limits->steps || to->ranges < limits->ranges ||
+		       to->globs < limits->globs;
+
+	limits->steps = min(limits->steps, to->steps);
+	limits->ranges = min(limits->ranges, to->ranges);
+	limits->globs = min(limits->globs, to->globs);
+	return shrinks;
+}
+
+/* First try the size of a whole table: an earlier event may have just that plan. */
+static bool pinned__fits(struct evsel *evsel, struct filter_limits *limits)
+{
+	const struct filter_plan *plans[FILTER_TABLE_FILTERS + 1];
+	int nr = list_plans(evsel, plans);
+	struct filter_limits room;
+
+	if (filter_table__room(plans, nr, &room))
+		return true;
+
+	filter_table__room(plans, 0, &room);
+	if (shrink(limits, &room))
+		return false;
+	if (!filter_table__room(plans, nr - 1, &room) || !shrink(limits, &room))
+		limits->steps = 0;
+	return false;
 }
 
 static int ask_gatekeeper(struct filter_pin_request *request)
@@ -78,52 +95,37 @@ static int ask_gatekeeper(struct filter_pin_request *request)
 	       (int)opts.retval;
 }
 
-static int pinned__precheck(struct evsel *evsel)
+static int store(struct evlist *evlist)
 {
-	struct filter_pin_request *request = NULL;
-	struct filter_pin_programs programs;
-	int err = open_programs(&programs) ?: make_request(evsel->evlist, &request);
+	struct filter_pin_request *request = calloc(1, sizeof(*request));
+	const struct filter_plan *plans[FILTER_TABLE_FILTERS + 1];
+	int nr = list_plans(evlist__last(evlist), plans), tries = 0, err;
 
-	filter_pin_programs__close(&programs);
-	free(request);
-	return err;
-}
+	if (!request)
+		return -ENOMEM;
 
-static int store(struct filter_pin_request *request)
-{
-	char reason[STRERR_BUFSIZE];
-	int err = ask_gatekeeper(request);
-
-	for (int i = 0; err == -ENOMEM && i < STORE_TRIES; i++) {
+	request->op = FILTER_PIN_STORE;
+	err = filter_table__build(&request->table, plans, nr) ?: ask_gatekeeper(request);
+	while (err == -ENOMEM && tries++ < STORE_TRIES) {
 		usleep(STORE_PAUSE_US);
 		err = ask_gatekeeper(request);
 	}
-	if (err)
-		pr_err("Error: --filter: the pinned filter does not take the table: %s\n",
-		       str_error_r(-err, reason, sizeof(reason)));
-	if (err == -EINVAL)
-		pr_err("    an older perf may have pinned it: run '" FILTER_PIN_FIX "'\n",
-		       advice__perf_name());
+	free(request);
 	return err;
 }
 
 static int store_for_all(struct evlist *evlist)
 {
-	struct filter_pin_request *request = NULL;
 	struct evsel *evsel;
+	char text[256];
 	int err;
 
-	if (stored.users) {
-		pr_err("Error: --filter: other events of this process use the pinned filter\n");
+	if (stored.users)
 		return -EBUSY;
-	}
+	if (filter_pin_programs__open(&stored.programs, text, sizeof(text)) != FILTER_PIN_READY)
+		return -ENOENT;
 
-	err = open_programs(&stored.programs);
-	if (!err)
-		err = make_request(evlist, &request);
-	if (!err)
-		err = store(request);
-	free(request);
+	err = store(evlist);
 	if (err) {
 		filter_pin_programs__close(&stored.programs);
 		return err;
@@ -142,14 +144,15 @@ static u32 filter_number(const struct evsel *evsel)
 	return (struct filter_pin_counts *)evsel->live_filter->priv - stored.counts;
 }
 
-static int pinned__prepare(struct evsel *evsel)
+static int pinned__load(struct evsel *evsel)
+{
+	return evsel->live_filter->priv ? 0 : store_for_all(evsel->evlist);
+}
+
+static int pinned__attach(struct evsel *evsel)
 {
 	struct live_filter *live = evsel->live_filter;
-	int err = live->priv ? 0 : store_for_all(evsel->evlist);
 	bool early;
-
-	if (err)
-		return err;
 
 	/* The walker finds a task's numbers in any pid namespace by itself. */
 	live->kernel.prepared &= ~FILTER_SRC(TASK);
@@ -159,13 +162,13 @@ static int pinned__prepare(struct evsel *evsel)
 				   FILTER_PIN_COOKIE(filter_number(evsel)));
 }
 
-static void pinned__counts(struct evsel *evsel, struct live_counts *counts)
+static u64 pinned__dropped(struct evsel *evsel)
 {
 	struct filter_pin_counts *last = evsel->live_filter->priv;
 	struct filter_pin_request *request;
 
 	if (!last)
-		return;
+		return 0;
 
 	request = calloc(1, sizeof(*request));
 	if (request) {
@@ -175,9 +178,7 @@ static void pinned__counts(struct evsel *evsel, struct live_counts *counts)
 			*last = request->counts;
 	}
 	free(request);
-
-	counts->dropped = last->dropped;
-	counts->undecided = last->undecided;
+	return last->dropped;
 }
 
 /* The table stays until the process ends, or stores another. */
@@ -190,8 +191,12 @@ static void pinned__destroy(struct evsel *evsel)
 
 const struct live_backend live_backend_pinned = {
 	.name		= "pinned BPF",
-	.precheck	= pinned__precheck,
-	.prepare	= pinned__prepare,
-	.counts		= pinned__counts,
+	/* An interrupt can skid into the kernel, whose registers a user may not see. */
+	.may_withhold	= FILTER_SRC(REGS),
+	.lacks		= pinned__lacks,
+	.fits		= pinned__fits,
+	.load		= pinned__load,
+	.attach		= pinned__attach,
+	.dropped	= pinned__dropped,
 	.destroy	= pinned__destroy,
 };

@@ -20,6 +20,7 @@ void evsel__describe_for_filter(struct evsel *evsel, struct filter_event *event)
 	const struct perf_pmu *pmu = sampling_pmu(evsel);
 
 	local_event__describe(&evsel->core.attr, pmu ? pmu->name : NULL, event);
+	event->clock |= evsel__is_offcpu_event(evsel);
 }
 
 static bool has_term(const struct evsel *evsel, const char *term)

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Makes events sample what their filters test, so that the file can be filtered the same way. */
+#include <linux/zalloc.h>
+
 #include "util/bpf-gen/regs.h"
+#include "judge.h"
 #include "live-private.h"
 #include "util/debug.h"
+#include "util/evsel_config.h"
 #include "util/record.h"
 
 static void note(const struct filter_test *test)
@@ -15,21 +19,44 @@ static void note(const struct filter_test *test)
 		   bit->option ?: "");
 }
 
-/* A file needs PERF_RECORD_CGROUP for the names, and perf decides that before evsel__config(). */
-void evlist__track_cgroups_for_filters(struct evlist *evlist, struct record_opts *opts)
+/* In a buffer that is overwritten, the records of tasks and mappings would be the first to go. */
+static int track_forwards(struct evlist *evlist, const struct record_opts *opts)
+{
+	struct evsel *tracker = evlist__get_tracking_event(evlist);
+	struct evsel_config_term *term = evsel__get_config_term(tracker, OVERWRITE);
+
+	if (!(term ? term->val.overwrite : opts->overwrite))
+		return 0;
+
+	tracker = evlist__findnew_tracking_event(evlist, /*system_wide=*/false);
+	term = tracker ? zalloc(sizeof(*term)) : NULL;
+	if (!term)
+		return -ENOMEM;
+	term->type = EVSEL__CONFIG_TERM_OVERWRITE;
+	list_add_tail(&term->list, &tracker->config_terms);
+	return 0;
+}
+
+int evlist__track_for_filters(struct evlist *evlist, struct record_opts *opts)
 {
 	const struct filter_test *test;
+	bool by_tasks = false;
 	struct evsel *evsel;
 	int i;
 
 	evlist__for_each_filtered(evlist, evsel) {
+		by_tasks |= evsel__is_judged_by_tasks(evsel);
 		live_filter__for_each_test(evsel->live_filter, test, i) {
+			/* A file needs PERF_RECORD_CGROUP for the names. */
 			if (test->field->type == FILTER_TYPE_CGROUP && !opts->record_cgroup) {
 				opts->record_cgroup = true;
 				note(test);
 			}
+			if (test->field->type == FILTER_TYPE_DATA_SYM)
+				opts->record_data_mmap = true;
 		}
 	}
+	return by_tasks ? track_forwards(evlist, opts) : 0;
 }
 
 static void track_data_mappings(struct evlist *evlist, struct record_opts *opts)
@@ -67,7 +94,8 @@ static void sample_field(struct evsel *evsel, struct record_opts *opts,
 	struct filter_event event;
 
 	evsel__describe_for_filter(evsel, &event);
-	if (!filter_field__suits(test->field, &event))
+	/* The program that makes these samples gives them a fixed set of fields. */
+	if (!filter_field__suits(test->field, &event) || evsel__is_offcpu_event(evsel))
 		return;
 	if (test->reg)
 		evsel->core.attr.sample_regs_intr |= 1ULL << test->reg->perf_reg;
@@ -78,6 +106,18 @@ static void sample_field(struct evsel *evsel, struct record_opts *opts,
 	if (!(*noted & filter_field__sample_bit(test->field)))
 		note(test);
 	*noted |= filter_field__sample_bit(test->field);
+}
+
+/* Any wakeup_events does that. With a large one, perf is still woken by the watermark alone. */
+static void prevent_batches(struct evsel *evsel)
+{
+	struct perf_event_attr *attr = &evsel->core.attr;
+
+	if (!evsel->live_filter->backend || evsel__blind_spot(evsel) != FILTER_MISSES_BATCHES)
+		return;
+	if (attr->watermark || !attr->wakeup_events)
+		attr->wakeup_events = INT_MAX;
+	attr->watermark = 0;
 }
 
 void evlist__config_sample_filters(struct evlist *evlist, struct record_opts *opts)
@@ -95,6 +135,7 @@ void evlist__config_sample_filters(struct evlist *evlist, struct record_opts *op
 	evlist__for_each_filtered(evlist, evsel) {
 		struct evsel *leader = evsel__leader(evsel);
 
+		prevent_batches(evsel);
 		live_filter__for_each_test(evsel->live_filter, test, i) {
 			sample_field(evsel, opts, test, &noted);
 			/* A member of a ':S' group is about to get the leader's sample_type. */

@@ -1,14 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Divides an event's filter among the event's own attributes, the PMU's driver and a back end. */
+/*
+ * Divides an event's filter among the stages: the event's own attributes and the PMU's
+ * driver, a back end in the kernel, and perf. Each gets what those before it cannot decide.
+ */
+#include <stdlib.h>
+
+#include "judge.h"
 #include "live-private.h"
 #include "util/bpf-gen/regs.h"
 #include "util/cgroup.h"
-#include "util/debug.h"
 #include "util/kernel-support/features.h"
 #include "util/sample-filter/common/option.h"
 #include "util/util.h"
 
 #define MODE(name)	(1U << FILTER_MODE_##name)
+
+#define FILE_SOURCES	(FILTER_SRC(EXE_FILE) | FILTER_SRC(CODE_FILE))
+/* What a program gets from its context and from the oldest helpers. */
+#define BASIC_SOURCES	(FILTER_SRC(IP) | FILTER_SRC(TASK) | FILTER_SRC(CPU) | FILTER_SRC(ADDR) | \
+			 FILTER_SRC(PERIOD) | FILTER_SRC(CGROUP) | FILTER_SRC(CRED) | \
+			 FILTER_SRC(MODE) | FILTER_SRC(REGS) | FILTER_SRC(COMM))
+
+/* Each time the kernel refuses a program, perf asks less of it. */
+static const struct filter_limits attempts[LIVE_NR_ATTEMPTS] = {
+	{ 0, INT_MAX, INT_MAX, INT_MAX },
+	{ 0, 128, 1000, 16 },
+	{ FILE_SOURCES, 128, 1000, 16 },
+	{ ~BASIC_SOURCES, 128, 1000, 0 },
+	{ UINT64_MAX, 0, 0, 0 },
+};
 
 /* Telling a guest's sample from the host's takes the prepared sample, so ask if it matters. */
 static bool cares_for_guests(const struct evsel *evsel)
@@ -28,7 +48,7 @@ static bool cares_for_guests(const struct evsel *evsel)
 	       (evsel->exclude_GH && !evsel->core.attr.exclude_guest);
 }
 
-static void get_constraints(struct evsel *evsel, struct filter_constraints *constraints)
+void evsel__filter_constraints(struct evsel *evsel, struct filter_constraints *constraints)
 {
 	unsigned int guest = cares_for_guests(evsel) ? MODE(GUEST) : 0;
 
@@ -41,19 +61,36 @@ static void get_constraints(struct evsel *evsel, struct filter_constraints *cons
 		constraints->modes = MODE(USER) | MODE(KERNEL) | guest;
 	if (evsel->core.attr.exclude_kernel)
 		constraints->modes = MODE(USER) | guest;
+	if (evsel__blind_spot(evsel) == FILTER_SEES_NOTHING)
+		constraints->modes = 0;
 }
 
-static int make_plan(struct evsel *evsel, const struct filter_constraints *constraints)
+enum filter_blind_spot evsel__blind_spot(struct evsel *evsel)
 {
-	struct live_filter *live = evsel->live_filter;
+	struct perf_event_attr attr = evsel->core.attr;
+	struct filter_event event;
+
+	/* Until the event is open, 'P' stands for a precision that is yet to be found. */
+	if (evsel->precise_max && !evsel->core.fd)
+		attr.precise_ip = 1;
+	evsel__describe_for_filter(evsel, &event);
+	return filter_blind_spot__find(&attr, event.pmu, pt_regs_host_machine());
+}
+
+static int lower(struct live_filter *live, const struct filter_constraints *constraints,
+		 const struct filter_limits *limits)
+{
 	struct filter_error err;
 
-	live->backend = NULL;
 	filter_plan__release(&live->plan);
-	if (filter_plan__lower(&live->plan, live->parts, live->nr_parts, constraints, &err))
+	if (filter_plan__lower(&live->plan, live->parts, live->nr_parts, constraints, limits, &err))
 		return sample_filter__report(&err);
-	if (live->plan.start == FILTER_KEEP)
-		return 0;
+	return 0;
+}
+
+static void describe_kernel(struct evsel *evsel)
+{
+	struct live_filter *live = evsel->live_filter;
 
 	live_kernel__describe(&live->kernel);
 	/* These two probes take time, so they are made only for a plan that needs them. */
@@ -63,97 +100,150 @@ static int make_plan(struct evsel *evsel, const struct filter_constraints *const
 		live->kernel.prepared |= FILTER_SRC(CGROUP);
 	if (cares_for_guests(evsel))
 		live->kernel.prepared |= FILTER_SRC(IP) | FILTER_SRC(MODE);
+}
 
-	live->backend = live_kernel__may_load() ? &live_backend_compiled : &live_backend_pinned;
+/* Lower as much as live->backend can run, or clear that if it has no room for anything. */
+static int fit_plan(struct evsel *evsel, const struct filter_constraints *constraints,
+		    struct filter_limits limits)
+{
+	struct live_filter *live = evsel->live_filter;
+	int err;
+
+	describe_kernel(evsel);
+	limits.lacks |= live->backend->lacks(&live->kernel, live->plan.sources & ~limits.lacks);
+	err = limits.lacks ? lower(live, constraints, &limits) : 0;
+
+	while (!err && live->backend->fits && !live->backend->fits(evsel, &limits)) {
+		if (!limits.steps) {
+			live->backend = NULL;
+			break;
+		}
+		err = lower(live, constraints, &limits);
+	}
+	return err;
+}
+
+static int make_plan(struct evsel *evsel, const struct filter_constraints *constraints, int attempt)
+{
+	enum filter_blind_spot blind = evsel__blind_spot(evsel);
+	struct live_filter *live = evsel->live_filter;
+	int err = lower(live, constraints, &attempts[attempt]);
+
+	live->backend = NULL;
+	live->wants_privilege = false;
+	if (err || live->plan.start == FILTER_KEEP)
+		return err;
+
+	if (blind != FILTER_SEES_WRONG_TASK && blind != FILTER_SEES_NOTHING &&
+	    attempt + 1 < LIVE_NR_ATTEMPTS) {
+		live->backend = live_backend__choose();
+		live->wants_privilege = !live->backend;
+	}
+	if (live->backend)
+		err = fit_plan(evsel, constraints, attempts[attempt]);
+	if (!err && !live->backend)
+		err = lower(live, constraints, &attempts[LIVE_NR_ATTEMPTS - 1]);
+	if (live->plan.start == FILTER_KEEP)
+		live->backend = NULL;
+	return err;
+}
+
+static const struct filter_test *find_cred_test(const struct filter_node *node)
+{
+	const struct filter_test *test = NULL;
+	const struct filter_node *child;
+
+	if (node->test && node->test->field->source == FILTER_SRC_CRED)
+		return node->test;
+	filter_node__for_each_child(node, child)
+		test = test ?: find_cred_test(child);
+	return test;
+}
+
+static int settle_cred(struct evsel *evsel, const struct filter_test *test)
+{
+	struct live_filter *live = evsel->live_filter;
+	const char *doubt = evsel__settle_cred(evsel, live->target, &live->judge.cred);
+	struct filter_error err;
+
+	if (!doubt)
+		return 0;
+
+	filter_error__set(&err, &test->span, "perf would have to test '%s', but samples hold no ids, and %s",
+			  test->field->name, doubt);
+	if (live->wants_privilege)
+		filter_error__hint(&err, "the kernel can, for root or with the pinned filter");
+	else if (live->backend)
+		filter_error__hint(&err, "the kernel can, in a part of its own: join it to the rest with &&");
+	else
+		filter_error__hint(&err, "the kernel cannot filter this event");
+	return sample_filter__report(&err);
+}
+
+/* Can a sample that fails a part, which the plan decides exactly, still reach perf? */
+static bool may_leak(struct evsel *evsel)
+{
+	const struct live_filter *live = evsel->live_filter;
+
+	if (!live->backend)
+		return live->plan.start == FILTER_DROP;
+	return live->leaks || evsel__blind_spot(evsel) == FILTER_MISSES_BATCHES ||
+	       (live->plan.sources & live->backend->may_withhold);
+}
+
+int evsel__plan_perf_stage(struct evsel *evsel)
+{
+	struct live_filter *live = evsel->live_filter;
+	struct sample_judge *judge = &live->judge;
+	bool leaks = may_leak(evsel), settled = false;
+
+	free(judge->parts);
+	*judge = (struct sample_judge) {
+		.parts = calloc(live->nr_parts + 1, sizeof(*judge->parts)),
+		.resolver = &live->names->resolver,
+		.live = true,
+	};
+	if (!judge->parts)
+		return -ENOMEM;
+	evsel__describe_for_filter(evsel, &judge->event);
+
+	/* Numbers first: they may save looking a name up. */
+	for (int i = 0; i < 2 * live->nr_parts; i++) {
+		const struct filter_node *part = live->parts[i % live->nr_parts];
+		const struct filter_test *cred = find_cred_test(part);
+		bool exact = live->plan.exact[i % live->nr_parts];
+
+		if (part->has_strings != (i >= live->nr_parts))
+			continue;
+		/* Only the kernel knows the ids. Checking again is not worth a refusal. */
+		if (exact && (!leaks || (cred && live->backend && !live->unattached)))
+			continue;
+		if (cred && !settled && live->plan.start != FILTER_DROP && settle_cred(evsel, cred))
+			return -EINVAL;
+		settled |= !!cred;
+		judge->parts[judge->nr_parts++] = part;
+	}
 	return 0;
 }
 
 int evsel__precheck_filter(struct evsel *evsel, bool user_only)
 {
-	const struct live_filter *live = evsel->live_filter;
 	struct filter_constraints constraints;
-	int err;
 
-	get_constraints(evsel, &constraints);
+	evsel__filter_constraints(evsel, &constraints);
 	/* Whatever the filter tests is about to be turned on. */
 	constraints.event.sample_type = ~(u64)PERF_SAMPLE_WEIGHT;
 	if (user_only)
 		constraints.modes = MODE(USER) | (constraints.modes & MODE(GUEST));
 
 	evsel__push_down_filter(evsel, &constraints);
-	err = make_plan(evsel, &constraints);
-	if (err || !live->backend)
-		return err;
-	return live->backend->precheck(evsel);
+	return make_plan(evsel, &constraints, 0) ?: evsel__plan_perf_stage(evsel);
 }
 
-int evsel__plan_filter(struct evsel *evsel)
+int evsel__plan_filter(struct evsel *evsel, int attempt)
 {
-	const struct live_filter *live = evsel->live_filter;
-	struct filter_constraints constraints;
-	int err;
-
-	get_constraints(evsel, &constraints);
-	err = make_plan(evsel, &constraints);
-	if (err)
-		return err;
-
-	if (live->plan.start == FILTER_DROP)
-		pr_warning("Warning: --filter: no sample of %s can pass\n", evsel__name(evsel));
-	if (evsel->core.attr.sample_type & PERF_SAMPLE_READ)
-		pr_warning("Warning: --filter: with :S, a kept sample of %s also carries the counts of those that were dropped before it\n",
-			   evsel__name(evsel));
-	return 0;
-}
-
-static bool always_holds(const struct filter_node *part,
-			 const struct filter_constraints *constraints)
-{
-	struct filter_error err;
-	struct filter_plan plan;
-	bool holds = !filter_plan__lower(&plan, &part, 1, constraints, &err) &&
-		     plan.start == FILTER_KEEP;
-
-	filter_plan__release(&plan);
-	return holds;
-}
-
-static void explain_part(struct evsel *evsel, const struct filter_node *part, FILE *out)
-{
-	const struct live_filter *live = evsel->live_filter;
-	struct filter_constraints constraints, without_pmu;
-
-	get_constraints(evsel, &constraints);
-	without_pmu = constraints;
-	without_pmu.classes = 0;
-
-	fputs("  ", out);
-	filter_node__print(part, out);
-	if (always_holds(part, &without_pmu) || (!constraints.classes && !live->backend)) {
-		fputs(": always true on this event\n", out);
-	} else if (always_holds(part, &constraints) || !live->backend) {
-		fputs(": the PMU (", out);
-		evsel__fprintf_driver_terms(evsel, constraints.event.pmu, out);
-		fputs(")\n", out);
-	} else {
-		fprintf(out, ": %s, %s\n", live->backend->name,
-			live->early ? "early (before the sample is prepared)" : "late");
-	}
-}
-
-void evsel__explain_filter(struct evsel *evsel)
-{
-	const struct live_filter *live = evsel->live_filter;
 	struct filter_constraints constraints;
 
-	for (int i = 0; i < live->nr_options; i++) {
-		fprintf(stderr, "filter on %s: ", evsel__name(evsel));
-		filter_node__print(&live->options[i]->filter.root, stderr);
-		fputc('\n', stderr);
-	}
-	for (int i = 0; i < live->nr_parts; i++)
-		explain_part(evsel, live->parts[i], stderr);
-
-	get_constraints(evsel, &constraints);
-	evsel__suggest_hardware_terms(evsel, &constraints, stderr);
+	evsel__filter_constraints(evsel, &constraints);
+	return make_plan(evsel, &constraints, attempt);
 }

@@ -14,14 +14,16 @@
 #include "util/sample.h"
 #include "util/sample-counts/counts.h"
 #include "util/sample-filter/common/event.h"
+#include "util/sample-filter/common/kept-nothing.h"
 #include "util/sample-filter/common/option.h"
 #include "util/sample-filter/common/sample.h"
+#include "util/sample-filter/names/resolver.h"
 #include "util/session.h"
 #include "util/synthetic-events.h"
 #include "util/tool.h"
 
 struct filtered_event {
-	struct filter_event described;
+	struct sample_judge judge;
 	u64 dropped;
 };
 
@@ -30,8 +32,11 @@ struct file_filter {
 	struct perf_session *session;
 	unsigned int flags;
 	struct filter filter;
-	/* Those of its ANDed parts that need no names, and so no records before the sample. */
-	struct filter numbers;
+	/* Its ANDed parts. The first @nr_numbers need no names, and so no earlier records. */
+	const struct filter_node **parts;
+	int nr_parts, nr_numbers;
+	struct name_resolver resolver;
+	struct seen_comms comms;
 
 	bool checked;			/* against the recording's events */
 	bool refused;			/* an error has been printed; no record is wanted now */
@@ -96,27 +101,30 @@ static int add_new_events(struct file_filter *ff)
 	evlist__for_each_entry(evlist, evsel) {
 		if (evsel->core.idx < ff->nr_events)
 			continue;
-		events[evsel->core.idx].dropped = 0;
-		recorded_event__describe(evsel, &events[evsel->core.idx].described);
+		events[evsel->core.idx] = (struct filtered_event) {
+			.judge = { .parts = ff->parts, .resolver = &ff->resolver },
+		};
+		recorded_event__describe(evsel, &events[evsel->core.idx].judge.event);
 	}
 	ff->events = events;
 	ff->nr_events = nr;
 	return 0;
 }
 
-static int pick_numeric_parts(struct file_filter *ff)
+static int list_parts(struct file_filter *ff)
 {
-	struct filter_node *part, **tail = &ff->numbers.root.children;
+	const struct filter_node *part;
 
-	filter_node__for_each_child(&ff->filter.root, part) {
-		if (part->has_strings)
-			continue;
-		*tail = filter_arena__alloc(&ff->numbers.arena, 1, sizeof(*part));
-		if (!*tail)
-			return no_memory();
-		**tail = *part;
-		tail = &(*tail)->next;
-		*tail = NULL;
+	ff->parts = calloc(ff->filter.nr_tests + 1, sizeof(*ff->parts));
+	if (!ff->parts)
+		return no_memory();
+
+	for (int strings = 0; strings < 2; strings++) {
+		ff->nr_numbers = ff->nr_parts;
+		filter_node__for_each_child(&ff->filter.root, part) {
+			if (part->has_strings == strings)
+				ff->parts[ff->nr_parts++] = part;
+		}
 	}
 	return 0;
 }
@@ -139,7 +147,7 @@ static int check(struct file_filter *ff)
 
 	evlist__for_each_entry(evlist, evsel) {
 		if (!evsel__is_dummy_event(evsel) || ff->nr_events == 1)
-			events[setting.nr_events++] = ff->events[evsel->core.idx].described;
+			events[setting.nr_events++] = ff->events[evsel->core.idx].judge.event;
 	}
 	setting.events = events;
 	ret = filter__check(&ff->filter, &setting, &err);
@@ -150,7 +158,7 @@ static int check(struct file_filter *ff)
 		return print_error(&err);
 
 	ff->checked = true;
-	return pick_numeric_parts(ff);
+	return 0;
 }
 
 int file_filter__attach(struct perf_session *session, unsigned int flags)
@@ -168,8 +176,13 @@ int file_filter__attach(struct perf_session *session, unsigned int flags)
 	ff->session = session;
 	ff->flags = flags;
 	session->filter = ff;
+	name_resolver__init(&ff->resolver);
+	seen_comms__init(&ff->comms);
 	if (file_filter__parse_given(&ff->filter, &err))
 		return print_error(&err);
+	name_resolver__add(&ff->resolver, &ff->filter);
+	if (list_parts(ff))
+		return FILE_FILTER_REFUSED;
 
 	if (verbose > 0) {
 		fputs("filter: ", stderr);
@@ -195,7 +208,9 @@ void file_filter__detach(struct perf_session *session)
 		return;
 
 	awaited_chains__exit(&ff->chains);
-	filter__release(&ff->numbers);
+	name_resolver__exit(&ff->resolver);
+	seen_comms__exit(&ff->comms);
+	free(ff->parts);
 	filter__release(&ff->filter);
 	free(ff->events);
 	zfree(&session->filter);
@@ -231,17 +246,23 @@ static void skip_counts(struct file_filter *ff, struct evsel *evsel, struct perf
 	}
 }
 
-static bool drop_unless(struct file_filter *ff, const struct filter *filter, struct evsel *evsel,
+/* Judge a sample by the first @nr_parts. */
+static bool drop_unless(struct file_filter *ff, int nr_parts, struct evsel *evsel,
 			struct perf_sample *sample, struct machine *machine)
 {
 	struct evlist *evlist = ff->session->evlist;
 	struct filtered_event *event;
+	bool passes;
 
 	if (evsel->core.idx >= ff->nr_events && add_new_events(ff))
 		return stop(ff);
 
 	event = &ff->events[evsel->core.idx];
-	if (recorded_sample__passes(filter, &event->described, sample, machine))
+	event->judge.nr_parts = nr_parts;
+	passes = sample_judge__passes(&event->judge, sample, machine);
+	if (machine && name_resolver__failed(&ff->resolver) && no_memory())
+		return stop(ff);
+	if (passes)
 		return false;
 
 	event->dropped++;
@@ -264,7 +285,7 @@ static bool drop_unsorted(struct file_filter *ff, union perf_event *event)
 	 * Parsing swaps a foreign sample's bytes in place, so it cannot be done twice, and
 	 * a trace decoder advances by the time stamps of all samples.
 	 */
-	if (!ff->checked || !ff->numbers.root.children || !session->tool->ordered_events ||
+	if (!ff->checked || !ff->nr_numbers || !session->tool->ordered_events ||
 	    session->header.needs_swap || session->auxtrace)
 		return false;
 
@@ -274,7 +295,7 @@ static bool drop_unsorted(struct file_filter *ff, union perf_event *event)
 
 	perf_sample__init(&sample, /*all=*/false);
 	drop = !evsel__parse_sample(evsel, event, &sample) &&
-	       drop_unless(ff, &ff->numbers, evsel, &sample, /*machine=*/NULL);
+	       drop_unless(ff, ff->nr_numbers, evsel, &sample, /*machine=*/NULL);
 	perf_sample__exit(&sample);
 	return drop;
 }
@@ -350,7 +371,7 @@ static bool drops_deferred_chains(const struct file_filter *ff)
 
 static bool drop_sample(struct file_filter *ff, struct perf_sample *sample, struct machine *machine)
 {
-	if (drop_unless(ff, &ff->filter, sample->evsel, sample, machine))
+	if (drop_unless(ff, ff->nr_parts, sample->evsel, sample, machine))
 		return true;
 
 	if (sample->deferred_callchain && drops_deferred_chains(ff) &&
@@ -377,6 +398,8 @@ bool file_filter__on_delivery(struct perf_session *session, union perf_event *ev
 					    event->callchain_deferred.cookie);
 
 	if (event->header.type != PERF_RECORD_SAMPLE) {
+		if (event->header.type == PERF_RECORD_COMM && ff->filter.root.has_strings)
+			seen_comms__add(&ff->comms, event->comm.comm);
 		if ((ff->flags & FILE_FILTER_BARE_TOOL) && ff->filter.root.has_strings &&
 		    gives_names(event->header.type, session->tool))
 			machine__process_event(machine, event, sample);
@@ -411,6 +434,35 @@ static int deliver_drop_count(struct perf_session *session, struct evsel *evsel,
 	return err;
 }
 
+void file_filter__explain(struct perf_session *session)
+{
+	struct file_filter *ff = session->filter;
+	struct filter_blame blame = {};
+	u64 dropped = 0;
+	size_t size;
+	char *text;
+
+	for (int i = 0; ff && i < ff->nr_events; i++)
+		dropped += ff->events[i].dropped;
+	if (!dropped || evlist__stats(session->evlist)->nr_events[PERF_RECORD_SAMPLE])
+		return;
+
+	blame.resolver = &ff->resolver;
+	blame.comms = &ff->comms;
+	blame.out = open_memstream(&text, &size);
+	if (!blame.out)
+		return;
+	filter_blame__tests(&blame, ff->parts, ff->nr_parts);
+	name_resolver__warn_of_unread(&ff->resolver, blame.out);
+	fclose(blame.out);
+
+	if (use_browser > 0)
+		ui__warning("%s", text);
+	else
+		pr_warning("%s", text);
+	free(text);
+}
+
 int file_filter__finish(struct perf_session *session, int err)
 {
 	struct file_filter *ff = session->filter;
@@ -430,7 +482,9 @@ int file_filter__finish(struct perf_session *session, int err)
 		if (!err && idx < ff->nr_events && ff->events[idx].dropped)
 			err = deliver_drop_count(session, evsel, ff->events[idx].dropped);
 	}
-	if (!(ff->flags & FILE_FILTER_EXPLAINS))
+	if (!(ff->flags & FILE_FILTER_EXPLAINS)) {
 		evlist__explain_no_samples(session->evlist);
+		file_filter__explain(session);
+	}
 	return err;
 }

@@ -31,7 +31,7 @@ enum file_filter_flags {
 	FILE_FILTER_BARE_TOOL	= 1 << 0,
 	/* It writes the samples to another recording. */
 	FILE_FILTER_COPYING	= 1 << 1,
-	/* It calls evlist__explain_no_samples() itself. */
+	/* It calls evlist__explain_no_samples() and file_filter__explain() itself. */
 	FILE_FILTER_EXPLAINS	= 1 << 2,
 };
 
@@ -53,6 +53,8 @@ bool file_filter__on_delivery(struct perf_session *session, union perf_event *ev
 			      struct perf_sample *sample, struct machine *machine);
 /* After the last record, with the result so far. Returns that, or the filter's own error. */
 int file_filter__finish(struct perf_session *session, int err);
+/* If the filter has kept nothing, say which tests never held. */
+void file_filter__explain(struct perf_session *session);
 void file_filter__detach(struct perf_session *session);
 
 #endif /* __PERF_FILE_FILTER_H */

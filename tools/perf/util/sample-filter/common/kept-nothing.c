@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "kept-nothing.h"
+#include "util/dso.h"
+#include "util/map.h"
+#include "util/sample-filter/lang/match.h"
+#include "util/sample-filter/names/resolver.h"
+#include "util/strlist.h"
+
+#define MAX_COMMS	65536
+#define MAX_LINES	8
+#define MAX_GUESSES	4
+#define MAX_FILES	3
+
+void seen_comms__init(struct seen_comms *comms)
+{
+	mutex_init(&comms->lock);
+	comms->names = strlist__new(NULL, NULL);
+}
+
+void seen_comms__add(struct seen_comms *comms, const char *name)
+{
+	mutex_lock(&comms->lock);
+	if (comms->names && strlist__nr_entries(comms->names) < MAX_COMMS)
+		strlist__add(comms->names, name);
+	mutex_unlock(&comms->lock);
+}
+
+void seen_comms__exit(struct seen_comms *comms)
+{
+	strlist__delete(comms->names);
+	mutex_destroy(&comms->lock);
+}
+
+static void consider(struct nearest_name *nearest, const char *name)
+{
+	if (name)
+		nearest_name__consider(nearest, name, strlen(name));
+}
+
+static void find_nearest(const struct filter_blame *blame, enum filter_type type,
+			 struct nearest_name *nearest)
+{
+	struct str_node *comm;
+
+	if (type == FILTER_TYPE_COMM && blame->comms->names) {
+		strlist__for_each_entry(comm, blame->comms->names)
+			consider(nearest, comm->s);
+	}
+	if (!filter_type__is_location(type))
+		return;
+
+	for (const struct known_file *file = blame->resolver->files; file; file = file->next) {
+		for (int i = 0; type == FILTER_TYPE_DSO && i < FILE_MAX_NAMES; i++)
+			consider(nearest, file->names.names[i]);
+		if (type == FILTER_TYPE_DSO)
+			consider(nearest, file->names.path);
+		else if (file->symbols && !file->elf)
+			nearest_name__consider_symbols(nearest, file->symbols, type);
+	}
+	/* The kernel stage may have dropped all the samples of these. */
+	for (struct elf_file *file = blame->resolver->mapped.files.first; file; file = file->next) {
+		for (int i = 0; type == FILTER_TYPE_DSO && i < FILE_MAX_NAMES; i++)
+			consider(nearest, file->names.names[i]);
+		if (type != FILTER_TYPE_DSO && file->map)
+			nearest_name__consider_symbols(nearest, map__dso(file->map), type);
+	}
+}
+
+/* A glob is compared by its longest run of plain characters. */
+static void word_of(const struct filter_value *value, char *word, size_t size)
+{
+	const char *text = value->symbol.text ?: value->string, *best = text;
+	int len = value->glob ? 0 : strlen(text);
+
+	for (; value->glob && *text; text += !!*text) {
+		int run = strcspn(text, "*?");
+
+		if (run > len) {
+			best = text;
+			len = run;
+		}
+		text += run;
+	}
+	snprintf(word, size, "%.*s", len, best);
+}
+
+static void suggest(const struct filter_blame *blame, const struct filter_node *node, int *left)
+{
+	const struct filter_value *value;
+	const struct filter_node *child;
+
+	filter_node__for_each_child(node, child) {
+		if (node->kind != FILTER_NODE_NOT)
+			suggest(blame, child, left);
+	}
+	if (!node->test || node->test->op == FILTER_OP_NE || !node->has_strings)
+		return;
+
+	filter_test__for_each_value(node->test, value) {
+		char word[128];
+		struct nearest_name nearest = { .word = word };
+
+		if ((*left)-- <= 0)
+			break;
+		word_of(value, word, sizeof(word));
+		find_nearest(blame, node->test->field->type, &nearest);
+		if (*nearest.name && strcmp(nearest.name, word))
+			fprintf(blame->out, "; did you mean '%s'?", nearest.name);
+	}
+}
+
+static void write_line(struct filter_blame *blame, const struct filter_node *node, bool wanted)
+{
+	int left = MAX_GUESSES;
+
+	if (blame->nr_lines++ >= MAX_LINES)
+		return;
+	fprintf(blame->out, "  %s held: ", wanted ? "never" : "always");
+	filter_node__print(node, blame->out);
+	if (wanted)
+		suggest(blame, node, &left);
+	fputc('\n', blame->out);
+}
+
+static void blame_tests(struct filter_blame *blame, const struct filter_node *node, bool wanted)
+{
+	const struct filter_node *child;
+
+	if (node->test && node->test->outcomes[!wanted] && !node->test->outcomes[wanted])
+		write_line(blame, node, wanted);
+	filter_node__for_each_child(node, child)
+		blame_tests(blame, child, wanted != (node->kind == FILTER_NODE_NOT));
+}
+
+void filter_blame__tests(struct filter_blame *blame, const struct filter_node **parts, int nr)
+{
+	for (int i = 0; i < nr; i++)
+		blame_tests(blame, parts[i], true);
+	if (!blame->nr_lines)
+		fputs("  each test that was tried passed some sample, but not the same one\n",
+		      blame->out);
+}
+
+void filter_blame__part(struct filter_blame *blame, const struct filter_node *part)
+{
+	write_line(blame, part, true);
+}
+
+void filter_blame__comm(struct filter_blame *blame, const struct filter_node *part)
+{
+	const struct filter_test *test = part->test;
+	const struct filter_value *value;
+	struct str_node *comm;
+
+	if (!test || test->field->type != FILTER_TYPE_COMM || test->op == FILTER_OP_NE ||
+	    !blame->comms->names)
+		return;
+
+	strlist__for_each_entry(comm, blame->comms->names) {
+		filter_test__for_each_value(test, value) {
+			if (filter_text__match(value->string, value->glob, comm->s, strlen(comm->s)))
+				return;
+		}
+	}
+	write_line(blame, part, true);
+}
+
+void name_resolver__warn_of_unread(const struct name_resolver *resolver, FILE *out)
+{
+	int nr = 0;
+
+	for (const struct known_file *file = resolver->files; file; file = file->next) {
+		/* A stripped file was read, and a JIT need not have a map. */
+		if (!file->symbols || dso__has_symbols(file->symbols) || file->elf || file->jit_pid ||
+		    !file->names.path || *file->names.path != '/')
+			continue;
+		if (!nr)
+			fputs("Warning: --filter: no symbol could match the samples in", out);
+		if (nr++ < MAX_FILES)
+			fprintf(out, "%s %s", nr > 1 ? "," : "", file->names.path);
+	}
+	if (nr > MAX_FILES)
+		fprintf(out, " and %d more files", nr - MAX_FILES);
+	if (nr)
+		fputs(", whose symbols perf cannot read\n", out);
+}

@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Catches a name that does not exist, before the workload runs for nothing. */
+#include <errno.h>
+#include <grp.h>
+#include <pwd.h>
+#include <string.h>
+
+#include "scope.h"
+#include "util/cgroup.h"
+#include "util/dso.h"
+#include "util/machine.h"
+#include "util/map.h"
+
+/* One value of a test, while it is looked up. */
+struct lookup {
+	struct name_scope *scope;
+	const struct filter_test *test;
+	struct filter_value *value;
+	const char *last_file;		/* the FILE of the last value, already searched for */
+	struct nearest_name *nearest;	/* it was not found: look for a name like it */
+	int nr_files;			/* that its FILE names, or all */
+	struct filter_error *err;
+};
+
+static int no_such(const struct lookup *l, const char *what, const char *name)
+{
+	return filter_error__set(l->err, &l->value->span, "no such %s: '%.160s'", what, name);
+}
+
+static int resolve_user(const struct lookup *l)
+{
+	const struct passwd *user = getpwnam(l->value->string);
+
+	if (!user)
+		return no_such(l, "user", l->value->string);
+	l->value->number = user->pw_uid;
+	return 0;
+}
+
+static int resolve_group(const struct lookup *l)
+{
+	const struct group *group = getgrnam(l->value->string);
+
+	if (!group)
+		return no_such(l, "group", l->value->string);
+	l->value->number = group->gr_gid;
+	return 0;
+}
+
+static int resolve_cgroup(const struct lookup *l)
+{
+	struct cgroup *cgroup = cgroup__new(l->value->string, false);
+	bool mounted;
+
+	if (!cgroup)
+		return filter_error__no_memory(l->err);
+	mounted = !read_cgroup_id(cgroup);
+	l->value->number = cgroup->id;
+	cgroup__put(cgroup);
+
+	if (mounted && l->value->number != -1ULL)
+		return 0;
+	no_such(l, "cgroup", l->value->string);
+	return filter_error__hint(l->err, "%s", mounted ? "give it as /proc/PID/cgroup does" :
+				  "no cgroup file system is mounted");
+}
+
+/* Look in one file. FILE:SYMBOL counts only if @names are FILE's, but all of it counts anywhere. */
+static bool has_symbol(struct lookup *l, const struct symbol_matches *matches, struct dso *dso,
+		       const struct file_names *names)
+{
+	const struct filter_value *value = l->value;
+	bool named = !value->file.text || filter_value__names_file(value, names);
+
+	l->nr_files += named;
+	if (l->nearest && named && dso)
+		nearest_name__consider_symbols(l->nearest, dso, l->test->field->type);
+
+	for (int i = 0; i < matches->nr; i++) {
+		const struct wanted_name *wanted = matches->at[i].wanted;
+
+		if (wanted->value == value && (named || !wanted->in_file))
+			return true;
+	}
+	return false;
+}
+
+static bool is_in_kernel(struct lookup *l)
+{
+	struct name_resolver *resolver = l->scope->resolver;
+	bool found = false;
+
+	for (int i = 0; l->scope->kernel && !found && i < resolver->nr_kernel_parts; i++) {
+		struct known_file *file;
+		struct map *map;
+
+		file = name_resolver__in_kernel(resolver, l->scope->kernel, l->test,
+						resolver->kernel_parts[i].start, &map);
+		if (file) {
+			name_resolver__ranges(resolver, file, map, l->test);
+			found = has_symbol(l, &file->matches, file->symbols, &file->names);
+		}
+		map__put(map);
+	}
+	return found;
+}
+
+static bool is_in_files(struct lookup *l)
+{
+	struct name_scope *scope = l->scope;
+	const struct symbol_matches *matches;
+	struct elf_file *file;
+
+	l->nr_files = 0;
+	name_scope__for_each_file(scope, file) {
+		matches = name_resolver__search(scope->resolver, file);
+		if (has_symbol(l, matches, file->map ? map__dso(file->map) : NULL, &file->names))
+			return true;
+	}
+
+	for (int i = 0; i < scope->nr_jit_maps; i++) {
+		const struct file_names names = { .path = dso__long_name(scope->jit_maps[i].dso) };
+
+		if (has_symbol(l, &scope->jit_maps[i].matches, scope->jit_maps[i].dso, &names))
+			return true;
+	}
+	return false;
+}
+
+static int refuse_symbol(struct lookup *l)
+{
+	const struct filter_value *value = l->value;
+	struct nearest_name nearest = { .word = value->symbol.text ?: value->string };
+	int nr_files;
+
+	l->nearest = &nearest;
+	is_in_files(l);
+	nr_files = l->nr_files;
+	is_in_kernel(l);
+	l->nearest = NULL;
+
+	if (value->file.text && !l->nr_files && *value->file.text != '[') {
+		no_such(l, "program or library", value->file.text);
+		filter_error__hint(l->err, "give its path");
+		/* It may be a JIT's name, which has colons of its own. */
+		if (strchr(value->string, ' '))
+			nearest.word = value->string;
+	} else {
+		no_such(l, "symbol", nearest.word);
+		if (*nearest.name)
+			filter_error__hint(l->err, "did you mean '%s'?", nearest.name);
+		else if (value->file.text)
+			filter_error__hint(l->err, "is the file stripped?");
+		else
+			filter_error__hint(l->err, "it is not in the %d files found%s", nr_files,
+					   l->scope->kernel ? " or in the kernel" : "");
+	}
+	return filter_error__hint(l->err, "%s if it comes later, by dlopen, a child or a JIT, write \"*:%.64s\"",
+				  l->err->hint[strlen(l->err->hint) - 1] == '?' ? "" : ";",
+				  nearest.word);
+}
+
+static void find_files(struct lookup *l)
+{
+	struct filter_value *value = l->value;
+	struct elf_file *file;
+
+	name_scope__find_files(l->scope);
+	if (!value->file.text || value->glob || filter_value__is_anywhere(value))
+		return;
+
+	if (strcmp(value->file.text, l->last_file))
+		name_scope__find_named(l->scope, value->file.text);
+	l->last_file = value->file.text;
+
+	/* A file may also be named by the link that the search has come through. */
+	name_scope__for_each_file(l->scope, file) {
+		if (file->link_name && !strcmp(file->link_name, value->file.text) &&
+		    !filter_value__names_file(value, &file->names))
+			filter_value__add_path(value, file->names.path, false,
+					       &l->scope->resolver->arena);
+	}
+}
+
+static int check_symbol(struct lookup *l)
+{
+	if (l->value->glob || filter_value__is_anywhere(l->value) || is_in_files(l) ||
+	    is_in_kernel(l))
+		return 0;
+	return refuse_symbol(l);
+}
+
+/* A base name may well be that of a file which is yet to come. */
+static int check_dso(const struct lookup *l)
+{
+	const struct filter_value *value = l->value;
+	const struct elf_file *file;
+
+	if (value->glob || !strchr(value->string, '/'))
+		return 0;
+
+	name_scope__for_each_file(l->scope, file) {
+		if (filter_value__names_file(value, &file->names))
+			return 0;
+	}
+	no_such(l, "program or library", value->string);
+	return filter_error__hint(l->err, "for a file that comes later, write it after '~'");
+}
+
+static int check_value(struct lookup *l)
+{
+	enum filter_type type = l->test->field->type;
+
+	if (!l->value->string || type == FILTER_TYPE_COMM)
+		return 0;
+	if (type == FILTER_TYPE_USER)
+		return resolve_user(l);
+	if (type == FILTER_TYPE_GROUP)
+		return resolve_group(l);
+	if (type == FILTER_TYPE_CGROUP)
+		return resolve_cgroup(l);
+
+	find_files(l);
+	return type == FILTER_TYPE_DSO ? check_dso(l) : check_symbol(l);
+}
+
+int name_scope__check(struct name_scope *scope, struct filter *filter, struct filter_error *err)
+{
+	struct lookup l = { .scope = scope, .last_file = "", .err = err };
+
+	filter__for_each_test(filter, l.test) {
+		filter_test__for_each_value(l.test, l.value) {
+			if (check_value(&l) && !name_resolver__failed(scope->resolver))
+				return -EINVAL;
+		}
+	}
+	return name_resolver__failed(scope->resolver) ? filter_error__no_memory(err) : 0;
+}

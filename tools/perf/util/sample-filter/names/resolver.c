@@ -1,0 +1,392 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <linux/err.h>
+#include <linux/string.h>
+
+#include "resolver.h"
+#include "util/debug.h"
+#include "util/dso.h"
+#include "util/hashmap.h"
+#include "util/machine.h"
+#include "util/map.h"
+#include "util/maps.h"
+#include "util/sample.h"
+#include "util/sample-filter/lang/bss.h"
+#include "util/symbol.h"
+#include "util/thread.h"
+
+struct file_verdict {
+	struct filter_ranges ranges;
+	bool known;
+};
+
+static size_t hash_file(long key, void *ctx __maybe_unused)
+{
+	return (size_t)RC_CHK_ACCESS(((const struct known_file *)key)->mapped);
+}
+
+static bool same_file(long a, long b, void *ctx __maybe_unused)
+{
+	const struct known_file *x = (const void *)a, *y = (const void *)b;
+
+	return RC_CHK_EQUAL(x->named, y->named) && RC_CHK_EQUAL(x->mapped, y->mapped);
+}
+
+void name_resolver__init(struct name_resolver *r)
+{
+	*r = (struct name_resolver) { .by_dso = hashmap__new(hash_file, same_file, NULL) };
+	if (IS_ERR(r->by_dso)) {
+		r->by_dso = NULL;
+		r->arena.failed = true;
+	}
+	mapped_files__init(&r->mapped);
+}
+
+void name_resolver__exit(struct name_resolver *r)
+{
+	for (struct known_file *file = r->files; file; file = file->next) {
+		dso__put(file->named);
+		dso__put(file->mapped);
+		dso__put(file->symbols);
+	}
+	for (int i = 0; i < r->nr_kernel_parts; i++)
+		dso__put(r->kernel_parts[i].dso);
+	hashmap__free(r->by_dso);
+	wanted_symbols__exit(&r->wanted);
+	mapped_files__exit(&r->mapped);
+	filter_arena__release(&r->arena);
+}
+
+void name_resolver__add(struct name_resolver *r, struct filter *filter)
+{
+	struct filter_value *value;
+	struct filter_test *test;
+
+	filter__for_each_test(filter, test) {
+		if (!filter_type__is_location(test->field->type))
+			continue;
+		test->slot = r->nr_slots++;
+		filter_test__for_each_value(test, value)
+			filter_value__find_paths(value, &r->arena);
+		if (test->field->type == FILTER_TYPE_DSO)
+			continue;
+
+		wanted_symbols__add(&r->wanted, test, &r->arena);
+		/* Aliases must share one symbol, to have the same extent in every command. */
+		symbol_conf.allow_aliases = false;
+		symbol_conf.keep_aliases = true;
+	}
+}
+
+bool name_resolver__failed(const struct name_resolver *r)
+{
+	return r->arena.failed || r->mapped.files.arena.failed;
+}
+
+static struct symbol_matches search(struct name_resolver *r, struct dso *dso, const char *path)
+{
+	struct symbol_matches matches = wanted_symbols__find(&r->wanted, dso, &r->arena);
+
+	for (int i = 0; i < matches.nr && !r->warned_of_ifunc; i++) {
+		const struct wanted_name *wanted = matches.at[i].wanted;
+
+		r->warned_of_ifunc = matches.at[i].no_variants && !wanted->glob;
+		if (r->warned_of_ifunc)
+			pr_warning("Warning: --filter: '%s' is an indirect function, and %s does not name its variants, so their samples do not match. Install that file's debug symbols.\n",
+				   wanted->text, path);
+	}
+	return matches;
+}
+
+const struct symbol_matches *name_resolver__search(struct name_resolver *r, struct elf_file *file)
+{
+	struct dso *dso = file->matched ? NULL : elf_file__load(file);
+
+	if (dso)
+		file->matches = search(r, dso, file->names.path);
+	r->arena.failed |= !file->map;
+	file->matched = true;
+	return &file->matches;
+}
+
+static struct known_file *add_file(struct name_resolver *r, struct dso *named, struct dso *mapped)
+{
+	struct known_file *file = filter_arena__alloc(&r->arena, 1, sizeof(*file));
+	struct file_verdict *verdicts;
+
+	verdicts = filter_arena__alloc(&r->arena, r->nr_slots, sizeof(*verdicts));
+	if (!file || !verdicts)
+		return NULL;
+
+	*file = (struct known_file) {
+		.next = r->files, .named = dso__get(named), .mapped = dso__get(mapped),
+		.elf = mapped_files__find(&r->mapped, named), .verdicts = verdicts,
+	};
+	r->files = file;
+	if (hashmap__add(r->by_dso, file, file))
+		r->arena.failed = true;
+
+	file_names__init(&file->names, dso__long_name(named), &r->arena);
+	file_names__add(&file->names, filter_arena__strndup(&r->arena, dso__short_name(named),
+							    strlen(dso__short_name(named))));
+	if (!perf_pid_map_tid(dso__long_name(named), &file->jit_pid))
+		file->jit_pid = 0;
+	return file;
+}
+
+static struct known_file *get_file(struct name_resolver *r, struct dso *named, struct dso *mapped)
+{
+	struct known_file key, *file;
+
+	key.named = named;
+	key.mapped = mapped;
+	if (!r->by_dso)
+		return NULL;
+	return hashmap__find(r->by_dso, &key, &file) ? file : add_file(r, named, mapped);
+}
+
+static void add_soname(struct name_resolver *r, struct known_file *file)
+{
+	int fd;
+
+	file->has_soname = true;
+	if (file->elf) {
+		file_names__add(&file->names, file->elf->soname);
+	} else if (!dso__kernel(file->named) && !file->jit_pid && file->machine &&
+		   dso__data_get_fd(file->named, file->machine, &fd)) {
+		file_names__add(&file->names, elf_soname(fd, &r->arena));
+		dso__data_put_fd(file->named);
+	}
+}
+
+static bool is_named(struct name_resolver *r, struct known_file *file,
+		     const struct filter_value *value)
+{
+	if (filter_value__names_file(value, &file->names))
+		return true;
+	if (file->has_soname || strchr(value->file.text, '/'))
+		return false;
+	add_soname(r, file);
+	return filter_value__names_file(value, &file->names);
+}
+
+/* Returns the size of the JIT's map, or -1. */
+static off_t find_jit_map(struct name_resolver *r, const struct known_file *file, char *path)
+{
+	struct stat st;
+
+	if (mapped_files__find_jit_map(&r->mapped, file->jit_pid, path, PATH_MAX) &&
+	    !stat(path, &st))
+		return st.st_size;
+	strlcpy(path, dso__long_name(file->named), PATH_MAX);
+	return stat(path, &st) ? -1 : st.st_size;
+}
+
+/* A dso reads its symbols only once, so each reading of a map that may grow gets a new one. */
+static struct dso *read_jit_map(struct name_resolver *r, struct known_file *file)
+{
+	struct dso *dso = dso__new(dso__long_name(file->named));
+	char path[PATH_MAX];
+
+	r->await_jit(r->priv, file->jit_pid);
+	file->jit_map_size = find_jit_map(r, file, path);
+	if (dso)
+		dso__load_perf_map(path, dso);
+	return dso;
+}
+
+static void read_symbols(struct name_resolver *r, struct known_file *file, struct map *map)
+{
+	if (file->jit_pid && r->await_jit) {
+		file->symbols = read_jit_map(r, file);
+	} else if (!file->elf) {
+		/* Entering a mount namespace takes privilege, but looking into it does not. */
+		if (map__load(map) || !dso__has_symbols(file->mapped))
+			file->elf = mapped_files__open_dso(&r->mapped, file->mapped);
+		if (!file->elf)
+			file->symbols = dso__get(file->mapped);
+	}
+
+	if (file->elf) {
+		file->matches = *name_resolver__search(r, file->elf);
+		file->symbols = file->elf->map ? dso__get(map__dso(file->elf->map)) : NULL;
+	} else if (file->symbols) {
+		file->matches = search(r, file->symbols, file->names.path);
+	}
+	r->arena.failed |= !file->symbols;
+}
+
+void name_resolver__forget_jit(struct name_resolver *r)
+{
+	char path[PATH_MAX];
+
+	for (struct known_file *file = r->files; file; file = file->next) {
+		if (!file->jit_pid || !file->symbols ||
+		    find_jit_map(r, file, path) == file->jit_map_size)
+			continue;
+		dso__zput(file->symbols);
+		memset(file->verdicts, 0, r->nr_slots * sizeof(*file->verdicts));
+	}
+}
+
+static void find_symbols(struct name_resolver *r, struct known_file *file,
+			 const struct filter_test *test, struct filter_ranges *ranges)
+{
+	const struct filter_value *last = NULL;
+	bool named = false;
+
+	for (int i = 0; i < file->matches.nr; i++) {
+		const struct symbol_match *match = &file->matches.at[i];
+
+		if (match->wanted->test != test)
+			continue;
+		if (match->wanted->in_file && match->wanted->value != last) {
+			last = match->wanted->value;
+			named = is_named(r, file, last);
+		}
+		if (!match->wanted->in_file || named)
+			filter_ranges__add(ranges, match->range.low, match->range.high, &r->arena);
+	}
+}
+
+const struct filter_ranges *name_resolver__ranges(struct name_resolver *r, struct known_file *file,
+						  struct map *map, const struct filter_test *test)
+{
+	struct file_verdict *verdict = &file->verdicts[test->slot];
+	const struct filter_value *value;
+
+	if (verdict->known)
+		return &verdict->ranges;
+
+	if (test->field->type == FILTER_TYPE_DSO) {
+		filter_test__for_each_value(test, value) {
+			if (!verdict->ranges.nr && is_named(r, file, value))
+				filter_ranges__add(&verdict->ranges, 0, UINT64_MAX, &r->arena);
+		}
+	} else {
+		if (!file->symbols)
+			read_symbols(r, file, map);
+		find_symbols(r, file, test, &verdict->ranges);
+	}
+	filter_ranges__normalise(&verdict->ranges, UINT64_MAX);
+	verdict->known = true;
+	return &verdict->ranges;
+}
+
+static int add_kernel_part(struct map *map, void *priv)
+{
+	struct name_resolver *r = priv;
+	struct kernel_part *parts;
+
+	if (!__map__is_kernel(map) && !dso__is_kmod(map__dso(map)))
+		return 0;
+
+	parts = filter_arena__extend(&r->arena, r->kernel_parts, r->nr_kernel_parts, sizeof(*parts));
+	if (!parts)
+		return -1;
+	r->kernel_parts = parts;
+	parts[r->nr_kernel_parts++] = (struct kernel_part) {
+		map__start(map), map__end(map), dso__get(map__dso(map)), __map__is_kernel(map)
+	};
+	return 0;
+}
+
+void name_resolver__see_kernel(struct name_resolver *r, struct machine *machine)
+{
+	if (!r->nr_kernel_parts && machine__is_host(machine) && machine__kernel_map(machine))
+		maps__for_each_map(machine__kernel_maps(machine), add_kernel_part, r);
+}
+
+static const struct kernel_part *find_kernel_part(const struct name_resolver *r, u64 address)
+{
+	/* Modules come after the core, whose end may not be known. */
+	for (int i = r->nr_kernel_parts - 1; i >= 0; i--) {
+		if (address >= r->kernel_parts[i].start && address < r->kernel_parts[i].end)
+			return &r->kernel_parts[i];
+	}
+	return NULL;
+}
+
+struct known_file *name_resolver__in_kernel(struct name_resolver *r, struct machine *machine,
+					    const struct filter_test *test, u64 address,
+					    struct map **map)
+{
+	const struct kernel_part *part = NULL;
+	struct known_file *file;
+
+	/* That gives modules their symbols, and may change the maps. */
+	if (test->field->type != FILTER_TYPE_DSO && machine__kernel_map(machine))
+		map__load(machine__kernel_map(machine));
+
+	*map = maps__find(machine__kernel_maps(machine), address);
+	if (!*map)
+		return NULL;
+
+	if (machine__is_host(machine) && !__map__is_bpf_prog(*map))
+		part = find_kernel_part(r, address);
+	file = get_file(r, part ? part->dso : map__dso(*map), map__dso(*map));
+
+	/* perf prints one or the other, by where it has found the symbols. */
+	if (file && part && part->core && !file->has_soname) {
+		file_names__add(&file->names, DSO__NAME_KALLSYMS);
+		file_names__add(&file->names, "[kernel.vmlinux]");
+		file->has_soname = true;
+	}
+	return file;
+}
+
+static bool map__has_file(struct map *map)
+{
+	const char *name = dso__long_name(map__dso(map));
+
+	return !is_anon_memory(name) && !is_no_dso_memory(name);
+}
+
+/* perf has no limit on look-ups, and its anonymous maps may be in several pieces. */
+static struct map *extend_to_bss(struct maps *maps, struct map *map, u64 address)
+{
+	const struct filter_bss_reach anywhere = { 0, FILTER_BSS_NO_END };
+
+	while (map) {
+		u64 at = filter_bss__below(address, map__start(map), map__has_file(map), anywhere);
+
+		if (!at)
+			break;
+		map__put(map);
+		map = maps__find(maps, at);
+	}
+	return map;
+}
+
+bool name_resolver__holds(struct name_resolver *r, const struct filter_test *test,
+			  struct thread *thread, const struct perf_sample *sample)
+{
+	struct machine *machine = maps__machine(thread__maps(thread));
+	bool data = test->field->type == FILTER_TYPE_DATA_SYM, holds;
+	u64 address = data ? sample->addr : sample->ip;
+	u8 mode = data ? machine__addr_cpumode(machine, sample->cpumode, address) : sample->cpumode;
+	struct known_file *file = NULL;
+	struct map *map = NULL;
+
+	if (mode == PERF_RECORD_MISC_USER || (mode == PERF_RECORD_MISC_GUEST_USER && perf_guest)) {
+		map = maps__find(thread__maps(thread), address);
+		if (data)
+			map = extend_to_bss(thread__maps(thread), map, address);
+		if (map)
+			file = get_file(r, map__dso(map), map__dso(map));
+	} else if (mode == PERF_RECORD_MISC_KERNEL ||
+		   (mode == PERF_RECORD_MISC_GUEST_KERNEL && perf_guest)) {
+		file = name_resolver__in_kernel(r, machine, test, address, &map);
+	}
+
+	if (file)
+		file->machine = machine;
+	/* A JIT names no variables, so there is no need to wait for its map. */
+	holds = file && !(data && file->jit_pid) &&
+		filter_ranges__has(name_resolver__ranges(r, file, map, test),
+				   map__map_ip(map, address));
+	map__put(map);
+	return holds;
+}

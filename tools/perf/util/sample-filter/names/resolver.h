@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the names in dso, sym and data_sym tests mean. For each file and test, the resolver
+ * works out the offsets at which the test holds. The evaluator looks a sample's address
+ * up in those, and index.c hands the same ones to the kernel stage.
+ */
+#ifndef __PERF_SAMPLE_FILTER_RESOLVER_H
+#define __PERF_SAMPLE_FILTER_RESOLVER_H
+
+#include "mapped-files.h"
+
+struct machine;
+struct map;
+struct perf_sample;
+struct thread;
+
+/* A file that samples have been found in, under one path. */
+struct known_file {
+	struct known_file *next;
+	struct dso *named, *mapped;	/* the key. They differ only in the kernel */
+	struct machine *machine;	/* of its samples */
+	struct elf_file *elf;		/* or NULL, if perf does not hold it open */
+	struct file_names names;
+	bool has_soname;		/* those are all its names */
+	pid_t jit_pid;			/* 0 unless it is a JIT's code */
+	off_t jit_map_size;		/* when that was read */
+
+	struct dso *symbols;		/* NULL until they are needed */
+	struct symbol_matches matches;
+	struct file_verdict *verdicts;	/* by test->slot */
+};
+
+/* The kernel, or a module, as it was mapped before reading its symbols could merge the two. */
+struct kernel_part {
+	u64 start, end;
+	struct dso *dso;
+	bool core;
+};
+
+/* Only one thread at a time may use it, apart from @mapped. */
+struct name_resolver {
+	struct mapped_files mapped;
+	/* While recording: called before a JIT's map is read, to wait until that is whole. */
+	void (*await_jit)(void *priv, pid_t pid);
+	void *priv;
+
+	struct wanted_symbols wanted;
+	int nr_slots;
+	struct known_file *files;
+	struct hashmap *by_dso;
+	struct kernel_part *kernel_parts;
+	int nr_kernel_parts;
+	bool warned_of_ifunc;
+	struct filter_arena arena;
+};
+
+void name_resolver__init(struct name_resolver *resolver);
+void name_resolver__exit(struct name_resolver *resolver);
+/* Give it every filter before any symbols are read. */
+void name_resolver__add(struct name_resolver *resolver, struct filter *filter);
+/* Has it run out of memory, so that an answer may have been wrong? */
+bool name_resolver__failed(const struct name_resolver *resolver);
+
+/* Does @test hold for this sample of @thread, with '!=' taken as '=='? */
+bool name_resolver__holds(struct name_resolver *resolver, const struct filter_test *test,
+			  struct thread *thread, const struct perf_sample *sample);
+/* The maps of JITs that have grown are read again when they are next needed. */
+void name_resolver__forget_jit(struct name_resolver *resolver);
+
+/* The symbols in @file that any test names, whatever FILE it gives. */
+const struct symbol_matches *name_resolver__search(struct name_resolver *resolver,
+						   struct elf_file *file);
+/* Note the parts of @machine's kernel, unless those of some machine are known. */
+void name_resolver__see_kernel(struct name_resolver *resolver, struct machine *machine);
+/*
+ * The part of the kernel that has @address, and its *@map, which the caller puts; or NULL.
+ * Its symbols are read if @test needs them.
+ */
+struct known_file *name_resolver__in_kernel(struct name_resolver *resolver, struct machine *machine,
+					    const struct filter_test *test, u64 address,
+					    struct map **map);
+/* The offsets in @file, which is mapped as @map, at which @test holds. */
+const struct filter_ranges *name_resolver__ranges(struct name_resolver *resolver,
+						  struct known_file *file, struct map *map,
+						  const struct filter_test *test);
+
+#endif /* __PERF_SAMPLE_FILTER_RESOLVER_H */

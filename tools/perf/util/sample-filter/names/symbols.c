@@ -1,0 +1,258 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <elf.h>
+#include <string.h>
+#include <linux/err.h>
+#include <linux/string.h>
+
+#include "aliases.h"
+#include "symbols.h"
+#include "util/dso.h"
+#include "util/hashmap.h"
+#include "util/sample-filter/lang/glob.h"
+#include "util/sample-filter/lang/spellings.h"
+#include "util/symbol.h"
+
+/* One pass over the symbols of a dso. */
+struct search {
+	const struct wanted_symbols *wanted;
+	struct filter_arena *arena;
+	struct symbol_matches matches;
+	const struct symbol *sym;	/* whose range a match gets */
+	int first;			/* of its matches */
+};
+
+static size_t hash_name(long key, void *ctx __maybe_unused)
+{
+	const struct wanted_name *name = (const void *)key;
+	size_t hash = 0;
+
+	for (size_t i = 0; i < name->len; i++)
+		hash = hash * 31 + name->text[i];
+	return hash;
+}
+
+static bool same_name(long a, long b, void *ctx __maybe_unused)
+{
+	const struct wanted_name *x = (const void *)a, *y = (const void *)b;
+
+	return x->len == y->len && !memcmp(x->text, y->text, x->len);
+}
+
+static void want(struct wanted_symbols *wanted, struct wanted_name name, struct filter_arena *arena)
+{
+	struct wanted_name *copy = filter_arena__alloc(arena, 1, sizeof(name));
+
+	if (!copy)
+		return;
+	*copy = name;
+	copy->len = strlen(name.text);
+	if (name.glob) {
+		copy->next_glob = wanted->globs;
+		wanted->globs = copy;
+		return;
+	}
+
+	if (!wanted->exact)
+		wanted->exact = hashmap__new(hash_name, same_name, NULL);
+	if (IS_ERR(wanted->exact))
+		wanted->exact = NULL;
+	if (!wanted->exact || hashmap__append(wanted->exact, copy, copy))
+		arena->failed = true;
+}
+
+bool filter_value__is_anywhere(const struct filter_value *value)
+{
+	return value->symbol.text && !strcmp(value->file.text, "*");
+}
+
+void wanted_symbols__add(struct wanted_symbols *wanted, const struct filter_test *test,
+			 struct filter_arena *arena)
+{
+	const struct filter_value *value;
+
+	filter_test__for_each_value(test, value) {
+		struct wanted_name name = {
+			.text = value->string, .glob = value->glob, .test = test, .value = value,
+		};
+
+		want(wanted, name, arena);
+		if (!value->symbol.text)
+			continue;
+		name.text = value->symbol.text;
+		name.glob = value->symbol.glob;
+		name.in_file = !filter_value__is_anywhere(value);
+		want(wanted, name, arena);
+	}
+}
+
+void wanted_symbols__exit(struct wanted_symbols *wanted)
+{
+	hashmap__free(wanted->exact);
+}
+
+static bool can_match(enum filter_type type, const struct symbol *sym)
+{
+	return type == FILTER_TYPE_SYM || symbol__type(sym) == STT_OBJECT;
+}
+
+static bool is_mangled(const char *name)
+{
+	return strstarts(name, "_Z") || strstarts(name, "_R");
+}
+
+static bool spell_name(const char *name, bool has_mangled, filter_spelling_fn fn, void *priv)
+{
+	enum filter_name_form form = FILTER_NAME_PLAIN;
+
+	if (has_mangled)
+		form = is_mangled(name) ? FILTER_NAME_MANGLED : FILTER_NAME_DEMANGLED;
+	/* In kallsyms, a tab and the module follow. */
+	return filter_name__spell(name, strcspn(name, "\t"), form, fn, priv);
+}
+
+static bool spell_symbol(const struct symbol *sym, filter_spelling_fn fn, void *priv)
+{
+	const struct symbol_alias *alias;
+	bool has_mangled = false, ok;
+
+	for (alias = sym->aliases; alias; alias = alias->next)
+		has_mangled |= is_mangled(alias->name) && !is_mangled(sym->name);
+
+	ok = spell_name(sym->name, has_mangled, fn, priv);
+	for (alias = sym->aliases; alias; alias = alias->next)
+		ok &= spell_name(alias->name, has_mangled, fn, priv);
+	return ok;
+}
+
+static void add_match(struct search *s, const struct wanted_name *wanted)
+{
+	const struct symbol *sym = s->sym;
+	struct symbol_match *at;
+
+	if (!can_match(wanted->test->field->type, sym))
+		return;
+	for (int i = s->first; i < s->matches.nr; i++) {
+		if (s->matches.at[i].wanted == wanted)
+			return;
+	}
+
+	at = filter_arena__extend(s->arena, s->matches.at, s->matches.nr, sizeof(*at));
+	if (!at)
+		return;
+	s->matches.at = at;
+	at[s->matches.nr++] = (struct symbol_match) {
+		.wanted = wanted,
+		.range = { sym->start, sym->end > sym->start ? sym->end - 1 : sym->start },
+	};
+}
+
+static void try_spelling(void *priv, const char *text, size_t len, enum filter_spelling_kind kind)
+{
+	const struct wanted_name key = { .text = text, .len = len };
+	struct search *s = priv;
+	struct hashmap_entry *entry;
+
+	if (s->wanted->exact) {
+		hashmap__for_each_key_entry(s->wanted->exact, entry, (long)&key)
+			add_match(s, entry->pvalue);
+	}
+	for (const struct wanted_name *name = s->wanted->globs; name; name = name->next_glob) {
+		if (filter_spelling__suits_glob(kind, name->text) &&
+		    filter_long_glob__match(name->glob, text, len))
+			add_match(s, name);
+	}
+}
+
+/* Give @sym the matches of the names of @named. */
+static void match_symbol(struct search *s, const struct symbol *sym, const struct symbol *named)
+{
+	s->sym = sym;
+	s->first = s->matches.nr;
+	if (!spell_symbol(named, try_spelling, s))
+		s->arena->failed = true;
+}
+
+static bool is_variant_named(const char *name, const struct symbol *ifunc)
+{
+	bool is = filter_name__is_variant(name, ifunc->name);
+
+	for (const struct symbol_alias *alias = ifunc->aliases; alias && !is; alias = alias->next)
+		is = alias->ifunc && filter_name__is_variant(name, alias->name);
+	return is;
+}
+
+static bool is_variant(const struct symbol *sym, const struct symbol *ifunc)
+{
+	bool is = is_variant_named(sym->name, ifunc);
+
+	for (const struct symbol_alias *alias = sym->aliases; alias && !is; alias = alias->next)
+		is = is_variant_named(alias->name, ifunc);
+	return is && sym != ifunc;
+}
+
+/* The code of an indirect function only chooses a variant, once. The time goes to that. */
+static void match_variants(struct search *s, struct dso *dso, const struct symbol *ifunc)
+{
+	int first = s->first, end = s->matches.nr;
+	struct rb_node *node;
+	struct symbol *sym;
+
+	dso__for_each_symbol(dso, sym, node) {
+		if (is_variant(sym, ifunc))
+			match_symbol(s, sym, ifunc);
+	}
+	for (int i = first; i < end; i++)
+		s->matches.at[i].no_variants = s->matches.nr == end;
+}
+
+struct symbol_matches wanted_symbols__find(const struct wanted_symbols *wanted, struct dso *dso,
+					   struct filter_arena *arena)
+{
+	struct search s = { .wanted = wanted, .arena = arena };
+	struct rb_node *node;
+	struct symbol *sym;
+
+	dso__for_each_symbol(dso, sym, node) {
+		match_symbol(&s, sym, sym);
+		if (s.matches.nr > s.first &&
+		    (symbol__type(sym) == STT_GNU_IFUNC || symbol__ifunc_alias(sym)))
+			match_variants(&s, dso, sym);
+	}
+	arena->failed |= symbol_aliases__incomplete();
+	return s.matches;
+}
+
+void nearest_name__consider(struct nearest_name *nearest, const char *text, size_t len)
+{
+	struct filter_guess guess = { .word = nearest->word, .len = strlen(nearest->word) };
+	char name[sizeof(nearest->name)];
+
+	if (len >= sizeof(name))
+		return;
+	memcpy(name, text, len);
+	name[len] = '\0';
+
+	filter_guess__consider(&guess, name);
+	if (guess.best && (!*nearest->name || guess.distance < nearest->distance)) {
+		strcpy(nearest->name, name);
+		nearest->distance = guess.distance;
+	}
+}
+
+static void consider_spelling(void *priv, const char *text, size_t len,
+			      enum filter_spelling_kind kind __maybe_unused)
+{
+	nearest_name__consider(priv, text, len);
+}
+
+void nearest_name__consider_symbols(struct nearest_name *nearest, struct dso *dso,
+				    enum filter_type type)
+{
+	struct rb_node *node;
+	struct symbol *sym;
+
+	dso__for_each_symbol(dso, sym, node) {
+		if (can_match(type, sym))
+			spell_symbol(sym, consider_spelling, nearest);
+	}
+}

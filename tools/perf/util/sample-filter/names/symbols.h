@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Finding, among the symbols of a file, those that a filter names in any spelling. */
+#ifndef __PERF_SAMPLE_FILTER_SYMBOLS_H
+#define __PERF_SAMPLE_FILTER_SYMBOLS_H
+
+#include "util/sample-filter/lang/filter.h"
+#include "util/sample-filter/plan/ranges.h"
+
+struct dso;
+struct hashmap;
+
+/* One reading of a value: all of it as a symbol's name, or as FILE:SYMBOL. */
+struct wanted_name {
+	const char *text;
+	size_t len;
+	const struct filter_long_glob *glob;
+	const struct filter_test *test;
+	const struct filter_value *value;
+	bool in_file;			/* only in a file that value->file names */
+	struct wanted_name *next_glob;
+};
+
+/* Empty when zeroed. One pass over a file's symbols serves thousands of names. */
+struct wanted_symbols {
+	struct hashmap *exact;
+	struct wanted_name *globs;
+};
+
+struct symbol_match {
+	const struct wanted_name *wanted;
+	struct filter_range range;	/* as the dso measures it */
+	bool no_variants;		/* an indirect function, whose variants have no names */
+};
+
+struct symbol_matches {
+	struct symbol_match *at;
+	int nr;
+};
+
+/* Without memory these leave too little, and arena->failed says so. */
+void wanted_symbols__add(struct wanted_symbols *wanted, const struct filter_test *test,
+			 struct filter_arena *arena);
+struct symbol_matches wanted_symbols__find(const struct wanted_symbols *wanted, struct dso *dso,
+					   struct filter_arena *arena);
+void wanted_symbols__exit(struct wanted_symbols *wanted);
+
+/* Is @value written "*:NAME", for a symbol in any file, even one that is yet to come? */
+bool filter_value__is_anywhere(const struct filter_value *value);
+
+/* The name that is nearest to a misspelt one. Set @word and zero the rest. */
+struct nearest_name {
+	const char *word;
+	char name[128];		/* "" while nothing is near enough */
+	int distance;
+};
+
+void nearest_name__consider(struct nearest_name *nearest, const char *text, size_t len);
+/* Each spelling of each symbol that a test of @type can match. */
+void nearest_name__consider_symbols(struct nearest_name *nearest, struct dso *dso,
+				    enum filter_type type);
+
+#endif /* __PERF_SAMPLE_FILTER_SYMBOLS_H */

@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <elf.h>
+
+#include "blind-spots.h"
+
+enum filter_blind_spot filter_blind_spot__find(const struct perf_event_attr *attr,
+					       const struct filter_pmu *pmu,
+					       unsigned int e_machine)
+{
+	bool software = attr->type == PERF_TYPE_SOFTWARE;
+
+	if (software && attr->config == PERF_COUNT_SW_BPF_OUTPUT)
+		return FILTER_SEES_NOTHING;
+	/* The other PMUs there also deliver late, when a task is switched out. */
+	if (e_machine == EM_S390 && !software && attr->type != PERF_TYPE_BREAKPOINT)
+		return FILTER_SEES_WRONG_TASK;
+	if (attr->precise_ip && !attr->freq && !pmu)
+		return FILTER_MISSES_BATCHES;
+	return FILTER_SEES_ALL;
+}

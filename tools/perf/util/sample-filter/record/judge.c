@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "judge.h"
+#include "live-private.h"
+#include "util/sample.h"
+#include "util/thread.h"
+
+static void never_wait(void *priv __maybe_unused, pid_t pid __maybe_unused)
+{
+}
+
+void live_names__init(struct live_names *names)
+{
+	name_resolver__init(&names->resolver);
+	names->resolver.await_jit = never_wait;
+	seen_comms__init(&names->comms);
+}
+
+void live_names__exit(struct live_names *names)
+{
+	name_resolver__exit(&names->resolver);
+	seen_comms__exit(&names->comms);
+	if (names->has_machines) {
+		machines__destroy_kernel_maps(&names->machines);
+		machines__exit(&names->machines);
+		perf_env__exit(&names->env);
+	}
+}
+
+struct machine *live_names__machine(struct live_names *names, bool with_kernel)
+{
+	struct machine *host = &names->machines.host;
+
+	if (names->has_machines)
+		return host;
+	if (machines__init(&names->machines, /*session=*/NULL))
+		return NULL;
+
+	names->has_machines = true;
+	perf_env__init(&names->env);
+	host->env = &names->env;
+	thread__put(machine__idle_thread(host));
+	if (with_kernel && !machine__create_kernel_maps(host))
+		name_resolver__see_kernel(&names->resolver, host);
+	return host;
+}
+
+bool filter_node__needs_tasks(const struct filter_node *node)
+{
+	const struct filter_node *child;
+
+	if (node->test)
+		return node->has_strings && node->test->field->type != FILTER_TYPE_CGROUP;
+	filter_node__for_each_child(node, child) {
+		if (filter_node__needs_tasks(child))
+			return true;
+	}
+	return false;
+}
+
+bool evsel__is_judged(const struct evsel *evsel)
+{
+	return evsel->live_filter && evsel->live_filter->judge.nr_parts;
+}
+
+bool evsel__is_judged_by_tasks(const struct evsel *evsel)
+{
+	for (int i = 0; evsel->live_filter && i < evsel->live_filter->judge.nr_parts; i++) {
+		if (filter_node__needs_tasks(evsel->live_filter->judge.parts[i]))
+			return true;
+	}
+	return false;
+}
+
+bool evsel__judge_sample(struct evsel *evsel, struct perf_sample *sample, struct machine *machine)
+{
+	struct live_filter *own = evsel->live_filter, *live = own;
+
+	if (!evsel__is_judged(evsel))
+		return true;
+
+	do {
+		if (sample_judge__passes(&live->judge, sample, machine))
+			return true;
+		live = live->twin;
+	} while (live && live != own);
+
+	/* With --threads, several readers judge at once. */
+	__atomic_fetch_add(&own->dropped_by_perf, 1, __ATOMIC_RELAXED);
+	return false;
+}
+
+bool evsel__filter_keeps(struct evsel *evsel, struct perf_sample *sample, struct machine *machine)
+{
+	struct live_names *names;
+
+	if (!evsel__is_judged(evsel))
+		return true;
+
+	names = evsel->live_filter->names;
+	if (names->resolver.nr_slots && names->jit_read_at != time(NULL)) {
+		names->jit_read_at = time(NULL);
+		name_resolver__forget_jit(&names->resolver);
+	}
+	return evsel__judge_sample(evsel, sample, machine);
+}

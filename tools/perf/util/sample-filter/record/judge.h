@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The perf stage's verdict on a live sample, and what the filters of an evlist share for it. */
+#ifndef __PERF_SAMPLE_FILTER_JUDGE_H
+#define __PERF_SAMPLE_FILTER_JUDGE_H
+
+#include <time.h>
+
+#include "util/env.h"
+#include "util/machine.h"
+#include "util/sample-filter/common/kept-nothing.h"
+#include "util/sample-filter/names/resolver.h"
+
+struct evsel;
+
+struct live_names {
+	struct name_resolver resolver;
+	struct seen_comms comms;
+	time_t jit_read_at;	/* for commands that cannot wait for a JIT's map */
+
+	/* perf record keeps track of tasks only when it has ended, so these are the filter's. */
+	struct perf_env env;
+	struct machines machines;
+	bool has_machines;
+};
+
+void live_names__init(struct live_names *names);
+void live_names__exit(struct live_names *names);
+/* It is made on the first call, and gets the kernel's maps if @with_kernel. Or NULL. */
+struct machine *live_names__machine(struct live_names *names, bool with_kernel);
+
+/* Does the test need the records of tasks and mappings that came before the sample? */
+bool filter_node__needs_tasks(const struct filter_node *node);
+/* Has @evsel's filter any part that is left to perf, and any that needs those? */
+bool evsel__is_judged(const struct evsel *evsel);
+bool evsel__is_judged_by_tasks(const struct evsel *evsel);
+
+/* Decide what the earlier stages have left, and count a drop. */
+bool evsel__judge_sample(struct evsel *evsel, struct perf_sample *sample, struct machine *machine);
+
+#endif /* __PERF_SAMPLE_FILTER_JUDGE_H */

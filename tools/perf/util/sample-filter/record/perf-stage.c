@@ -1,0 +1,366 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <linux/string.h>
+#include <linux/zalloc.h>
+
+#include "judge.h"
+#include "judge-thread.h"
+#include "live-private.h"
+#include "perf-stage.h"
+#include "records.h"
+#include "spool.h"
+#include "util/data.h"
+#include "util/debug.h"
+#include "util/record.h"
+#include "util/sample.h"
+#include "util/synthetic-events.h"
+#include "util/thread_map.h"
+#include "util/tool.h"
+
+/* How soon a file must be opened, to catch a short-lived process in a container. */
+#define POLL_MS		25
+
+struct ring {
+	struct mmap *map;
+	void *copy;		/* of what one read has found, in one piece */
+	size_t size;
+	u64 read_at;		/* the spool's position before the last read that has ended */
+};
+
+struct perf_stage {
+	struct evlist *evlist;
+	struct record_opts *opts;
+	struct live_names *names;
+	bool judges;			/* some sample is left to it */
+	struct judge_thread *thread;	/* NULL if all is decided on the sample alone */
+	char *folder;			/* for its spool */
+	struct perf_tool tool;		/* to describe tasks to it */
+
+	bool started;
+	struct ring *rings;		/* the forward ones, then those that are overwritten */
+	int nr_rings;
+};
+
+static int report(const struct perf_stage *stage, int err)
+{
+	char reason[STRERR_BUFSIZE];
+
+	if (err == -ENOMEM)
+		pr_err("Error: --filter: out of memory\n");
+	else if (err < 0)
+		pr_err("Error: --filter: cannot keep the samples that wait for their names in %s: %s\n",
+		       stage->folder, str_error_r(-err, reason, sizeof(reason)));
+	return err;
+}
+
+/* Beside the output, where there is room for a recording; /tmp is often in memory. */
+static char *spool_folder(struct perf_data *output)
+{
+	struct stat st;
+	char *path, *folder;
+
+	if (perf_data__is_pipe(output) || fstat(perf_data__fd(output), &st) || !S_ISREG(st.st_mode))
+		return strdup(getenv("TMPDIR") ?: "/var/tmp");
+
+	path = strdup(output->path);
+	folder = path ? strdup(dirname(path)) : NULL;
+	free(path);
+	return folder;
+}
+
+int perf_stage__new(struct perf_stage **result, struct evlist *evlist, struct record_opts *opts,
+		    struct perf_data *output)
+{
+	struct live_names *names = NULL;
+	bool judges = false, by_tasks = false;
+	struct perf_stage *stage;
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		names = evsel->live_filter ? evsel->live_filter->names : names;
+		judges |= evsel__is_judged(evsel);
+		by_tasks |= evsel__is_judged_by_tasks(evsel);
+	}
+	if (!names)
+		return 0;
+
+	stage = zalloc(sizeof(*stage));
+	if (!stage)
+		return report(stage, -ENOMEM);
+	*stage = (struct perf_stage) {
+		.evlist = evlist, .opts = opts, .names = names, .judges = judges,
+	};
+	*result = stage;
+	if (!by_tasks)
+		return 0;
+
+	/* The spool does the job of --aio, and a buffer that is left unread would hold it up. */
+	opts->nr_cblocks = 0;
+	opts->mmap_flush = 1;
+
+	stage->folder = spool_folder(output);
+	if (!stage->folder)
+		return report(stage, -ENOMEM);
+	return report(stage, judge_thread__start(&stage->thread, evlist, names, stage->folder));
+}
+
+void perf_stage__delete(struct perf_stage *stage, bool cache)
+{
+	if (!stage)
+		return;
+
+	if (stage->thread) {
+		judge_thread__stop(stage->thread);
+		if (!quiet)
+			name_resolver__warn_of_unread(&stage->names->resolver, stderr);
+		if (cache)
+			elf_files__cache_unreachable(&stage->names->resolver.mapped.files);
+	}
+	for (int i = 0; i < stage->nr_rings; i++)
+		free(stage->rings[i].copy);
+	free(stage->rings);
+	free(stage->folder);
+	free(stage);
+}
+
+/* Mark a sample as dropped if the parts that are left to perf say so. */
+static void judge_sample(struct perf_stage *stage, union perf_event *event)
+{
+	struct evsel *evsel = evlist__event2evsel(stage->evlist, event);
+	struct perf_sample sample;
+
+	if (!evsel || !evsel__is_judged(evsel))
+		return;
+
+	perf_sample__init(&sample, /*all=*/false);
+	if (!evsel__parse_sample(evsel, event, &sample)) {
+		if (stage->thread)
+			judge_thread__process(stage->thread, event, &sample);
+		else if (!evsel__judge_sample(evsel, &sample, /*machine=*/NULL))
+			event->header.type = DROPPED_RECORD;
+	}
+	perf_sample__exit(&sample);
+}
+
+static void open_mapped(struct perf_stage *stage, const union perf_event *event)
+{
+	if (event->header.type == PERF_RECORD_MMAP2 && stage->names->resolver.nr_slots)
+		mapped_files__open(&stage->names->resolver.mapped, &event->mmap2);
+}
+
+bool perf_stage__synthesized(struct perf_stage *stage, union perf_event *event)
+{
+	struct perf_sample sample;
+
+	if (!stage)
+		return true;
+
+	/* Those are the sums of the time off the CPU, which come when all else is written. */
+	if (event->header.type == PERF_RECORD_SAMPLE) {
+		struct evsel *evsel = evlist__event2evsel(stage->evlist, event);
+
+		if (evsel)
+			evsel->sample_counts.kept++;
+		judge_sample(stage, event);
+		if (event->header.type == PERF_RECORD_SAMPLE)
+			return true;
+		event->header.type = PERF_RECORD_SAMPLE;
+		return false;
+	}
+
+	if (event->header.type == PERF_RECORD_COMM)
+		seen_comms__add(&stage->names->comms, event->comm.comm);
+	/* Later ones, for the next file of --switch-output, tell it nothing new. */
+	if (stage->thread && !stage->started) {
+		perf_sample__init(&sample, /*all=*/true);
+		sample.cpumode = event->header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
+		open_mapped(stage, event);
+		judge_thread__process(stage->thread, event, &sample);
+		perf_sample__exit(&sample);
+	}
+	return true;
+}
+
+static int describe(const struct perf_tool *tool, union perf_event *event,
+		    struct perf_sample *sample __maybe_unused, struct machine *machine __maybe_unused)
+{
+	perf_stage__synthesized(container_of(tool, struct perf_stage, tool), event);
+	return 0;
+}
+
+/* The output may be told of the tasks at its end, or not at all. */
+static int describe_tasks(struct perf_stage *stage)
+{
+	const int needed = PERF_SYNTH_TASK | PERF_SYNTH_MMAP;
+	struct record_opts *opts = stage->opts;
+
+	if (!opts->tail_synthesize && (opts->synth & needed) == needed)
+		return 0;
+	return __machine__synthesize_threads(&stage->names->machines.host, &stage->tool,
+					     &opts->target, evlist__core(stage->evlist)->threads,
+					     describe, /*needs_mmap=*/true, opts->record_data_mmap,
+					     /*nr_threads_synthesize=*/1);
+}
+
+int perf_stage__start(struct perf_stage *stage)
+{
+	struct mmap *forward, *backward;
+	int nr;
+
+	if (!stage || !stage->judges)
+		return 0;
+
+	forward = evlist__mmap(stage->evlist);
+	backward = evlist__overwrite_mmap(stage->evlist);
+	nr = evlist__core(stage->evlist)->nr_mmaps;
+	stage->rings = calloc(2 * nr, sizeof(*stage->rings));
+	if (!stage->rings)
+		return report(stage, -ENOMEM);
+	stage->nr_rings = 2 * nr;
+
+	for (int i = 0; i < stage->nr_rings; i++) {
+		struct mmap *maps = i < nr ? forward : backward;
+		struct ring *ring = &stage->rings[i];
+
+		if (!maps || !maps[i % nr].core.base)
+			continue;
+		ring->map = &maps[i % nr];
+		ring->copy = malloc(mmap__mmap_len(ring->map));
+		if (!ring->copy)
+			return report(stage, -ENOMEM);
+		/* Its last reader would unmap it, with the buffers for compression and --aio. */
+		perf_mmap__get(&ring->map->core);
+	}
+	return stage->thread ? describe_tasks(stage) : 0;
+}
+
+static struct ring *ring_of(struct perf_stage *stage, const struct mmap *map)
+{
+	if (map->core.overwrite)
+		return &stage->rings[stage->nr_rings / 2 + (map - evlist__overwrite_mmap(stage->evlist))];
+	return &stage->rings[map - evlist__mmap(stage->evlist)];
+}
+
+static int collect(struct mmap *map __maybe_unused, void *to, void *data, size_t size)
+{
+	struct ring *ring = to;
+
+	memcpy(ring->copy + ring->size, data, size);
+	ring->size += size;
+	return 0;
+}
+
+/* This gives the ring buffer's space back before any sample is looked at. */
+static int read_ring(struct ring *ring)
+{
+	ring->size = 0;
+	return perf_mmap__push(ring->map, ring, collect);
+}
+
+static int spool_ring(struct perf_stage *stage, struct ring *ring)
+{
+	u64 position = judge_thread__position(stage->thread);
+	int err = read_ring(ring);
+	union perf_event *event;
+	size_t at;
+
+	if (err < 0)
+		return err;
+
+	if (ring->size) {
+		records__for_each(ring->copy, ring->size, at, event)
+			open_mapped(stage, event);
+		err = judge_thread__add(stage->thread, ring->map, ring->copy, ring->size);
+		if (err)
+			return report(stage, err);
+	}
+	__atomic_store_n(&ring->read_at, position, __ATOMIC_RELEASE);
+	return 0;
+}
+
+int perf_stage__push(struct perf_stage *stage, struct mmap *map, void *to, perf_stage_push_fn push)
+{
+	union perf_event *event;
+	struct ring *ring;
+	size_t at, size;
+	int ret;
+
+	if (!stage || !stage->rings)
+		return perf_mmap__push(map, to, push);
+
+	ring = ring_of(stage, map);
+	if (stage->thread)
+		return spool_ring(stage, ring) ?: 1;
+
+	ret = read_ring(ring);
+	if (ret)
+		return ret;
+	records__for_each(ring->copy, ring->size, at, event) {
+		if (event->header.type == PERF_RECORD_SAMPLE)
+			judge_sample(stage, event);
+	}
+
+	size = records__compact(ring->copy, ring->size);
+	if (!size)
+		return 1;
+	return push(map, to, ring->copy, size) < 0 ? -1 : 0;
+}
+
+bool perf_stage__holds_back(const struct perf_stage *stage)
+{
+	return stage && stage->thread;
+}
+
+int perf_stage__poll_timeout(struct perf_stage *stage)
+{
+	if (!perf_stage__holds_back(stage))
+		return -1;
+	return judge_thread__has_round(stage->thread) ? 1 : POLL_MS;
+}
+
+int perf_stage__end_round(struct perf_stage *stage, bool all)
+{
+	int err = 0;
+	u64 end;
+
+	if (!perf_stage__holds_back(stage))
+		return 0;
+
+	stage->started = true;
+	end = judge_thread__position(stage->thread);
+	for (int i = 0; !err && i < stage->nr_rings; i++) {
+		struct ring *ring = &stage->rings[i];
+
+		if (!ring->map)
+			continue;
+		/* A buffer that is overwritten holds all else up, until its snapshot is taken. */
+		if (!all)
+			end = min(end, __atomic_load_n(&ring->read_at, __ATOMIC_ACQUIRE));
+		else if (!ring->map->core.overwrite)
+			err = spool_ring(stage, ring);
+	}
+	return err ?: report(stage, judge_thread__end_round(stage->thread, end, all));
+}
+
+int perf_stage__release(struct perf_stage *stage, void *to, perf_stage_push_fn push)
+{
+	struct spool_chunk *chunk;
+	LIST_HEAD(chunks);
+	int ret = 0, err;
+
+	while (!ret && perf_stage__holds_back(stage)) {
+		err = judge_thread__next_round(stage->thread, &chunks);
+		if (err <= 0)
+			return report(stage, err);
+
+		list_for_each_entry(chunk, &chunks, node) {
+			if (chunk->size && ret >= 0)
+				ret = push(chunk->map, to, chunk->data, chunk->size) < 0 ? -1 : 1;
+		}
+		spool_chunks__free(&chunks);
+	}
+	return ret;
+}
