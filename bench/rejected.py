@@ -48,6 +48,22 @@ def _page_faults(guest: Machine) -> Iterator[Row]:
                   "upstream", added[1], 7 if depth == 30 else 0)
 
 
+def _names(guest: Machine) -> Iterator[Row]:
+    """The faults are in the program, or in its library, and the filter wants another function."""
+    flags = ("-fno-omit-frame-pointer",)
+    library = cbuild.workload("deep-faults", *flags, "-shared", "-fPIC", name="libdeep.so")
+    programs = {"the program": cbuild.workload("deep-faults", *flags),
+                "a library": cbuild.workload("empty", str(library), name="deep-in-library")}
+    for (where, program), limit in zip(programs.items(), (500, 1200)):
+        workload = [str(program), str(ROUNDS), "30"]
+        bare = _table(guest, *workload)
+        ours = _record(guest, "perf", "-e", "page-faults:u", "-c", "1", "--filter", "sym == qsort",
+                       *workload)
+        yield Row(f"a page fault in {where} rejected by `sym`, `-g`", "insns",
+                  [row[0] - base[0] for row, base in zip(ours, bare)], "the limit",
+                  [limit] * ROUNDS, 1)
+
+
 def _ibs(guest: Machine) -> Iterator[Row]:
     player = str(cbuild.workload("deep-replay", "-fno-omit-frame-pointer"))
 
@@ -70,4 +86,5 @@ def run() -> Iterator[Row]:
     with Machine(x86, boot.kernel_folder(x86, stock=False), SCRATCH, icount=True) as guest:
         command.say("Upstream's filter takes minutes to load in this guest, twice")
         yield from _page_faults(guest)
+        yield from _names(guest)
         yield from _ibs(guest)

@@ -43,7 +43,8 @@ class Guest:
 
     def __init__(self, arch_name, stock, folder, zen=DEFAULT_ZEN):
         self.arch = arch.lookup(arch_name)
-        self.kernel = boot.kernel_folder(self.arch, stock)
+        self.kernel = (boot.stock_folder(self.arch, stock) if isinstance(stock, str)
+                       else boot.kernel_folder(self.arch, stock))
         self.folder, self.zen = folder, zen
         self.machine = None
 
@@ -72,6 +73,20 @@ _stock_guest = guest_fixture("stock_guest", "x86_64", stock=True)
 
 
 @pytest.fixture(scope="session")
+def debian_guest(stock_guest, shared):
+    """debian_guest(VERSION) is that one of Debian's own kernels for x86."""
+    guests = {boot.STOCK: stock_guest}
+
+    def get(version):
+        return guests.get(version) or guests.setdefault(version, Guest("x86_64", version, shared))
+
+    yield get
+    for other in guests.values():
+        if other is not stock_guest:
+            other.close()
+
+
+@pytest.fixture(scope="session")
 def zen_guest(guest, shared):
     """zen_guest(N) is the patched x86 kernel on that generation of Zen."""
     guests = {guest.zen: guest}
@@ -90,16 +105,20 @@ def arm64_guest(shared, pytestconfig):
 
 
 def pytest_addoption(parser):
-    parser.addoption("--again-on", choices=("x86_64", "arm64"),
-                     help="run only the tests of that architecture's guests, on a patched kernel")
+    parser.addoption("--again-on", choices=("x86_64", "arm64", "every-kernel"),
+                     help="run only the tests of that architecture's guests, on a patched kernel; "
+                          "or the slow ones that each kernel gets")
 
 
 def is_wanted(item, again_on):
+    if again_on == "every-kernel" or item.get_closest_marker("every_kernel"):
+        return again_on == "every-kernel" and bool(item.get_closest_marker("every_kernel"))
     on_arm64 = "arm64_guest" in getattr(item, "fixturenames", ()) or "arm64" in item.name
     if again_on == "arm64":
         return on_arm64
     if again_on:
-        only_stock = {"stock_guest"} == {name for name in item.fixturenames if "guest" in name}
+        guests = {name for name in item.fixturenames if "guest" in name}
+        only_stock = guests == {"stock_guest"} or "[debian-" in item.name
         return not (on_arm64 or only_stock or item.get_closest_marker("own_guest"))
     return not (on_arm64 and item.get_closest_marker("patched_arm64"))
 

@@ -140,7 +140,10 @@ enum { LOADS = 0xa, STORES = 0xc, ANY_OPS = 0xf };
 
 struct trial {
 	struct filter filter;
+	const struct filter_node *parts[FILTER_MAX_TESTS];
+	int nr_parts;
 	struct filter_constraints constraints;
+	struct filter_limits limits;
 	struct filter_kernel kernel;
 	struct filter_plan plan;
 	struct filter_program program;
@@ -174,9 +177,15 @@ static void random_setting(struct trial *t, const char *text)
 	t->kernel.raw_helper = ONE_IN(2);
 	t->kernel.prepared = ONE_IN(3) ? FILTER_SRC_BIT(PICK(prepared)) : 0;
 
-	t->program.count_drops = ONE_IN(2);
+	t->limits = FILTER_NO_LIMITS;
+	if (ONE_IN(6))
+		t->limits.lacks = (uint64_t)random() & random();
+	if (ONE_IN(6))
+		t->limits = (struct filter_limits) { 0, random() % 12, random() % 16, random() % 2 };
+
+	t->program.counters_fd = ONE_IN(2) ? FAKE_COUNTERS_FD : 0;
 	t->program.key = random() % 3;
-	t->program.counters_fd = FAKE_COUNTERS_FD;
+	t->program.marks_fd = ONE_IN(2) ? FAKE_MARKS_FD : 0;
 	t->program.globs_fd = FAKE_GLOBS_FD;
 }
 
@@ -261,6 +270,7 @@ static bool random_sample(const struct trial *t, struct fake_sample *s)
 			  .priv = s },
 		.raw_bytes = PICK(raw_sizes), .driver_flags = ONE_IN(4) ? 0 : UINT64_MAX,
 		.inherited = ONE_IN(2), .map_locked = ONE_IN(10),
+		.twist = ONE_IN(2) ? FAKE_AS_INDEXED : random() % 4,
 	};
 	for (int i = 0; i < FILTER_MAX_SOURCES; i++)
 		words[i] = random_number();
@@ -295,6 +305,18 @@ static bool random_sample(const struct trial *t, struct fake_sample *s)
 	return passes;
 }
 
+/* FILTER_PART_BIT() of each part that @sample fails, or of each exact one. */
+static uint64_t failed_parts(const struct trial *t, const struct fake_sample *sample, bool exact)
+{
+	uint64_t failed = 0;
+
+	for (int i = 0; i < t->nr_parts; i++) {
+		if ((!exact || t->plan.exact[i]) && !filter_node__eval(t->parts[i], &sample->file))
+			failed |= FILTER_PART_BIT(i);
+	}
+	return failed;
+}
+
 static const char *try_sample(const struct trial *t, struct equivalence_tally *tally)
 {
 	static const enum bpf_func_id once[] = {
@@ -303,7 +325,9 @@ static const char *try_sample(const struct trial *t, struct equivalence_tally *t
 	};
 	static struct fake_run run;
 	struct fake_sample sample;
-	bool passes = random_sample(t, &sample), keep = filter__eval(&t->filter, &sample.file);
+	bool passes = random_sample(t, &sample);
+	uint64_t failed = failed_parts(t, &sample, false);
+	bool keep = !failed;
 
 	if (!passes) {
 		tally->pushed_down++;
@@ -317,16 +341,41 @@ static const char *try_sample(const struct trial *t, struct equivalence_tally *t
 		if (run.calls[once[i]] > 1)
 			return "a field was fetched twice";
 	}
-	if (run.counters.dropped != (t->program.count_drops && !run.kept))
+	if (run.dropped != (t->program.counters_fd && !run.kept))
 		return "the count of drops is wrong";
-	if (run.counters.undecided) {
-		tally->undecided++;
-		return run.kept && sample.map_locked ? NULL : "undecided without cause";
-	}
+	if (run.marked_parts && (run.kept || !(run.marked_parts & failed)))
+		return "a part that holds is marked";
+	if (keep && !run.kept)
+		return "only the evaluator keeps it";
+	if (run.kept && failed_parts(t, &sample, true))
+		return "BPF keeps it, although it fails an exact part";
 
 	tally->kept += keep;
-	tally->dropped += !keep;
-	return run.kept == keep ? NULL : keep ? "only the evaluator keeps it" : "only BPF keeps it";
+	tally->dropped += !run.kept;
+	tally->passed_on += run.kept && !keep;
+	tally->dropped_by_name += !run.kept && !failed_parts(t, &sample, true);
+	return NULL;
+}
+
+static const char *check_plan(const struct trial *t)
+{
+	const struct filter_limits *limits = &t->limits;
+	long ranges = 0, globs = 0;
+	bool limited = limits->lacks || limits->steps < INT_MAX;
+
+	for (int i = 0; i < t->plan.nr_steps; i++) {
+		ranges += t->plan.steps[i].glob ? 0 : t->plan.steps[i].ranges.nr;
+		globs += !!t->plan.steps[i].glob;
+	}
+	if ((filter_sources__closure(t->plan.sources) & limits->lacks) ||
+	    t->plan.nr_steps > limits->steps || ranges > limits->ranges || globs > limits->globs)
+		return "the plan exceeds its limits";
+
+	for (int i = 0; i < t->nr_parts; i++) {
+		if (!t->plan.exact[i] && !limited && !t->parts[i]->has_strings)
+			return "a part on numbers is not exact";
+	}
+	return NULL;
 }
 
 static int compile(struct trial *t, const char *text, struct filter_error *err)
@@ -336,7 +385,7 @@ static int compile(struct trial *t, const char *text, struct filter_error *err)
 		{ .pmu = &filter_ibs_op, .clock = true }, { .pmu = &filter_ibs_fetch },
 	};
 	struct filter_setting setting = { events, 2, t->constraints.e_machine, true };
-	const struct filter_node *root = &t->filter.root;
+	const struct filter_node *root = &t->filter.root, *part;
 
 	if (filter__parse(&t->filter, text, filter_all_fields, err) ||
 	    filter__check(&t->filter, &setting, err))
@@ -345,7 +394,9 @@ static int compile(struct trial *t, const char *text, struct filter_error *err)
 	fake_kernel__resolve(&t->filter);
 	t->classes_before = t->constraints.classes;
 	t->constraints.classes = filter_driver__classes_needed(&root, 1, &t->constraints);
-	return filter_plan__lower(&t->plan, &root, 1, &t->constraints, err);
+	filter_node__for_each_child(root, part)
+		t->parts[t->nr_parts++] = part;
+	return filter_plan__lower(&t->plan, t->parts, t->nr_parts, &t->constraints, &t->limits, err);
 }
 
 const char *equivalence__try(const char *text, int nr_samples, struct equivalence_tally *tally)
@@ -358,8 +409,10 @@ const char *equivalence__try(const char *text, int nr_samples, struct equivalenc
 	if (compile(&t, text, &err)) {
 		tally->refused++;
 		nr_samples = 0;
-	} else if (filter_program__generate(&t.program, &t.plan, &t.kernel, &err)) {
-		problem = err.message;
+	} else if (filter_program__generate(&t.program, &t.plan, &t.kernel)) {
+		problem = "no code is generated";
+	} else {
+		problem = check_plan(&t);
 	}
 
 	for (int i = 0; i < nr_samples && !problem; i++)

@@ -1,12 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The equivalence test: generated code and the evaluator must agree. It draws on random(). */
+/*
+ * The equivalence test: generated code drops no sample that the evaluator keeps, and keeps
+ * none that fails a part which its plan calls exact. It draws on random().
+ */
 #ifndef EQUIVALENCE_H
 #define EQUIVALENCE_H
 
 #include <stdio.h>
 
 struct equivalence_tally {
-	long refused, kept, dropped, undecided, pushed_down;
+	long refused, kept, dropped, pushed_down;
+	long passed_on;		/* kept by the code, for the evaluator to drop */
+	long dropped_by_name;	/* dropped by the code, although each exact part holds */
 };
 
 /* Write an expression of about @nr_tests tests, over all fields. */

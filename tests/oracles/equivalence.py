@@ -1,15 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0
 """The equivalence test: a filter must keep the same samples while recording as on a file.
 
-Expressions makes random filters, and check_page_faults() runs the test on page faults.
+Expressions makes random filters, and the check_*() functions run the test on page faults.
 """
 
 import collections
 import functools
 import random
-import re
+import shutil
 
-from support import PERF, cbuild, counts
+from oracles.known_counts import EVENTS, WHO
+from support import cbuild, counts
 from support.file_filter import listed_fields, script
 
 EXPRESSIONS = 36
@@ -75,12 +76,12 @@ def fault_workload():
     """The command: a PIE with a shared library and a dlopen, that executes another."""
     library = cbuild.workload("faults-library", "-shared", "-fPIC", name="libfaults.so")
     plugin = cbuild.workload("faults-library", "-shared", "-fPIC", "-DPLUGIN", name="plugin.so")
-    flags = ("-fPIE", "-pie", f"-L{library.parent}", "-lfaults", f"-Wl,-rpath,{library.parent}")
+    flags = ("-fPIE", "-pie", f"-L{library.parent}", "-lfaults", "-Wl,-rpath,$ORIGIN")
     return [cbuild.workload("faults", *flags, name="faults-first"), plugin,
             cbuild.workload("faults", *flags, "-DSECOND", name="faults-second")]
 
 
-def fault_expressions(seed, cgroup):
+def fault_expressions(seed, cgroup, left_out=()):
     owners = ("first", "second", "library", "plugin")
     addresses = [FIXED_PAGES + 0x1001 * page for page in range(6)] + [0x5600 << 32, 0x7e00 << 32]
     values = {
@@ -94,90 +95,79 @@ def fault_expressions(seed, cgroup):
                 '"[kernel.kallsyms]"'],
         "data_sym": [f"{owner}_{section}" for owner in owners for section in ("data", "bss")],
     }
-    maker = Expressions(seed, values, "software", ("time", "id"))
+    maker = Expressions(seed, values, "software", ("time", "id"), left_out)
     selective = ["sym", "dso", "data_sym", "comm", "addr", "ip", "mode"]
     return [maker.make(1 + number % 4, selective) for number in range(EXPRESSIONS)]
 
 
-def undecided_counts(stderr):
-    """Each event's number of undecided samples, from the summary of perf record."""
-    found = re.findall(r"^\[ perf record: (\S+): .*?(\d+) undecided", stderr, re.M)
-    return collections.Counter({name: int(number) for name, number in found})
+OPTIONS = ["-B", "-N", "--no-bpf-event", "-c1", "-d", "-P", "-R", "-T", "-W", "-I", "--sample-cpu",
+           "--data-page-size", "--code-page-size", "--all-cgroups", "--transaction"]
 
 
-def check_page_faults(runner, work, seed, perf=PERF):
-    """Record with one event for each expression and one unfiltered, and compare.
+def own_cgroup(machine):
+    lines = machine.run(["cat", "/proc/self/cgroup"], check=True).stdout.splitlines()
+    paths = {controllers: path for _, controllers, path in (line.split(":", 2) for line in lines)}
+    return '"%s"' % paths.get("perf_event", paths.get("", "/"))
 
-    Returns whether the kernel gave all events of a fault the same sample.
-    """
-    cgroup = runner(["sed", "-n", "s/^0:://p", "/proc/self/cgroup"], check=True).stdout.strip()
-    expressions = fault_expressions(seed, f'"{cgroup or "/"}"')
+
+def faults(path, *filters):
+    """How often each fault is in the file, by event."""
+    # None of the names is the kernel's, and its symbols are slow to load.
+    path.with_name("kallsyms").write_text("")
+    found = collections.defaultdict(collections.Counter)
+    for tid, event, address, ip in script(path, "event,tid,addr,ip", *filters,
+                                          options=["-f", "--kallsyms", path.with_name("kallsyms")]):
+        found[event.rstrip(":")][tid, address, ip] += 1
+    return found
+
+
+def difference(text, live, in_file):
+    return f"{text}\n  only live: {list(live - in_file)[:4]}" \
+           f"\n  only in the file: {list(in_file - live)[:4]}"
+
+
+def check_all_at_once(machine, work, seed):
+    """As root on the patched kernel: one event for each expression, and one unfiltered."""
+    expressions = fault_expressions(seed, own_cgroup(machine))
     events = [word for number, text in enumerate(expressions)
               for word in ("-e", f"page-faults/name=f{number}/", "--filter", text)]
     path = work / "faults.data"
-    done = runner([perf, "record", "-o", path, "-B", "-N", "--no-bpf-event", "-m", "2048", "-c1",
-                   "-d", "-P", "-R", "-T", "-W", "-I", "--sample-cpu", "--phys-data",
-                   "--data-page-size", "--code-page-size", "--all-cgroups", "--transaction",
-                   "-e", "page-faults/name=all/", *events, "--", *fault_workload()], check=True)
-    summary, undecided = counts.summary(done.stderr), undecided_counts(done.stderr)
-    assert not any(count.lost for count in summary.values())
+    done = machine.run(["perf", "record", "-o", path, "-m", "2048", *OPTIONS, "--phys-data",
+                        "-e", "page-faults/name=all/", *events, "--", *fault_workload()],
+                       check=True)
+    summary, live = counts.summary(done.stderr), faults(path)
+    assert "Note: --filter: " not in done.stderr and summary["all"].kept > 200
 
-    (work / "kallsyms").write_text("")  # none of the names is the kernel's, and it is slow to load
-
-    def faults(*filters):
-        return script(path, "event,tid,time,addr,ip", *filters,
-                      options=["--ns", "--kallsyms", work / "kallsyms"])
-
-    everything = faults()
-    # A stock kernel prepares one sample for all of a fault's events: they get the same id.
-    shared = len({sample[:2] for sample in everything}) < len(everything) // 2
-    compare = compare_copies if shared else compare_events
-    offline = [faults(text) for text in expressions]
-    kept = compare(expressions, everything, offline, summary, undecided)
-
-    total = summary["all"].kept
-    assert total > 200
-    assert sum(0 < number < total for number in kept) >= len(kept) // 3, \
-        "too many expressions keep all or nothing"
-    return shared
-
-
-def compare_events(expressions, everything, offline, summary, undecided):
-    """Each event must have what its filter keeps of "all", plus at most its undecided samples."""
-    def of_event(name, samples):
-        return collections.Counter((tid, addr, ip) for tid, _, event, addr, ip in samples
-                                   if event == name + ":")
-
-    wrong = []
     for number, text in enumerate(expressions):
-        name = f"f{number}"
-        live, in_file = of_event(name, everything), of_event("all", offline[number])
-        if in_file - live or (live - in_file).total() > undecided[name]:
-            wrong.append(f"{text}\n  only live: {list(live - in_file)[:4]}"
-                         f"\n  only in the file: {list(in_file - live)[:4]}")
-        assert summary[name].kept + summary[name].dropped == summary["all"].kept, text
-    assert not wrong, "\n".join(wrong)
-    return [of_event("all", samples).total() for samples in offline]
+        kept, in_file = live[f"f{number}"], faults(path, text)["all"]
+        assert kept == in_file, difference(text, kept, in_file)
+        assert summary[f"f{number}"] == (kept.total(), summary["all"].kept - kept.total(), 0), text
+    assert sum(0 < count.kept < summary["all"].kept for count in summary.values()) >= \
+        len(expressions) // 3, "too many expressions keep all or nothing"
 
 
-def compare_copies(expressions, everything, offline, summary, undecided):
-    """For a kernel whose samples do not tell the events apart.
+def check_in_pairs(machine, work, who, seed, runs):
+    """For any kernel and user: each run has one filtered event, and another kind unfiltered."""
+    user, partial = WHO[who][0], 0
+    for file in (*fault_workload(), fault_workload()[0].with_name("libfaults.so")):
+        shutil.copy(file, work)
+    # These fields differ between a fault's start and its end.
+    expressions = fault_expressions(seed, own_cgroup(machine), ("phys_addr", "data_pgsz", "code_pgsz"))
 
-    Each filter must drop the right number of faults, and each fault must be in the file once
-    for the unfiltered event and once more for each filter that keeps it.
-    """
-    def faults(samples):
-        return collections.Counter((tid, time, addr, ip) for tid, time, _, addr, ip in samples)
-
-    copies, wrong = faults(everything), []
-    expected = collections.Counter(set(copies))
-    for number, text in enumerate(expressions):
-        in_file, name = set(faults(offline[number])), f"f{number}"
-        live = len(copies) - summary[name].dropped
-        if not 0 <= live - len(in_file) <= undecided[name]:
-            wrong.append(f"{text}\n  {live} live, {len(in_file)} in the file")
-        expected.update(in_file)
-    assert not wrong, "\n".join(wrong)
-    assert not expected - copies and (copies - expected).total() <= undecided.total()
-    summary["all"] = summary["all"]._replace(kept=len(copies))
-    return [len(faults(samples)) for samples in offline]
+    for number in range(runs):
+        text, path = " || ".join(f"({e})" for e in expressions[2 * number:][:2]), work / "pair.data"
+        text = f"!({text})" if number % 2 else text
+        done = machine.run(["perf", "record", "-o", path, *OPTIONS,
+                            "-e", f"{EVENTS[0]}/name=some/" + "u" * bool(user), "--filter", text,
+                            "-e", f"{EVENTS[1]}/name=all/" + "u" * bool(user), "--",
+                            *(work / file.name for file in fault_workload())],
+                           cwd=work, user=user, check=True)
+        assert "Note: --filter: " not in done.stderr
+        live, again = faults(path), faults(path, text)
+        # A fault that has to wait for the disk, or fails, is no minor one.
+        kept = set(live["some"]) & set(live["all"])
+        assert kept == set(again["all"]), difference(text, kept, set(again["all"]))
+        assert again["some"] == live["some"], text
+        assert len(live["all"]) > 100
+        partial += 0 < len(kept) < len(live["all"])
+    assert partial >= runs // 3, "too many expressions keep all or nothing"

@@ -6,6 +6,7 @@
 
 #include "bpf-gen/regs.h"
 #include "sample-filter/lang/bits.h"
+#include "sample-filter/lang/match.h"
 #include "filter-kernel.h"
 
 const struct fake_mapping fake_mappings[] = {
@@ -22,7 +23,7 @@ const struct fake_symbol fake_symbols[] = {
 	{ "table", 0, 0x555500003010, 0x1800 },
 	{ "ab", 1, 0x7f0000003100, 0x80 },
 	{ "buffer", 1, 0x7f0000004f00, 0x1200 },
-	{ "b@@V1", 3, 0x7f0000010ff0, 0x20 },
+	{ "b", 3, 0x7f0000010ff0, 0x20 },
 	{ "abba", -1, 0xffffffff81000100, 0x100 },
 	{}
 };
@@ -35,6 +36,10 @@ const struct fake_symbol fake_symbols[] = {
 #define NAME		0xffff888000005000
 #define COUNTERS	0xffff888000006000
 #define CAST_KFUNC	77
+
+#define KERNEL_START	0xffffffff81000000
+#define KERNEL_SIZE	0x1000
+#define KERNEL_NAME	"[kernel.kallsyms]"
 
 #define MEMBER_NAME(name, id, bit, member, ...)	{ "perf_sample_data." #member, 8 },
 
@@ -52,9 +57,10 @@ static const struct {
 	{ "perf_raw_record.frag.size", 4 }, { "perf_raw_record.frag.data", 8 },
 	{ "task_struct.mm", 8 }, { "mm_struct.exe_file", 8 }, { "mm_struct.start_code", 8 },
 	{ "vm_area_struct.vm_start", 8 }, { "vm_area_struct.vm_pgoff", 8 },
-	{ "vm_area_struct.vm_file", 8 }, { "vm_area_struct.vm_private_data", 8 },
+	{ "vm_area_struct.vm_file", 8 }, { "file.f_path.mnt", 8 }, { "vfsmount.mnt_root", 8 },
 	{ "file.f_inode", 8 }, { "file.f_path.dentry", 8 }, { "dentry.d_name.name", 8 },
-	{ "inode.i_ino", 8 }, { "inode.i_size", 8 },
+	{ "inode.i_ino", 8 }, { "inode.i_size", 8 }, { "inode.i_ctime_sec", 8 },
+	{ "inode.i_ctime_nsec", 4 },
 };
 
 struct machine {
@@ -66,7 +72,7 @@ struct machine {
 	uint8_t ctx[8 * (FAKE_NR_REGS + 2)];
 	uint8_t structs[sizeof(members) / sizeof(*members)][8];
 	uint8_t parent[sizeof(members) / sizeof(*members)][8];
-	uint8_t counters[sizeof(struct filter_counters)];
+	uint8_t counters[8];
 	char name[64];
 };
 
@@ -124,32 +130,68 @@ static const struct fake_mapping *find_mapping(uint64_t address)
 	return NULL;
 }
 
-static struct filter_location location_of(const struct fake_symbol *symbol, int mapping)
+static const char *base_name(const char *path)
 {
-	const char *path = mapping < 0 ? "[kernel.kallsyms]" : fake_mappings[mapping].path;
-
-	return (struct filter_location) {
-		symbol ? symbol->name : NULL, mapping < 0 ? path : strrchr(path, '/') + 1, path
-	};
+	return *path == '/' ? strrchr(path, '/') + 1 : path;
 }
 
-static void locate(const struct filter_sample *sample, enum filter_type type,
-		   struct filter_location *where)
+static bool names_file(const struct filter_value *value, const char *path)
 {
-	uint64_t address = sample->words[type == FILTER_TYPE_DATA_SYM ? FILTER_SRC_ADDR :
-									FILTER_SRC_IP];
+	return filter_pattern__match(&value->file,
+				     strchr(value->file.text, '/') ? path : base_name(path));
+}
+
+/* Without a @path, FILE:SYMBOL is taken to name @unknown_file. */
+static bool names_symbol(const struct filter_test *test, const struct fake_symbol *symbol,
+			 const char *path, bool unknown_file)
+{
+	const struct filter_value *value;
+
+	filter_test__for_each_value(test, value) {
+		if (filter_text__match(value->string, value->glob, symbol->name,
+				       strlen(symbol->name)))
+			return true;
+		if (value->symbol.text && filter_pattern__match(&value->symbol, symbol->name) &&
+		    (path ? names_file(value, path) : unknown_file))
+			return true;
+	}
+	return false;
+}
+
+static bool names_dso(const struct filter_test *test, const char *path)
+{
+	const struct filter_value *value;
+
+	filter_test__for_each_value(test, value) {
+		if (names_file(value, path))
+			return true;
+	}
+	return false;
+}
+
+static bool is_in(const struct filter_sample *sample, const struct filter_test *test)
+{
+	const struct fake_sample *fake = sample->priv;
+	uint64_t address = sample->words[test->field->source];
 	const struct fake_mapping *map = find_mapping(address);
+	const char *path = address >= KERNEL_START ? KERNEL_NAME : NULL;
 
 	/* A bss has variables, and no code. */
-	if (map && !map->path && type != FILTER_TYPE_DATA_SYM)
-		return;
+	if (map && !map->path && test->field->type == FILTER_TYPE_DATA_SYM)
+		map--;
 	if (map && map->path)
-		*where = location_of(NULL, map - fake_mappings);
+		path = fake->twist >= FAKE_LINKED ? FAKE_OTHER_PATH : map->path;
+	if (!path || test->field->type == FILTER_TYPE_DSO)
+		return path && names_dso(test, path);
+
+	if (map && fake->twist == FAKE_REWRITTEN)
+		address -= 2;
 	for (const struct fake_symbol *symbol = fake_symbols; symbol->size; symbol++) {
 		if (address - symbol->address < symbol->size &&
-		    (type != FILTER_TYPE_DSO || symbol->mapping < 0))
-			*where = location_of(symbol, symbol->mapping);
+		    names_symbol(test, symbol, path, false))
+			return true;
 	}
+	return false;
 }
 
 static const char *comm(const struct filter_sample *sample)
@@ -167,77 +209,94 @@ static const char *cgroup(const struct filter_sample *sample)
 	return id == 1 ? "/" : id == 2 ? "/a" : NULL;
 }
 
-const struct filter_lookups fake_lookups = { comm, cgroup, locate };
+const struct filter_lookups fake_lookups = { comm, cgroup, is_in };
 
-static uint64_t file_id(int mapping)
+/* The kernel has a flag in the top bit of the nanoseconds. */
+struct fake_inode fake_inode(const struct fake_mapping *map, enum fake_twist twist)
 {
-	return filter_file_id(100 + mapping, 5000);
+	return (struct fake_inode) {
+		0xab00000000 + 100 + (map - fake_mappings), 5000, 1800000000,
+		1U << 31 | (twist == FAKE_REWRITTEN),
+		base_name(twist == FAKE_LINKED ? FAKE_OTHER_PATH : map->path),
+	};
 }
 
-static struct filter_addr_range addr_range_of(const struct fake_symbol *symbol)
+/* @mapping is an index into fake_mappings, or -1 for the kernel. */
+static struct filter_area area_of(const struct filter_test *test, int mapping,
+				  struct filter_arena *arena)
 {
-	struct filter_addr_range at = { .page_offset = symbol->address & 0xfff };
-	uint64_t low = symbol->address;
+	struct filter_area area = { FILTER_AREA_KERNEL };
+	struct filter_range all = { KERNEL_START, KERNEL_START + KERNEL_SIZE - 1 };
+	const char *path = mapping < 0 ? KERNEL_NAME : fake_mappings[mapping].path;
+	struct filter_ranges maybe = {};
+	uint64_t shift = 0;
 
-	if (symbol->mapping >= 0) {
-		const struct fake_mapping *map = &fake_mappings[symbol->mapping];
+	if (mapping >= 0) {
+		const struct fake_mapping *map = &fake_mappings[mapping];
+		struct fake_inode inode = fake_inode(map, FAKE_AS_INDEXED);
+		bool exe = !mapping && test->field->type != FILTER_TYPE_DSO;
 
-		at.kind = symbol->mapping ? FILTER_ADDR_MAPPED : FILTER_ADDR_EXE;
-		at.file = file_id(symbol->mapping);
-		at.in_bss = low + symbol->size > map->start + map->size;
-		at.bss_start = map->offset + map->size;
-		low += (symbol->mapping ? map->offset : 0) - map->start;
+		area.base = exe ? FILTER_AREA_EXE : FILTER_AREA_MAPPED;
+		area.stamp = filter_file_stamp(filter_file_id(inode.number, inode.size),
+					       inode.ctime_sec, 0);
+		shift = (exe ? 0 : map->offset) - map->start;
+		all = (struct filter_range) { 0, exe ? map->size - 1 : UINT64_MAX };
 	}
-	at.range = (struct filter_range) { low, low + symbol->size - 1 };
-	return at;
+	if (test->field->type == FILTER_TYPE_DSO) {
+		filter_ranges__add(&area.where[names_dso(test, path)], all.low, all.high, arena);
+		return area;
+	}
+
+	if (all.low)
+		filter_ranges__add(&maybe, 0, all.low - 1, arena);
+	for (const struct fake_symbol *symbol = fake_symbols; symbol->size; symbol++) {
+		uint64_t low = symbol->address + shift, high = low + symbol->size - 1;
+
+		if (symbol->mapping == mapping && names_symbol(test, symbol, NULL, true))
+			filter_ranges__add(&maybe, low, high, arena);
+		if (symbol->mapping == mapping && names_symbol(test, symbol, NULL, false))
+			filter_ranges__add(&area.where[true], low, high, arena);
+	}
+	filter_ranges__normalise(&maybe, all.high);
+	area.where[false] = filter_ranges__invert(&maybe, all.high, arena);
+	return area;
 }
 
-static void resolve(struct filter *filter, const struct filter_test *test,
-		    struct filter_value *value)
+/* The last mapping is of a file that perf has not indexed. */
+static void resolve(struct filter *filter, struct filter_test *test)
 {
-	enum filter_type type = test->field->type;
-	struct filter_location where;
+	struct filter_value *value;
 
-	if (type == FILTER_TYPE_CGROUP)
-		value->number = !strcmp(value->string, "/") + 2 * !strcmp(value->string, "/a");
-	if (type != FILTER_TYPE_DSO && type != FILTER_TYPE_SYM && type != FILTER_TYPE_DATA_SYM)
+	filter_test__for_each_value(test, value) {
+		if (test->field->type == FILTER_TYPE_CGROUP)
+			value->number = !strcmp(value->string, "/") +
+					2 * !strcmp(value->string, "/a");
+	}
+	if (!filter_type__is_location(test->field->type))
 		return;
 
-	value->nr_addr_ranges = 0;
-	value->addr_ranges = filter_arena__alloc(&filter->arena, 16, sizeof(*value->addr_ranges));
-	for (const struct fake_symbol *symbol = fake_symbols; symbol->size; symbol++) {
-		where = location_of(symbol, symbol->mapping);
-		if ((type != FILTER_TYPE_DSO || symbol->mapping < 0) &&
-		    filter_value__match_location(value, test, &where))
-			value->addr_ranges[value->nr_addr_ranges++] = addr_range_of(symbol);
-	}
-	for (int i = 0; type == FILTER_TYPE_DSO && fake_mappings[i].size; i++) {
-		if (!fake_mappings[i].path || !strchr(value->string, '/'))
-			continue;
-		where = location_of(NULL, i);
-		if (filter_value__match_location(value, test, &where))
-			value->addr_ranges[value->nr_addr_ranges++] = (struct filter_addr_range) {
-				FILTER_ADDR_MAPPED, file_id(i), { 0, UINT64_MAX }
-			};
-	}
+	test->areas = filter_arena__alloc(&filter->arena, 3, sizeof(*test->areas));
+	for (test->nr_areas = 0; test->nr_areas < 3; test->nr_areas++)
+		test->areas[test->nr_areas] = area_of(test, test->nr_areas - 1, &filter->arena);
 }
 
 void fake_kernel__resolve(struct filter *filter)
 {
-	struct filter_value *value;
 	struct filter_test *test;
 
-	filter__for_each_test(filter, test) {
-		filter_test__for_each_value(test, value)
-			resolve(filter, test, value);
-	}
+	filter__for_each_test(filter, test)
+		resolve(filter, test);
 }
 
 static void set_file(struct machine *m, const struct fake_mapping *map)
 {
-	set(m, "inode.i_ino", 0xab00000000 + 100 + (map - fake_mappings));
-	set(m, "inode.i_size", 5000);
-	strcpy(m->name, strrchr(map->path, '/') + 1);
+	struct fake_inode inode = fake_inode(map, m->sample->twist);
+
+	set(m, "inode.i_ino", inode.number);
+	set(m, "inode.i_size", inode.size);
+	set(m, "inode.i_ctime_sec", inode.ctime_sec);
+	set(m, "inode.i_ctime_nsec", inode.ctime_nsec);
+	strcpy(m->name, inode.name);
 }
 
 static uint64_t find_vma(struct machine *m, struct bpf_sim *sim)
@@ -374,7 +433,8 @@ static void fill_task(struct machine *m)
 	set(m, "file.f_inode", STRUCTS);
 	set(m, "file.f_path.dentry", STRUCTS);
 	set(m, "dentry.d_name.name", NAME);
-	set(m, "vm_area_struct.vm_private_data", 0);
+	set(m, "file.f_path.mnt", STRUCTS);
+	set(m, "vfsmount.mnt_root", m->sample->twist == FAKE_MOUNTED ? STRUCTS : PARENT);
 	set(m, "mm_struct.start_code", fake_mappings[0].start);
 	set_file(m, fake_mappings);
 
@@ -405,6 +465,7 @@ void fake_kernel__run(const struct filter_kernel *kernel, const struct filter_pl
 	struct machine m = { .kernel = kernel, .sample = sample, .run = run };
 	size_t globs_size = filter_plan__globs(plan, NULL) * sizeof(struct filter_glob);
 	uint64_t *globs = malloc(globs_size + 1);
+	uint8_t *marks = calloc(plan->nr_steps + 1, 1);
 	struct bpf_sim *sim = &run->sim;
 
 	memset(run, 0, sizeof(*run));
@@ -429,9 +490,12 @@ void fake_kernel__run(const struct filter_kernel *kernel, const struct filter_pl
 	bpf_sim__map(sim, RAW_DATA, (void *)sample->raw, sample->raw_bytes, false);
 	bpf_sim__map(sim, COUNTERS, m.counters, sizeof(m.counters), true);
 	bpf_sim__map(sim, BPF_SIM_MAP_VALUE(FAKE_GLOBS_FD), globs, globs_size, false);
+	bpf_sim__map(sim, BPF_SIM_MAP_VALUE(FAKE_MARKS_FD), marks, plan->nr_steps, true);
 
 	run->kept = bpf_sim__run(sim, program->code.insns, program->code.len, CTX);
-	run->counters.dropped = bpf_sim__get(sim, m.counters, 8);
-	run->counters.undecided = bpf_sim__get(sim, m.counters + 8, 8);
+	run->dropped = bpf_sim__get(sim, m.counters, 8);
+	for (int i = 0; i < plan->nr_steps; i++)
+		run->marked_parts |= marks[i] ? plan->steps[i].parts : 0;
+	free(marks);
 	free(globs);
 }

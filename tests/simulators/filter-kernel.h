@@ -9,6 +9,7 @@
 
 #define FAKE_COUNTERS_FD	3
 #define FAKE_GLOBS_FD		4
+#define FAKE_MARKS_FD		5
 #define FAKE_COOKIE		1
 #define FAKE_MAX_RAW		132
 #define FAKE_NR_REGS		40
@@ -31,6 +32,16 @@ struct fake_mapping {
 extern const struct fake_mapping fake_mappings[];
 extern const struct fake_symbol fake_symbols[];
 
+/* What may have happened to every file since perf indexed it. */
+enum fake_twist {
+	FAKE_AS_INDEXED,
+	FAKE_REWRITTEN,		/* in place, with its symbols elsewhere */
+	FAKE_LINKED,		/* it is mapped through a hard link, FAKE_OTHER_PATH */
+	FAKE_MOUNTED,		/* it is mounted on that path */
+};
+
+#define FAKE_OTHER_PATH		"/a/ab"
+
 /* One sample, as a file and as the kernel hold it. */
 struct fake_sample {
 	struct filter_sample file;
@@ -42,7 +53,16 @@ struct fake_sample {
 	char comm[FILTER_COMM_SIZE];	/* as the kernel has it */
 	bool inherited;
 	bool map_locked;
+	enum fake_twist twist;
 };
+
+/* The inode of a mapping's file, and the name in its directory entry. */
+struct fake_inode {
+	uint64_t number, size, ctime_sec, ctime_nsec;
+	const char *name;
+};
+
+struct fake_inode fake_inode(const struct fake_mapping *map, enum fake_twist twist);
 
 extern const struct filter_lookups fake_lookups;
 
@@ -53,7 +73,8 @@ void fake_kernel__resolve(struct filter *filter);
 
 struct fake_run {
 	bool kept;
-	struct filter_counters counters;
+	uint64_t dropped;
+	uint64_t marked_parts;	/* of the steps whose marks are set */
 	int calls[__BPF_FUNC_MAX_ID];
 	struct bpf_sim sim;
 };

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <linux/bpf.h>
 
 #include "bpf-gen/regs.h"
 #include "pinned-programs.h"
@@ -31,8 +32,7 @@ static size_t maps[] = {
 #define bpf_cast_to_kern_ctx(ctx)	((void *)(ctx))
 #define bpf_rcu_read_lock()
 #define bpf_rcu_read_unlock()
-#define bpf_task_from_pid(pid)		(&now->owner->task)
-#define bpf_task_release(task)		((void)0)
+#define bpf_core_field_exists(field)	true
 #define bpf_get_current_task_btf()	(&current->task)
 #define WORD(source)			(now->sample->file.words[FILTER_SRC_##source])
 #define bpf_get_current_uid_gid()	WORD(CRED)
@@ -56,10 +56,80 @@ static void *bpf_task_storage_get(size_t *map, struct task_struct *task, void *v
 	return *storage;
 }
 
+#define MAX_PROCESSES	4
+
+static struct host_process *by_pid[MAX_PROCESSES + 1];
+static bool in_nmi;
+
+static void count_reference(struct task_struct *task, int change)
+{
+	if (in_nmi)
+		abort();
+	((struct host_process *)task)->references += change;
+}
+
+static struct task_struct *bpf_task_from_pid(int pid)
+{
+	if (!by_pid[pid])
+		return NULL;
+	count_reference(&by_pid[pid]->task, 1);
+	return &by_pid[pid]->task;
+}
+
+#define bpf_task_release(task)	count_reference(task, -1)
+
+/* Keys are not 0. */
+static struct {
+	uint64_t key;
+	struct pin_owner value;
+} pin_owners[MAX_PROCESSES - 1];
+
+#define NR_OWNERS	(sizeof(pin_owners) / sizeof(*pin_owners))
+
+static int find_owner(uint64_t key)
+{
+	int i = NR_OWNERS - 1;
+
+	while (i >= 0 && pin_owners[i].key != key)
+		i--;
+	return i;
+}
+
+static struct pin_owner *bpf_map_lookup_elem(void *map, const uint64_t *key)
+{
+	return find_owner(*key) < 0 ? NULL : &pin_owners[find_owner(*key)].value;
+}
+
+static void bpf_map_update_elem(void *map, const uint64_t *key, const struct pin_owner *value,
+				uint64_t flags)
+{
+	int spare = find_owner(0);
+
+	if (find_owner(*key) < 0 && spare >= 0)
+		pin_owners[spare] = (typeof(*pin_owners)) { *key, *value };
+}
+
+#define bpf_map_delete_elem(map, at)	(pin_owners[find_owner(*(at))].key = 0)
+
+#define bpf_for_each_map_elem(map, callback, context, flags) ({				\
+	for (size_t i = 0; i < NR_OWNERS; i++) {					\
+		if (pin_owners[i].key)							\
+			(callback)(map, &pin_owners[i].key, &pin_owners[i].value, context);	\
+	}										\
+})
+
+static struct task_struct *bpf_kptr_xchg(const struct task_struct **slot, struct task_struct *task)
+{
+	struct task_struct *old = (struct task_struct *)*slot;
+
+	*slot = task;
+	return old;
+}
+
 /* The sanitizer sees a read that leaves its object. */
 static long bpf_probe_read_kernel(void *to, size_t size, const void *from)
 {
-	memcpy(to, from, size);
+	memmove(to, from, size);
 	return 0;
 }
 
@@ -72,16 +142,22 @@ struct host_file {
 	struct file file;
 	struct inode inode;
 	struct dentry dentry;
+	struct vfsmount mount;
 };
 
 static struct file *open_file(struct host_file *f, const struct fake_mapping *map)
 {
+	enum fake_twist twist = now->sample->twist;
+	struct fake_inode inode;
+
 	if (!map->path)
 		return NULL;
 
-	f->inode = (struct inode) { 0xab00000000 + 100 + (map - fake_mappings), 5000 };
-	f->dentry.d_name.name = (const unsigned char *)strrchr(map->path, '/') + 1;
-	f->file = (struct file) { &f->inode, { &f->dentry } };
+	inode = fake_inode(map, twist);
+	f->inode = (struct inode) { inode.number, inode.size, inode.ctime_sec, inode.ctime_nsec };
+	f->dentry.d_name.name = (const unsigned char *)inode.name;
+	f->mount.mnt_root = twist == FAKE_MOUNTED ? &f->dentry : NULL;
+	f->file = (struct file) { &f->inode, { &f->mount, &f->dentry } };
 	return &f->file;
 }
 
@@ -113,7 +189,14 @@ static long bpf_find_vma(struct task_struct *task, uint64_t address,
 
 int host_process__ask(struct host_process *process, struct filter_pin_request *request)
 {
+	for (int pid = 1; !process->task.tgid; pid++) {
+		if (!by_pid[pid]) {
+			by_pid[pid] = process;
+			process->task.tgid = pid;
+		}
+	}
 	process->task.group_leader = &process->task;
+	machine.owners_in_map = process->in_map;
 	current = process;
 	return pin_gatekeeper(request);
 }
@@ -128,8 +211,20 @@ struct filter_pin_counts host_process__counts(struct host_process *process, int 
 	return request.counts;
 }
 
+void host_process__end(struct host_process *process)
+{
+	if (by_pid[process->task.tgid] == process)
+		by_pid[process->task.tgid] = NULL;
+}
+
 void host_process__exit(struct host_process *process)
 {
+	host_process__end(process);
+	machine.owners_in_map = true;
+	pin_forget_ended_owners();
+	if (process->references)
+		abort();
+
 	for (size_t i = 0; i < sizeof(maps) / sizeof(*maps); i++)
 		free(process->storage[i]);
 	*process = (struct host_process) {};
@@ -145,7 +240,7 @@ static void fill_regs(uint64_t *regs)
 		.mode_mask = mode->mask, .mode_offset = mode->offset,
 		.set_in_user = mode->set_in_user, .slot_size = sizeof(*regs),
 		.pc_offset = pt_regs_table__by_name(table, table->pc)->offset,
-		.page_shift = PAGE_SHIFT, .owner_by_pid = now->owner_by_pid,
+		.page_shift = PAGE_SHIFT, .owners_in_map = now->owner->in_map,
 	};
 	pt_regs_table__for_each(table, reg) {
 		if (reg->perf_reg < 0)
@@ -204,7 +299,7 @@ bool host_overflow__kept(const struct host_overflow *overflow)
 	};
 	struct perf_event child = { overflow->attr, &event };
 	struct host_file exe;
-	struct mm_struct mm = { fake_mappings[0].start, open_file(&exe, fake_mappings) };
+	struct mm_struct mm = { fake_mappings[0].start };
 	struct task_struct leader = { .thread_pid = new_pid(&ns, task >> 32) };
 	struct host_process thread = {
 		{ .mm = &mm, .group_leader = &leader, .thread_pid = new_pid(&ns, task) }
@@ -216,12 +311,15 @@ bool host_overflow__kept(const struct host_overflow *overflow)
 
 	now = overflow;
 	current = &thread;
+	mm.exe_file = open_file(&exe, fake_mappings);
 	overflow->owner->task.group_leader = &overflow->owner->task;
 	memcpy(raw.frag.data, sample->raw, sample->raw_bytes);
 	fill_regs(regs);
 	fill_data(&data, &raw);
 
+	in_nmi = true;
 	kept = pin_walker((void *)&ctx);
+	in_nmi = false;
 
 	free(raw.frag.data);
 	free(leader.thread_pid);

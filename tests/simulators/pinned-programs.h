@@ -11,6 +11,8 @@
 struct host_process {
 	struct task_struct task;
 	void *storage[4];
+	bool in_map;		/* its kernel needs the map of owners */
+	int references;
 };
 
 /* One overflow of an event that @owner has opened. */
@@ -21,7 +23,6 @@ struct host_overflow {
 	unsigned int e_machine;
 	bool prepared;		/* else what perf_prepare_sample() would fill in is rubbish */
 	bool pid_namespace;
-	bool owner_by_pid;
 	const struct fake_sample *sample;
 };
 
@@ -30,6 +31,9 @@ int host_process__ask(struct host_process *process, struct filter_pin_request *r
 bool host_overflow__kept(const struct host_overflow *overflow);
 
 struct filter_pin_counts host_process__counts(struct host_process *process, int filter);
+/* It can no longer be found by its pid, but its task stays while it has references. */
+void host_process__end(struct host_process *process);
+/* The same, and then the map of owners forgets it, and it is freed. */
 void host_process__exit(struct host_process *process);
 
 #endif /* PINNED_PROGRAMS_H */

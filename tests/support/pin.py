@@ -61,6 +61,10 @@ def pinned(machine):
         setup_filter(machine, "unpin", check=True)
 
 
+def pinned_if(machine, wanted):
+    return pinned(machine) if wanted else contextlib.nullcontext(machine)
+
+
 def status_number(machine, label):
     status = setup_filter(machine, "status", check=True).stdout
     return int(re.search(rf"^{label}: (\d+)", status, re.M)[1])

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * touch-pages COUNT [pause | stop-parent]
+ * touch-pages COUNT [pause | twice | stop-parent]
  *
  * Faults once on each of COUNT pages from 0x10000000 on. "pause" then waits for
- * the end of its input and does it again. "stop-parent" keeps its parent from
- * running meanwhile.
+ * the end of its input and does it again, and "twice" then waits once more.
+ * "stop-parent" keeps its parent from running meanwhile.
  */
 #include <err.h>
 #include <signal.h>
@@ -16,7 +16,7 @@
 
 #define PAGE 4096
 
-static void touch(long count)
+static __attribute__((noinline)) void touch(long count)
 {
 	volatile char *pages = mmap((void *)0x10000000, count * PAGE, PROT_READ | PROT_WRITE,
 				    MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
@@ -26,6 +26,13 @@ static void touch(long count)
 	madvise((void *)pages, count * PAGE, MADV_NOHUGEPAGE);
 	for (long i = 0; i < count; i++)
 		pages[i * PAGE] = 1;
+}
+
+static void pause_for_input(void)
+{
+	puts("paused");
+	fflush(stdout);
+	getchar();
 }
 
 int main(int argc, char **argv)
@@ -38,11 +45,11 @@ int main(int argc, char **argv)
 	if (!strcmp(mode, "stop-parent"))
 		kill(getppid(), SIGCONT);
 
-	if (!strcmp(mode, "pause")) {
-		puts("paused");
-		fflush(stdout);
-		getchar();
+	if (!strcmp(mode, "pause") || !strcmp(mode, "twice")) {
+		pause_for_input();
 		touch(atol(argv[1]));
 	}
+	if (!strcmp(mode, "twice"))
+		pause_for_input();
 	return 0;
 }

@@ -65,7 +65,7 @@ static void verify(const char *text)
 		clearerr(perf);
 		if (getline(&line, &room, perf) < 0)
 			continue;
-		if (strstr(line, "Error: --filter: cannot ") == line)
+		if (strstr(line, "Note: --filter: ") == line)
 			finding(line, text);
 		nr_verified += strstr(line, "perf_filter: ") == line;
 	}

@@ -75,10 +75,12 @@ def test_quiet_prints_nothing(work, touch):
     assert record(work, "-q", *EVENT, touch, PAGES).stderr == ""
 
 
-def test_uncounted_drops_are_mentioned(work, touch):
-    done = record(work, "-e", "page-faults:u", touch, 10, env={"PERF_TEST_STOCK_KERNEL": "1"})
-    assert "this kernel's own drops go uncounted" in done.stderr
-    assert "uncounted" not in record(work, "-e", "page-faults", touch, 10).stderr
+def test_uncounted_drops_are_mentioned_only_with_a_filter(work, touch):
+    def said(*options):
+        return record(work, "-e", *options, touch, 10, env={"PERF_TEST_STOCK_KERNEL": "1"}).stderr
+
+    assert "this kernel's own drops go uncounted" in said("page-faults:u", "--filter", "ip > 1")
+    assert "uncounted" not in said("page-faults:u") + said("page-faults", "--filter", "ip > 1")
 
 
 def test_report_shows_drops_and_calls_them_that(filtered):

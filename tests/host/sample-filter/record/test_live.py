@@ -26,22 +26,12 @@ def test_each_kind_of_field(work, text):
     assert kept_regions(work / "perf.data", done.stderr) == {"f0": CASES[text]}
 
 
-@pytest.mark.parametrize("name", ["program_bss", "program_data"])
+@pytest.mark.parametrize("name", ["program_bss", "program_data", "library_bss"])
 def test_data_sym(work, name):
     done = record(work, *FAULTS, "--filter", f"data_sym == {name}")
     pages = sorted(int(address, 16) >> 12 for address, in samples(work / "perf.data", "addr"))
     assert pages == list(range(pages[0], pages[0] + PAGES))
     assert "PERF_SAMPLE_ADDR" in done.stderr
-
-
-def test_a_variable_in_the_bss_of_a_library(work):
-    """This takes two mapping lookups. Where the kernel allows only one, a sample is undecided."""
-    done = record(work, *FAULTS, "--filter", "data_sym == library_bss")
-    pages = {int(address, 16) >> 12 for address, in samples(work / "perf.data", "addr")}
-    assert any(pages >= set(range(page, page + PAGES)) for page in pages if page > 1 << 32)
-    undecided = re.search(r"(\d+) undecided", done.stderr)
-    assert len(pages) - PAGES <= (int(undecided[1]) if undecided else 0)
-    assert counts.only(done.stderr).dropped > 2 * PAGES
 
 
 @pytest.mark.parametrize("how", ["shell", "script", "loader", "copy"])
@@ -120,7 +110,7 @@ def test_the_vdso(work):
     record(work, "-e", "cpu-clock:u", "-c", "100000", "--filter", "dso == [vdso]",
            command=[sys.executable, "-c", spin])
     found = [dso for _, dso in samples(work / "perf.data", "ip,dso")]
-    assert found.count("([vdso])") > len(found) / 2  # the rest are undecided
+    assert set(found) == {"([vdso])"}
 
 
 def test_pid_is_the_one_seen_in_the_namespace(work):

@@ -39,15 +39,15 @@ def record(host, work, *options, command=("fault-origins",), user=USER, before=(
                      *options, "--", *command], cwd=work, user=user, check=check)
 
 
-def refusal(host, work, *options):
-    done = record(host, work, *FAULTS, "--filter", *(options or ["addr > 1"]),
-                  command=["touch", "ran"], check=False)
-    assert done.returncode and not list(work.iterdir())
+def note(host, work):
+    """What perf says as it filters without the pin."""
+    done = record(host, work, *FAULTS, "--filter", "addr in 256M..511M")
+    assert regions(work / "perf.data")["f0"] == "program"
     return done.stderr
 
 
 def test_pin_status_unpin(bare, work):
-    assert PIN_COMMAND in refusal(bare, work)
+    assert PIN_COMMAND in note(bare, work)
     assert "no filter is pinned\n" in setup_filter(bare, "status").stdout
     assert PIN_COMMAND in setup_filter(bare, "pin", user=USER).stderr
 
@@ -63,15 +63,15 @@ def test_pin_status_unpin(bare, work):
         setup_filter(bare, "unpin", check=True)
     status = setup_filter(bare, "status")
     assert status.returncode and "no filter is pinned\n" in status.stdout
-    message = refusal(bare, work)
-    assert "needs BPF" in message and "no filter is pinned\n" in message and PIN_COMMAND in message
+    message = note(bare, work)
+    assert "runs in perf" in message and "no filter is pinned." in message and PIN_COMMAND in message
 
 
 def test_the_hint_uses_the_name_of_this_perf(bare, work):
     """If this perf has another name, 'perf' may be upstream's, which pins a different filter."""
     (work / "perf-other").symlink_to(bare.tools / "perf")
     for words in (["record", "--setup-filter", "status"], ["record", "--setup-filter", "pin"],
-                  ["record", *FAULTS, "--filter", "addr > 1", "true"], ["check"]):
+                  ["record", "-o", "perf.data", *FAULTS, "--filter", "addr > 1", "true"], ["check"]):
         done = bare.run(["./perf-other", *words], cwd=work, user=USER)
         assert "sudo perf-other record --setup-filter pin" in done.stdout + done.stderr
 
@@ -108,7 +108,7 @@ def test_setup_refusals(bare, script, action, words):
     ids=["upstream", "newer", "half", "two halves"])
 def test_another_version_is_named_and_replaced(bare, work, script, words):
     bare.run(script, check=True)
-    for message in (refusal(bare, work), setup_filter(bare, "status").stdout):
+    for message in (note(bare, work), setup_filter(bare, "status").stdout):
         assert words in message and PIN_COMMAND in message
     setup_filter(bare, "pin", check=True)
     assert bare.run(["ls", FOLDER]).stdout.split() == ["gatekeeper_v1", "walker_v1"]
@@ -126,14 +126,13 @@ def test_each_kind_of_field(host, work, text):
 def test_data_sym(host, work):
     record(host, work, *FAULTS, "--filter", "data_sym == program_bss")
     pages = {int(address, 16) >> 12 for address, in samples(work / "perf.data", "addr")}
-    assert any(pages >= set(range(page, page + PAGES)) for page in pages) and len(pages) < PAGES + 4
+    assert pages == set(range(min(pages), min(pages) + PAGES))
 
 
 @pytest.mark.parametrize("sign, kept", [("==", "program"), ("!=", "")])
 def test_a_fixed_period_need_not_be_in_the_samples(host, work, sign, kept):
     done = record(host, work, *FAULTS, "--filter", f"period {sign} 1, addr < 512M")
     assert kept_regions(work / "perf.data", done.stderr) == {"f0": kept}
-    assert "undecided" not in done.stderr
 
 
 def test_threads_are_filtered_and_each_event_has_its_counts(host, work):
@@ -154,16 +153,38 @@ def test_a_set_of_1000_values(host, work):
     assert counts.only(done.stderr).kept == 1000
 
 
-@pytest.mark.parametrize("options, words", [
-    (["addr in {" + ", ".join(str(2 * n) for n in range(1001)) + "}"],
-     "1001 values and ranges, and the limit is 1000"),
-    ([" || ".join(f"ip == {n} && addr == {n}" for n in range(129))],
-     "258 steps, and the limit is 256"),
-    ([" || ".join(f"comm ~ '*{n}'" for n in range(17))], "17 globs, and the limit is 16"),
-    (["ip", *["-e", "cs", "--filter", "ip"] * 64], "65 filtered events, and the limit is 64")],
-    ids=["ranges", "steps", "globs", "events"])
-def test_limits(host, work, options, words):
-    assert words in refusal(host, work, *options)
+def page(number):
+    return 0x10000000 + 4096 * number
+
+
+@pytest.mark.parametrize("text, kept", [
+    ("addr in {" + ", ".join(str(page(2 * n)) for n in range(1200)) + "}", 1200),
+    (" || ".join(f"ip != {n} && addr == {page(n)}" for n in range(129)), 129),
+    (" || ".join(f"comm ~ '*{n}*'" for n in [*range(17), "-pag"]), 2500)],
+    ids=["ranges", "steps", "globs"])
+def test_past_a_limit_perf_does_the_rest(host, work, text, kept):
+    done = record(host, work, "-v", *FAULTS, "--filter", f"addr in 256M..1G, {text}",
+                  command=["touch-pages", "2500"])
+    assert counts.only(done.stderr).kept == kept
+    assert re.search(r"^  addr in 268435456\S*: pinned BPF, \w+$", done.stderr, re.M)
+    assert re.search(r"[:,] (then )?perf$", done.stderr, re.M)
+
+
+def test_more_events_than_the_table_holds(host, work):
+    done = record(host, work, "-v", *["-e", "cpu-clock", "--filter", "ip == 1"] * 64, *FAULTS,
+                  "--filter", "addr in 256M..511M")
+    assert regions(work / "perf.data")["f0"] == "program"
+    assert done.stderr.count(": pinned BPF") == 64
+    assert re.search(r"^  addr in .*: perf$", done.stderr, re.M)
+
+
+def test_the_allocator_recipe_fits(host, work):
+    done = record(host, work, "-v", "-e", "cpu-clock", "-c", "100000", "--filter",
+                  'dso ~ "libc.so*" && (sym ~ "*alloc*" || sym ~ "*free*")',
+                  command=["/usr/bin/python3", "-c", "for _ in range(10**6): bytes(1000)"])
+    assert done.stderr.count(": pinned BPF, ") == 2
+    names = {name for _, name in samples(work / "perf.data", "ip,sym")}
+    assert "_int_free" in names and all(re.search("alloc|free", name) for name in names)
 
 
 def test_killed_recordings_leave_nothing(host, work):
@@ -192,10 +213,10 @@ def test_upstream_shell_test_as_a_user(host, work):
     assert done.stdout.count("[Success]") >= 4
 
 
-def test_our_shell_tests_skip_for_a_user_without_the_pin(bare, work):
+def test_our_shell_tests_pass_for_a_user_without_the_pin(bare, work):
     for name in "record_filter_language.sh", "record_sample_counts.sh":
-        done = bare.run((TREE / "tools/perf/tests/shell" / name).read_text(), cwd=work, user=USER)
-        assert done.returncode == 2 and re.search("privilege to (load BPF|filter)", done.stdout)
+        bare.run((TREE / "tools/perf/tests/shell" / name).read_text(), cwd=work, user=USER,
+                 check=True)
 
 
 def test_our_shell_test(bare, work):

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from support import PERF, counts, live_filter, run
+from support import PERF, cbuild, counts, live_filter, run
 from support.live_filter import RECORD, verifier_steps
 
 
@@ -27,7 +27,6 @@ def record(work, *options, **more):
     ("ibs.dc_miss", "none of the events has 'ibs.dc_miss'"),
     ("period > 1ms", "a time only on cpu-clock"),
     ("comm == %s%n, %s", "unexpected character '%'"),
-    pytest.param("dso ~ '*" + "x" * 64 + "'", "the limit is 63", id="glob"),
     pytest.param("ip," * 4096 + "ip", "the limit is 4096", id="tests"),
     pytest.param("(" * 65 + "ip" + ")" * 65, "the limit is 64", id="depth"),
     pytest.param("ip" + " " * 65535, "the limit is 64 KiB", id="text"),
@@ -112,4 +111,12 @@ def test_btf_is_read_only_when_needed(work, text, reads):
 def test_the_largest_filters_load(work, kind):
     done = record(work, "-v", "-e", "page-faults:u", "--filter", live_filter.largest(kind),
                   check=True)
-    assert 200 < verifier_steps(done.stderr)[0] < 300_000
+    assert 200 < verifier_steps(done.stderr)[0] < 300_000 and "Note: --filter: " not in done.stderr
+
+
+def test_a_glob_that_is_too_long_for_the_kernel(work):
+    (work / ("x" * 70)).write_bytes(cbuild.workload("touch-pages").read_bytes())
+    (work / ("x" * 70)).chmod(0o755)
+    done = run(PERF, *RECORD, "-o", "perf.data", "-e", "page-faults/period=1/u", "--filter",
+               f"dso ~ '*{'x' * 64}', addr in 256M..1G", "./" + "x" * 70, "9", cwd=work, check=True)
+    assert counts.only(done.stderr).kept == 9

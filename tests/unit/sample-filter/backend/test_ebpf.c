@@ -30,7 +30,7 @@ static void try_many(struct __test_metadata *_metadata, int nr, int max_tests,
 	EXPECT_LT(tally->refused, nr / 10);
 	EXPECT_GT(tally->kept, 4 * nr);
 	EXPECT_GT(tally->dropped, 4 * nr);
-	EXPECT_GT(tally->undecided, 0);
+	EXPECT_GT(tally->passed_on, 0);
 }
 
 TEST(short_expressions)
@@ -39,6 +39,7 @@ TEST(short_expressions)
 
 	try_many(_metadata, 3000, 4, &tally);
 	EXPECT_GT(tally.pushed_down, 100);
+	EXPECT_GT(tally.dropped_by_name, 500);
 }
 
 TEST(long_expressions)

@@ -24,25 +24,23 @@ static void walk(const struct filter_kernel *kernel, const struct filter_plan *p
 		FILTER_DROP, FILTER_KEEP
 	};
 	const struct filter_plan *plans[] = { &(struct filter_plan) { &step, 1 }, plan };
-	struct host_process owner = {};
+	struct host_process owner = { .in_map = ONE_IN(2) };
 	struct host_overflow overflow = {
 		.owner = &owner, .cookie = FILTER_PIN_COOKIE(1), .e_machine = kernel->e_machine,
 		.attr = {
 			.sample_type = sample->file.event->sample_type,
 			.sample_regs_intr = UINT64_MAX,
-			.read_format = program->count_drops ? 0 : PERF_FORMAT_DROPPED,
+			.read_format = program->counters_fd ? 0 : PERF_FORMAT_DROPPED,
 		},
 		.prepared = filter_kernel__is_late(kernel, plan->sources) || ONE_IN(4),
-		.pid_namespace = ONE_IN(2), .owner_by_pid = ONE_IN(2), .sample = sample,
+		.pid_namespace = ONE_IN(2), .sample = sample,
 	};
-	struct filter_pin_counts counts;
-	struct filter_error err;
 	bool big_endian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
 
 	memset(run, 0, sizeof(*run));
 	/* The host has one byte order. */
 	if (kernel->big_endian != big_endian ||
-	    filter_table__build(&request.table, plans, 2, &err)) {
+	    filter_table__build(&request.table, plans, 2)) {
 #undef fake_kernel__run
 		fake_kernel__run(kernel, plan, program, sample, run);
 		nr_not_walked++;
@@ -54,9 +52,7 @@ static void walk(const struct filter_kernel *kernel, const struct filter_plan *p
 		return;
 	}
 	run->kept = host_overflow__kept(&overflow);
-	counts = host_process__counts(&owner, 1);
-	run->counters.dropped = counts.dropped;
-	run->counters.undecided = counts.undecided;
+	run->dropped = host_process__counts(&owner, 1).dropped;
 	host_process__exit(&owner);
 	nr_walks++;
 }
@@ -88,7 +84,8 @@ TEST_F_TIMEOUT(pinned, walker_agrees_with_the_evaluator, 280)
 	EXPECT_GT(nr_walks, 2 * nr_not_walked);
 	EXPECT_GT(tally.kept, 2000);
 	EXPECT_GT(tally.dropped, 2000);
-	EXPECT_GT(tally.undecided, 0);
+	EXPECT_GT(tally.passed_on, 0);
+	EXPECT_GT(tally.dropped_by_name, 50);
 }
 
 TEST_HARNESS_MAIN

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the gatekeeper and the walker do with tables that perf would not make. */
+/* What the gatekeeper and the walker do with tables and requests that perf would not make. */
 #include <elf.h>
 #include <errno.h>
 
@@ -165,6 +165,34 @@ TEST_F(pin, processes_keep_apart)
 		self->overflow.cookie = cookie;
 		EXPECT_EQ(cookie != FILTER_PIN_COOKIE(0), host_overflow__kept(&self->overflow));
 	}
+}
+
+/* The simulator aborts if the walker takes or drops a reference. Its map has three places. */
+TEST_F(pin, only_the_gatekeeper_holds_and_drops_owners)
+{
+	struct host_process more[2] = { { .in_map = true }, { .in_map = true } };
+
+	self->owner.in_map = true;
+	self->other.in_map = true;
+	ASSERT_EQ(DROPPED, verdict(self));
+	ASSERT_EQ(DROPPED, verdict(self));
+	EXPECT_EQ(1, self->owner.references);
+
+	ASSERT_EQ(0, host_process__ask(&more[0], &self->request));
+	ASSERT_EQ(0, host_process__ask(&more[1], &self->request));
+	EXPECT_EQ(-ENOSPC, host_process__ask(&self->other, &self->request));
+	EXPECT_EQ(0, self->other.references);
+
+	/* A sample may still come, and the reference that is left is then the last. */
+	host_process__end(&self->owner);
+	EXPECT_FALSE(host_overflow__kept(&self->overflow));
+	EXPECT_EQ(1, self->owner.references);
+
+	EXPECT_EQ(0, host_process__ask(&self->other, &self->request));
+	EXPECT_EQ(0, self->owner.references);
+	EXPECT_TRUE(host_overflow__kept(&self->overflow));
+	host_process__exit(&more[0]);
+	host_process__exit(&more[1]);
 }
 
 /* A table can be torn by a store. The sanitizers check that the walker stays in bounds. */

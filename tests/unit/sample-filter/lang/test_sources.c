@@ -15,7 +15,7 @@ TEST(ids_are_those_of_version_1_of_the_pinned_interface)
 		FILTER_SRC_REGS, FILTER_SRC_RAW, FILTER_SRC_RAW_SIZE, FILTER_SRC_COMM,
 		FILTER_SRC_EXE_FILE, FILTER_SRC_EXE_IP, FILTER_SRC_EXE_ADDR, FILTER_SRC_CODE_FILE,
 		FILTER_SRC_CODE_OFFSET, FILTER_SRC_CODE_NAME, FILTER_SRC_DATA_FILE,
-		FILTER_SRC_DATA_OFFSET,
+		FILTER_SRC_DATA_OFFSET, FILTER_SRC_EXE_STAMP, FILTER_SRC_CODE_STAMP,
 	};
 
 	for (int id = 0; id < (int)ARRAY_SIZE(by_id); id++) {
@@ -72,8 +72,7 @@ TEST(bss_is_looked_for_only_where_a_variable_lies)
 	struct filter_bss_reach reach = {};
 
 	EXPECT_EQ(0, filter_bss__below(0x5000, 0x5000, false, reach));
-	filter_bss_reach__add(&reach, 0x20, 0x2f);
-	filter_bss_reach__add(&reach, 0x10, 0x17);
+	reach = (struct filter_bss_reach) { 0x10, 0x30 };
 	EXPECT_EQ(0, filter_bss__below(0x500f, 0x5000, false, reach));
 	EXPECT_EQ(0x4fff, filter_bss__below(0x5010, 0x5000, false, reach));
 	EXPECT_EQ(0x4fff, filter_bss__below(0x502f, 0x5000, false, reach));
@@ -81,7 +80,7 @@ TEST(bss_is_looked_for_only_where_a_variable_lies)
 	EXPECT_EQ(0, filter_bss__below(0x5010, 0x5000, true, reach));
 	EXPECT_EQ(0, filter_bss__below(0x10, 0, false, reach));
 
-	filter_bss_reach__add(&reach, 0x10, 5ULL << 30);
+	reach.end = FILTER_BSS_NO_END;
 	EXPECT_EQ(0x4fff, filter_bss__below(5ULL << 30, 0x5000, false, reach));
 }
 

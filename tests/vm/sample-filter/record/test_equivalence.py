@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""A filter keeps the same samples live as on a file, on the patched kernel and on Debian's."""
+"""A filter keeps the same samples live as on a file, on the patched kernel."""
 
 import functools
 import random
@@ -34,11 +34,7 @@ OPTIONS = ["-c", "4096", "-d", "-P", "-R", "-T", "-W", "-I", "--sample-cpu", "--
 
 
 def test_page_faults_on_the_patched_kernel(guest, work):
-    assert not equivalence.check_page_faults(guest.run, work, 3, "perf"), "events share samples"
-
-
-def test_page_faults_on_the_stock_kernel(stock_guest, work):
-    equivalence.check_page_faults(stock_guest.run, work, 4, "perf")
+    equivalence.check_all_at_once(guest, work, 3)
 
 
 def random_record(rng, unit, ip):

@@ -36,12 +36,10 @@ read_samples() {
 }
 
 perf check feature -q bpf || skip "perf was built without libbpf"
-[ -e /sys/kernel/btf/vmlinux ] || skip "the kernel has no BTF"
 
 if ! perf record --no-bpf-event -o /dev/null -e task-clock --filter 'weight == 0' true \
   2> "${folder}/log"
 then
-  grep -q 'filter needs BPF' "${folder}/log" && skip "no privilege to load BPF, and no pinned filter"
   grep -q 'Access to performance monitoring' "${folder}/log" && skip "no privilege to use perf"
   fail "Recording with a filter"
 fi

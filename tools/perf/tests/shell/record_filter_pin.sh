@@ -42,12 +42,13 @@ cd "$work"
 export HOME="$work"
 mount -t bpf bpf /sys/fs/bpf
 
-! record 2> log || fail "a user can filter without the pin"
-grep -q -e '--setup-filter pin' log || fail "the error does not say how to pin the filter"
+record 2> log || fail "a user cannot filter without the pin"
+grep -q -e '--setup-filter pin' log || fail "the note does not say how to pin the filter"
 
 ./perf record --setup-filter pin
 as_user record --setup-filter status || fail "a user cannot use the pin"
-record || fail "a user cannot record"
+record 2> log || fail "a user cannot record"
+! grep -q "runs in perf" log || fail "the pin is not used"
 [ "$(as_user script -F comm | tr -d ' ' | sort -u)" = sleep ] || fail "the wrong samples were kept"
 
 ./perf record --setup-filter unpin

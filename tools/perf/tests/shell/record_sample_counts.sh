@@ -42,11 +42,7 @@ fi
 [ "$(said kept)" = "$(stored SAMPLE)" ] || fail "the file has another number of samples"
 
 perf check feature -q bpf || skip "perf was built without libbpf: the drop count is left untested"
-if ! record --filter 'addr & 4096'; then
-	grep -q 'filter needs BPF' "$dir/log" &&
-		skip "No privilege to filter: the drop count is left untested"
-	fail "cannot record with a filter"
-fi
+record --filter 'addr & 4096' || fail "cannot record with a filter"
 [ "$(said dropped)" -gt 0 ] || fail "no samples were dropped"
 [ "$(said kept)" = "$(stored SAMPLE)" ] || fail "the file has another number of samples"
 [ "$(said dropped)" = "$(stored DROPPED_SAMPLES)" ] || fail "the file has another number of drops"

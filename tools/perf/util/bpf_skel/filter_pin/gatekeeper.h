@@ -137,7 +137,7 @@ int pin_gatekeeper(struct filter_pin_request *request)
 	const struct filter_pin_home *home;
 	uint64_t filter = request->filter;
 
-	forget_ended_owners();
+	pin_forget_ended_owners();
 	if (request->op == FILTER_PIN_STORE)
 		return store(&request->table);
 	if (request->op != FILTER_PIN_COUNT)

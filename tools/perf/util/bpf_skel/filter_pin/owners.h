@@ -61,10 +61,12 @@ static long forget_if_ended(void *map, uint64_t *key_in_map, struct pin_owner *e
 	return 0;
 }
 
-static __always_inline void forget_ended_owners(void)
+/* Not inlined: perf takes the first map in the gatekeeper's code for one of task storage. */
+__noinline int pin_forget_ended_owners(void)
 {
 	if (machine.owners_in_map)
 		bpf_for_each_map_elem(&pin_owners, forget_if_ended, NULL, 0);
+	return 0;
 }
 
 /* Returns false if the map is full. */

@@ -16,6 +16,7 @@
 #include "backend.h"
 #include "pin-programs.h"
 #include "util/kernel-support/advice.h"
+#include "util/kernel-support/features.h"
 #include "util/debug.h"
 
 /* The list of x86 system calls in tools/ has only a few. */
@@ -173,6 +174,10 @@ static int pin(void)
 
 	if (!live_kernel__may_load())
 		return needs_root("pin");
+	if (!kernel_has(KERNEL_PREPARED_SAMPLE)) {
+		pr_err("Error: --setup-filter: the pinned filter takes Linux 6.3. --filter works without it.\n");
+		return -EOPNOTSUPP;
+	}
 
 	state = filter_pin__state(before, sizeof(before));
 	err = check_bpffs();
@@ -188,7 +193,7 @@ static int pin(void)
 
 	if (state == FILTER_PIN_FOREIGN)
 		pr_info("Replaced what was there: %s.\n", before);
-	pr_info("Pinned the filter in %s: all users can now use --filter.\n",
+	pr_info("Pinned the filter in %s: all users' filters now run in the kernel.\n",
 		filter_pin__path(folder, NULL));
 	return 0;
 }

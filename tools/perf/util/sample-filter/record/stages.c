@@ -123,6 +123,15 @@ static int fit_plan(struct evsel *evsel, const struct filter_constraints *constr
 	return err;
 }
 
+static bool leaves_nothing(const struct live_filter *live)
+{
+	bool exact = true;
+
+	for (int i = 0; i < live->nr_parts; i++)
+		exact &= live->plan.exact[i];
+	return exact && live->plan.start == FILTER_KEEP;
+}
+
 static int make_plan(struct evsel *evsel, const struct filter_constraints *constraints, int attempt)
 {
 	enum filter_blind_spot blind = evsel__blind_spot(evsel);
@@ -131,7 +140,7 @@ static int make_plan(struct evsel *evsel, const struct filter_constraints *const
 
 	live->backend = NULL;
 	live->wants_privilege = false;
-	if (err || live->plan.start == FILTER_KEEP)
+	if (err || leaves_nothing(live))
 		return err;
 
 	if (blind != FILTER_SEES_WRONG_TASK && blind != FILTER_SEES_NOTHING &&
