@@ -53,7 +53,8 @@ def _names(guest: Machine) -> Iterator[Row]:
     flags = ("-fno-omit-frame-pointer",)
     library = cbuild.workload("deep-faults", *flags, "-shared", "-fPIC", name="libdeep.so")
     programs = {"the program": cbuild.workload("deep-faults", *flags),
-                "a library": cbuild.workload("empty", str(library), name="deep-in-library")}
+                "a library": cbuild.workload("empty", "-Wl,--no-as-needed", str(library),
+                                             name="deep-in-library")}
     for (where, program), limit in zip(programs.items(), (500, 1200)):
         workload = [str(program), str(ROUNDS), "30"]
         bare = _table(guest, *workload)

@@ -181,11 +181,14 @@ static void random_setting(struct trial *t, const char *text)
 	if (ONE_IN(6))
 		t->limits.lacks = (uint64_t)random() & random();
 	if (ONE_IN(6))
-		t->limits = (struct filter_limits) { 0, random() % 12, random() % 16, random() % 2 };
+		t->limits = (struct filter_limits) {
+			0, random() % 12, random() % 16, random() % 2
+		};
 
 	t->program.counters_fd = ONE_IN(2) ? FAKE_COUNTERS_FD : 0;
 	t->program.key = random() % 3;
 	t->program.marks_fd = ONE_IN(2) ? FAKE_MARKS_FD : 0;
+	t->program.cache_fd = ONE_IN(4) ? 0 : FAKE_CACHE_FD;
 	t->program.globs_fd = FAKE_GLOBS_FD;
 }
 
@@ -396,7 +399,8 @@ static int compile(struct trial *t, const char *text, struct filter_error *err)
 	t->constraints.classes = filter_driver__classes_needed(&root, 1, &t->constraints);
 	filter_node__for_each_child(root, part)
 		t->parts[t->nr_parts++] = part;
-	return filter_plan__lower(&t->plan, t->parts, t->nr_parts, &t->constraints, &t->limits, err);
+	return filter_plan__lower(&t->plan, t->parts, t->nr_parts, &t->constraints, &t->limits,
+				  err);
 }
 
 const char *equivalence__try(const char *text, int nr_samples, struct equivalence_tally *tally)

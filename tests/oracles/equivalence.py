@@ -152,7 +152,8 @@ def check_in_pairs(machine, work, who, seed, runs):
     for file in (*fault_workload(), fault_workload()[0].with_name("libfaults.so")):
         shutil.copy(file, work)
     # These fields differ between a fault's start and its end.
-    expressions = fault_expressions(seed, own_cgroup(machine), ("phys_addr", "data_pgsz", "code_pgsz"))
+    expressions = fault_expressions(seed, own_cgroup(machine),
+                                    ("phys_addr", "data_pgsz", "code_pgsz"))
 
     for number in range(runs):
         text, path = " || ".join(f"({e})" for e in expressions[2 * number:][:2]), work / "pair.data"

@@ -45,7 +45,8 @@ CASES = {
     "sym == 'ns::fill<char>' && sym ~ 'ns::*' && sym ~ '_ZN2ns4fill*'": "template",
     "sym in {swapped, doomed, rewritten}": "old new deleted rewritten",
     "dso in {libswap.so, libgone.so}": "old new deleted",
-    "sym != hot && !(sym in {swapped, rewritten})": all_but("program other linked old new rewritten"),
+    "sym != hot && !(sym in {swapped, rewritten})":
+        all_but("program other linked old new rewritten"),
     "dso != app && !(sym ~ 'pad*')": all_but("program alias clone template"),
     "comm == linked || comm == app && sym == hot": "program linked",
     "time > 0 && weight == 0 && mem_op == na && comm ~ '*the*'": "other",
@@ -100,7 +101,8 @@ def fill(folder):
 
 def events(filters):
     return [word for event, text in zip(EVENTS, filters)
-            for word in ("-e", f"{event}/period=1,name={event}/u", *["--filter", text] * bool(text))]
+            for word in ("-e", f"{event}/period=1,name={event}/u",
+                         *["--filter", text] * bool(text))]
 
 
 def script(path, fields, *options, perf=PERF):

@@ -35,6 +35,7 @@ const struct fake_symbol fake_symbols[] = {
 #define RAW_DATA	0xffff888000004000
 #define NAME		0xffff888000005000
 #define COUNTERS	0xffff888000006000
+#define CACHE		0xffff888000010000
 #define CAST_KFUNC	77
 
 #define KERNEL_START	0xffffffff81000000
@@ -56,6 +57,8 @@ static const struct {
 	{ "perf_sample_data.raw", 8 }, { "perf_raw_record.size", 4 },
 	{ "perf_raw_record.frag.size", 4 }, { "perf_raw_record.frag.data", 8 },
 	{ "task_struct.mm", 8 }, { "mm_struct.exe_file", 8 }, { "mm_struct.start_code", 8 },
+	{ "task_struct.start_time", 8 }, { "task_struct.self_exec_id", 8 },
+	{ "mm_struct.mm_lock_seq.sequence", 4 }, { "vm_area_struct.vm_end", 8 },
 	{ "vm_area_struct.vm_start", 8 }, { "vm_area_struct.vm_pgoff", 8 },
 	{ "vm_area_struct.vm_file", 8 }, { "file.f_path.mnt", 8 }, { "vfsmount.mnt_root", 8 },
 	{ "file.f_inode", 8 }, { "file.f_path.dentry", 8 }, { "dentry.d_name.name", 8 },
@@ -99,8 +102,12 @@ static int kfunc(void *priv, const char *name)
 	return CAST_KFUNC;
 }
 
+/* It lasts from one sample to the next. */
+static uint8_t cache[FILTER_CACHE_ENTRIES][FILTER_CACHE_ENTRY_SIZE];
+
 void fake_kernel__describe(struct filter_kernel *kernel)
 {
+	memset(cache, 0, sizeof(cache));
 	kernel->regs_size = 8 * FAKE_NR_REGS;
 	kernel->page_shift = 12;
 	kernel->member = member;
@@ -310,6 +317,7 @@ static uint64_t find_vma(struct machine *m, struct bpf_sim *sim)
 		return -ENOENT;
 
 	set(m, "vm_area_struct.vm_start", map->start);
+	set(m, "vm_area_struct.vm_end", map->start + map->size);
 	set(m, "vm_area_struct.vm_pgoff", map->offset >> 12);
 	set(m, "vm_area_struct.vm_file", map->path ? STRUCTS : 0);
 	if (map->path)
@@ -362,6 +370,8 @@ static uint64_t helper(struct bpf_sim *sim, int id)
 		return !bpf_sim__write(sim, bpf_sim__arg(sim, 1), m->sample->comm,
 				       bpf_sim__arg(sim, 2));
 	case BPF_FUNC_map_lookup_elem:
+		if (bpf_sim__arg(sim, 1) == BPF_SIM_MAP(FAKE_CACHE_FD))
+			return CACHE + bpf_sim__load(sim, bpf_sim__arg(sim, 2), 4) * sizeof(*cache);
 		return bpf_sim__load(sim, bpf_sim__arg(sim, 2), 4) == m->key ? COUNTERS : 0;
 	case BPF_FUNC_probe_read_kernel:
 		if (bpf_sim__read(sim, bpf_sim__arg(sim, 3), bytes, bpf_sim__arg(sim, 2)))
@@ -430,6 +440,10 @@ static void fill_task(struct machine *m)
 	set(m, "bpf_perf_event_data_kern.event", STRUCTS);
 	set(m, "task_struct.mm", STRUCTS);
 	set(m, "mm_struct.exe_file", STRUCTS);
+	/* Each twist is another address space, and shows that in a way of its own. */
+	set(m, "mm_struct.mm_lock_seq.sequence", m->sample->twist == FAKE_REWRITTEN);
+	set(m, "task_struct.start_time", m->sample->twist == FAKE_LINKED);
+	set(m, "task_struct.self_exec_id", m->sample->twist == FAKE_MOUNTED);
 	set(m, "file.f_inode", STRUCTS);
 	set(m, "file.f_path.dentry", STRUCTS);
 	set(m, "dentry.d_name.name", NAME);
@@ -488,6 +502,7 @@ void fake_kernel__run(const struct filter_kernel *kernel, const struct filter_pl
 	bpf_sim__map(sim, STRUCTS, m.structs, sizeof(m.structs), false);
 	bpf_sim__map(sim, PARENT, m.parent, sizeof(m.parent), false);
 	bpf_sim__map(sim, RAW_DATA, (void *)sample->raw, sample->raw_bytes, false);
+	bpf_sim__map(sim, CACHE, cache, sizeof(cache), true);
 	bpf_sim__map(sim, COUNTERS, m.counters, sizeof(m.counters), true);
 	bpf_sim__map(sim, BPF_SIM_MAP_VALUE(FAKE_GLOBS_FD), globs, globs_size, false);
 	bpf_sim__map(sim, BPF_SIM_MAP_VALUE(FAKE_MARKS_FD), marks, plan->nr_steps, true);

@@ -10,6 +10,7 @@
 #define FAKE_COUNTERS_FD	3
 #define FAKE_GLOBS_FD		4
 #define FAKE_MARKS_FD		5
+#define FAKE_CACHE_FD		6
 #define FAKE_COOKIE		1
 #define FAKE_MAX_RAW		132
 #define FAKE_NR_REGS		40

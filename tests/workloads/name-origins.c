@@ -45,8 +45,8 @@ TOUCHER(padding)
 
 /* As known_counts.py has them. */
 enum {
-	PROGRAM = 1, ALIAS, CLONE, LIBRARY, PLUGIN, MEMCPY, TEMPLATE, JIT, JIT_COLONS, OTHER_PROGRAM,
-	HARD_LINK, OLD_VERSION, NEW_VERSION, DELETED, REWRITTEN,
+	PROGRAM = 1, ALIAS, CLONE, LIBRARY, PLUGIN, MEMCPY, TEMPLATE, JIT, JIT_COLONS,
+	OTHER_PROGRAM, HARD_LINK, OLD_VERSION, NEW_VERSION, DELETED, REWRITTEN,
 };
 
 TOUCHER(hot)
@@ -54,8 +54,8 @@ TOUCHER(hot)
 static char *region(long number)
 {
 	char *pages = mmap((void *)(0x10000000 + (number << 20)), PAGES * PAGE,
-			   PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE,
-			   -1, 0);
+			   PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
 
 	if (pages == MAP_FAILED)
 		err(1, "mmap");
@@ -135,7 +135,8 @@ static void jit(const char *meanwhile)
 	map = fopen(path, "w");
 	if (!map)
 		err(1, "%s", path);
-	fprintf(map, "%lx 20 jit_hot\n%lx 20 JS:*fib /app/n.js:1:13\n", (long)code, (long)code + 64);
+	fprintf(map, "%lx 20 jit_hot\n%lx 20 JS:*fib /app/n.js:1:13\n", (long)code,
+		(long)code + 64);
 	fclose(map);
 }
 

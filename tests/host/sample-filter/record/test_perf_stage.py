@@ -99,17 +99,81 @@ def test_a_perf_that_is_killed_has_written_no_other_sample(host, work, kind):
 
 
 def test_samples_that_wait_for_a_jit_go_to_a_file(host, work):
-    """The JIT's process lives on, while a child makes more samples than the spool's memory holds."""
+    """The JIT lives on, while a child makes more samples than the spool's memory holds."""
     files = known_counts.fill(work / "files")
     done = host.run(["strace", "-f", "--seccomp-bpf", "-e", "trace=unlink", "setpriv", "--reuid",
                      USER, "perf", *RECORD, "-o", "perf.data", "-m", "128", "--call-graph",
-                     "dwarf,4096", *known_counts.events(["sym == '*:jit_hot' || sym == touch"]), "-d",
-                     "./app", "for i in $(seq 150); do touch-pages 100; sleep .005; done"],
+                     "dwarf,4096", *known_counts.events(["sym == '*:jit_hot' || sym == touch"]),
+                     "-d", "./app", "for i in $(seq 150); do touch-pages 100; sleep .005; done"],
                     cwd=files, check=True)
     assert "/.perf-spool." in done.stderr and not list(files.glob(".perf-spool*"))
     assert known_counts.regions(files / "perf.data")["page-faults"] == "jit"
     said = counts.only(done.stderr)
     assert 150 * 100 + 20 - said.lost <= said.kept <= 150 * 100 + 20
+
+
+def test_a_size_limit_ends_the_wait_for_a_jit(host, work):
+    files = known_counts.fill(work / "files")
+    done = record(host, files, "--max-size=100K", *FAULTS, "--filter", "sym ~ '*'",
+                  command=["./app", "while kill -0 $PPID; do touch-pages 100; done 2>/dev/null"],
+                  check=False)
+    assert "size limit reached" in done.stderr and "no more samples can wait" in done.stderr
+
+
+@pytest.mark.parametrize("options", [["--per-thread", "--overwrite"], ["--no-timestamp"]])
+def test_names_turn_the_time_on(host, work, options):
+    done = record(host, work, *options, *FAULTS, "--filter", FILTERS["names"])
+    assert counts.only(done.stderr).kept == 1000 and "Miscounted" not in done.stderr
+    assert "PERF_SAMPLE_TIME is turned on" in done.stderr
+
+
+def test_a_program_that_starts_while_the_events_are_paused(host, work):
+    """It has gone before perf reads its samples, so /proc is of no help."""
+    script = ("say() { echo $1 >ctl; read ack <ack; }; say disable; mkfifo go out; "
+              "touch-pages 50 pause <go >out & exec 3>go 4<out; read line <&4; say enable; "
+              "kill -STOP $PPID; echo >&3; wait; kill -CONT $PPID")
+    host.run("mkfifo ctl ack", cwd=work, user=USER, check=True)
+    done = record(host, work, "--control", "fifo:ctl,ack", *FAULTS, "--filter", FILTERS["names"],
+                  command=["sh", "-c", script])
+    assert counts.only(done.stderr).kept == 50
+
+
+@pytest.mark.parametrize("mode, kept, says", [("twice", 50, ""), ("pause", 0, "had no record of")])
+def test_the_records_of_a_program_are_lost(host, work, mode, kept, says):
+    """perf asks /proc while the program lives, and else says what it has dropped."""
+    script = f"""
+        drain() {{ kill -CONT $PPID; for i in 1 2; do echo ping >ctl; read ack <ack; done; }}
+        kill -STOP $PPID; cat /etc/passwd >/dev/null; ls -l / >/dev/null
+        touch-pages 50 {mode} <go >out 2>&1 & exec 3>go 4<out; read line <&4
+        until grep -q ') S' /proc/$!/stat; do :; done
+        tail -s .05 --pid $PPID -f /dev/null >/dev/null 2>&1 &  # holds its input open
+        until grep -q '(tail) S' /proc/$!/stat; do :; done
+        drain; kill -STOP $PPID; echo >&3; read line <&4; drain"""
+    host.run("mkfifo ctl ack go out", cwd=work, user=USER, check=True)
+    done = host.run(["taskset", "-c", "0", "perf", *RECORD, "-o", "perf.data", "-m", "2",
+                     "--control", "fifo:ctl,ack", *FAULTS, "--filter", FILTERS["names"], "sh", "-c",
+                     script], cwd=work, user=USER, check=True)
+    said = counts.only(done.stderr)
+    assert said.lost and said.kept == kept and says in done.stderr
+
+
+def test_a_thread_keeps_its_name_after_its_exit_record(work):
+    run(PERF, *RECORD, "-o", work / "perf.data", "-a", "-e", "cpu-clock", "-c", "50000", "--filter",
+        "comm == true || sym == '*:nothing'", "sh", "-c", "for i in $(seq 200); do /bin/true; done",
+        check=True)
+    every, again = (known_counts.script(work / "perf.data", "comm,tid", *options, perf=perf)
+                    for perf, options in ((PERF_UPSTREAM, []),
+                                          (PERF, ["--filter", "comm == true"])))
+    assert any(line.split()[0].startswith(":") for line in every) and len(again) == len(every)
+
+
+def test_more_programs_than_descriptors(host, work):
+    for number in range(60):
+        run("cp", host.tools / "touch-pages", work / f"copy-{number}", check=True)
+    done = host.run(["prlimit", "--nofile=80:80", "perf", *RECORD, "-o", "perf.data", *FAULTS,
+                     "--filter", f"sym == '*:touch', addr >= {START}", "sh", "-c",
+                     "for file in c*; do ./$file 3; done"], cwd=work, user=USER, check=True)
+    assert counts.only(done.stderr).kept == 180 and "Warning" not in done.stderr
 
 
 def test_one_note_says_how_to_make_it_cheaper(host, work):
@@ -140,6 +204,15 @@ def test_top(host, work):
     assert re.search("dropped by filter: [1-9]", done.stdout)
 
 
+def test_trace_of_a_running_process(work):
+    with subprocess.Popen([cbuild.workload("touch-pages"), "25", "pause"], stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE) as task:
+        task.stdout.readline()
+        done = run(PERF, "trace", "--no-syscalls", "-p", task.pid, *FAULTS[:2], "--filter",
+                   "sym == touch", "sh", "-c", f"sleep .2; echo > /proc/{task.pid}/fd/0; sleep .3")
+    assert done.stderr.count(" f(") == 25, done.stderr
+
+
 def test_trace(work):
     done = run(PERF, "trace", "--no-syscalls", "-e", "page-faults/period=1/u", "--filter",
                "sym == '*:touch'", "sh", "-c", f"{cbuild.workload('touch-pages')} 25", check=True)
@@ -153,7 +226,8 @@ def test_a_precise_event_with_a_fixed_period_is_not_batched(work, options, attri
     """Intel's driver batches only without wakeup_events, or with a watermark."""
     done = run(PERF, *RECORD, "-vv", "-o", work / "perf.data", *options, "--filter", "pid > 0",
                "true", check=True)
-    opened = re.search(r"PERF_COUNT_SW_CPU_CLOCK\)\n(  .*\n)*?  sample_type(.*\n)*?-", done.stderr)[0]
+    opened = re.search(r"PERF_COUNT_SW_CPU_CLOCK\)\n(  .*\n)*?  sample_type(.*\n)*?-",
+                       done.stderr)[0]
     assert bool(re.search(r"wakeup_events.* [1-9]", opened)) == attribute
     assert not re.search(r"^  watermark", opened, re.M)
 
@@ -164,8 +238,8 @@ def test_a_precise_event_with_a_fixed_period_is_not_batched(work, options, attri
 def test_samples_that_bypass_the_program(work, event, fake):
     """strace keeps the program from being attached, and tells perf that it was, or was not."""
     def traced(*options):
-        return run("strace", "-e", "trace=ioctl", *options, "taskset", "-c", "0", PERF, *RECORD, "-o",
-                   work / "perf.data", "-d", "-e", event, "--filter", FILTERS["numbers"],
+        return run("strace", "-e", "trace=ioctl", *options, "taskset", "-c", "0", PERF, *RECORD,
+                   "-o", work / "perf.data", "-d", "-e", event, "--filter", FILTERS["numbers"],
                    cbuild.workload("touch-pages"), PAGES, check=True).stderr
 
     calls = re.findall(r"^ioctl\(.*", traced(), re.M)
@@ -223,7 +297,8 @@ def test_ids_that_are_not_certain_are_refused(host, work, options, user, says):
 
 NOTHING = {
     "period > 0 && addr == 1 && cpu < 9999": "never held: addr == 1\n",
-    "comm == touch-page && addr > 1": "never held: comm == \"touch-page\"; did you mean 'touch-pages'?\n",
+    "comm == touch-page && addr > 1":
+        "never held: comm == \"touch-page\"; did you mean 'touch-pages'?\n",
     "addr > 1 && sym == '*:tuoch'": "never held: sym == \"*:tuoch\"; did you mean 'touch'?\n",
     "sym ~ '*tuoch*'": "never held: sym ~ \"*tuoch*\"; did you mean 'touch'?\n",
     "dso == libc.so.7": "never held: dso == \"libc.so.7\"; did you mean 'libc.so.6'?\n",
@@ -245,5 +320,6 @@ def test_a_file_without_readable_symbols_is_named(host, work):
     """The program is gone by the time that perf sees it mapped."""
     known_counts.fill(work / "files")
     done = record(host, work, *FAULTS, "--filter", "sym == '*:hot'", command=[
-        "sh", "-c", "kill -STOP $PPID; cp files/late/o*r brief; ./brief 1; rm brief; kill -CONT $PPID"])
+        "sh", "-c",
+        "kill -STOP $PPID; cp files/late/o*r brief; ./brief 1; rm brief; kill -CONT $PPID"])
     assert re.search("no symbol could match the samples in .*/brief", done.stderr)

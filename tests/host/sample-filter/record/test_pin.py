@@ -64,14 +64,16 @@ def test_pin_status_unpin(bare, work):
     status = setup_filter(bare, "status")
     assert status.returncode and "no filter is pinned\n" in status.stdout
     message = note(bare, work)
-    assert "runs in perf" in message and "no filter is pinned." in message and PIN_COMMAND in message
+    assert "runs in perf" in message and "no filter is pinned." in message
+    assert PIN_COMMAND in message
 
 
 def test_the_hint_uses_the_name_of_this_perf(bare, work):
     """If this perf has another name, 'perf' may be upstream's, which pins a different filter."""
     (work / "perf-other").symlink_to(bare.tools / "perf")
     for words in (["record", "--setup-filter", "status"], ["record", "--setup-filter", "pin"],
-                  ["record", "-o", "perf.data", *FAULTS, "--filter", "addr > 1", "true"], ["check"]):
+                  ["record", "-o", "perf.data", *FAULTS, "--filter", "addr > 1", "true"],
+                  ["check"]):
         done = bare.run(["./perf-other", *words], cwd=work, user=USER)
         assert "sudo perf-other record --setup-filter pin" in done.stdout + done.stderr
 

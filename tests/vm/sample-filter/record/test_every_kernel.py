@@ -61,20 +61,25 @@ def in_manual(version):
     return set(re.findall(r"`(.*?)`", cell))
 
 
-@pytest.mark.parametrize("kernel", KERNELS[1:])
+@pytest.mark.parametrize("kernel", [KERNELS[1], *(
+    pytest.param(kernel, marks=pytest.mark.every_kernel) for kernel in KERNELS[2:])])
 def test_check_and_record_agree_with_the_manual(boot_kernel, work, kernel):
-    guest, tests = boot_kernel(kernel), {"time": "> 9", "weight": "< 9", "pid": "> 0", "addr": "> 0"}
+    guest = boot_kernel(kernel)
+    tests = {"time": "> 9", "weight": "< 9", "pid": "> 0", "addr": "> 0"}
     said = guest.run(["sh", "-c", f"perf check; perf record -v -B -N -o perf.data --no-bpf-event "
-                      "-e page-faults:u -c1 --filter \"$0\" true; perf record --setup-filter pin && "
+                      "-e page-faults:u -c1 --filter \"$0\" true; "
+                      "perf record --setup-filter pin && "
                       "perf record --setup-filter unpin",
                       ", ".join(f"{field} {test}" for field, test in tests.items())], cwd=work)
     expected = in_manual(kernel.removeprefix("debian-"))
 
-    row = re.search(r"filters in kernel: \[ on +\]  # perf decides (.*)(and|only) what", said.stdout)
+    row = re.search(r"filters in kernel: \[ on +\]  # perf decides (.*?)(and|only) what",
+                    said.stdout)
     patterns = "|".join(re.escape(name).replace(r"\*", ".*") for name in expected)
     listed = set(re.findall(r"[\w.]+", row[1]))
     assert all(re.fullmatch(patterns, name) for name in listed)
-    assert all(any(re.fullmatch(name.replace("*", ".*"), one) for one in listed) for name in expected)
+    assert all(any(re.fullmatch(name.replace("*", ".*"), one) for one in listed)
+               for name in expected)
 
     assert set(re.findall(r"^  (\w+) .*: perf$", said.stderr, re.M)) == listed & set(tests)
     assert counts.only(said.stderr).kept > 10

@@ -107,7 +107,8 @@ static void fprintf_stages(FILE *fp)
 		if (lacks & FILTER_SRC_BIT(field->source) && !filter_type__is_location(field->type))
 			len += scnprintf(line + len, sizeof(line) - len, " %s,", field->name);
 	}
-	scnprintf(line + len, sizeof(line) - len, " %s what the kernel cannot tell of sym, dso and data_sym",
+	scnprintf(line + len, sizeof(line) - len,
+		  " %s what the kernel cannot tell of sym, dso and data_sym",
 		  lacks ? "and" : "only");
 	row(fp, "filters in kernel", "on", line);
 }

@@ -14,15 +14,6 @@
 /* Stored instead of a file's id when the look-up has failed. No file with code is empty. */
 #define FILE_UNKNOWN	1
 
-/* The layout of the slots for one lookup. The executable uses only the first three. */
-enum {
-	AT_FILE = 0,
-	AT_STAMP = 8,
-	AT_START = 16,	/* mm->start_code; for a mapping, the offset in its file */
-	AT_ADDRESS = 24,
-	AT_NAME = 32,
-};
-
 static bool wants(const struct filter_fetch *f, enum filter_source source)
 {
 	return f->sources & FILTER_SRC_BIT(source);
@@ -34,12 +25,12 @@ void filter_files__reserve(struct filter_fetch *f, enum filter_source source)
 	int *slots = f->slots;
 
 	if (source == FILTER_SRC_EXE_FILE) {
-		slots[source] = filter_fetch__reserve(f, AT_ADDRESS);
+		slots[source] = filter_fetch__reserve(f, AT_END);
 		slots[FILTER_SRC_EXE_STAMP] = slots[source] + AT_STAMP;
 	} else {
 		slots[source] = filter_fetch__reserve(f, AT_NAME + name_size);
 		slots[FILTER_SRC_CODE_STAMP] = slots[source] + AT_STAMP;
-		slots[FILTER_SRC_CODE_OFFSET] = slots[source] + AT_START;
+		slots[FILTER_SRC_CODE_OFFSET] = slots[source] + AT_OFFSET;
 		slots[FILTER_SRC_CODE_NAME] = slots[source] + AT_NAME;
 	}
 }
@@ -97,7 +88,7 @@ void filter_files__fetch_exe(struct filter_fetch *f, enum filter_source source)
 {
 	int slot = f->slots[source], done = bpf_emit__label(f->e);
 
-	filter_fetch__clear(f, slot, AT_ADDRESS);
+	filter_fetch__clear(f, slot, AT_END);
 	bpf_emit__call(f->e, BPF_FUNC_get_current_task_btf);
 	follow(f, BPF_REG_2, BPF_REG_0, "task_struct", "mm", done);
 	follow(f, BPF_REG_3, BPF_REG_2, "mm_struct", "exe_file", done);
@@ -119,22 +110,16 @@ void filter_files__fetch_exe_offset(struct filter_fetch *f, enum filter_source s
 	bpf_emit__stx(f->e, 8, BPF_REG_10, f->slots[source], BPF_REG_0);
 }
 
-void filter_files__fetch_mapping(struct filter_fetch *f, enum filter_source source)
+static void find_vma(struct filter_fetch *f, int slot)
 {
-	int slot = f->slots[source], done = bpf_emit__label(f->e);
-	int *callback = &f->funcs[FILTER_FUNC_CODE_VMA];
+	int *callback = &f->funcs[FILTER_FUNC_CODE_VMA], done = bpf_emit__label(f->e);
 
 	if (*callback == BPF_EMIT_NO_LABEL)
 		*callback = bpf_emit__label(f->e);
 
-	filter_fetch__clear(f, slot, AT_ADDRESS);
-	if (wants(f, FILTER_SRC_CODE_NAME))
-		filter_fetch__clear(f, slot + AT_NAME, FILTER_NAME_SIZE);
-
 	bpf_emit__call(f->e, BPF_FUNC_get_current_task_btf);
 	bpf_emit__mov_reg(f->e, BPF_REG_1, BPF_REG_0);
 	bpf_emit__ldx(f->e, 8, BPF_REG_2, BPF_REG_10, f->slots[FILTER_SRC_IP]);
-	bpf_emit__stx(f->e, 8, BPF_REG_10, slot + AT_ADDRESS, BPF_REG_2);
 	bpf_emit__func(f->e, BPF_REG_3, *callback);
 	filter_fetch__address(f, BPF_REG_4, BPF_REG_10, slot);
 	bpf_emit__mov_imm(f->e, BPF_REG_5, 0);
@@ -144,6 +129,27 @@ void filter_files__fetch_mapping(struct filter_fetch *f, enum filter_source sour
 	bpf_emit__jmp_imm(f->e, BPF_JEQ, BPF_REG_0, -ENOENT, done);
 	bpf_emit__st_imm(f->e, 8, BPF_REG_10, slot + AT_FILE, FILE_UNKNOWN);
 	bpf_emit__bind(f->e, done);
+}
+
+void filter_files__fetch_mapping(struct filter_fetch *f, enum filter_source source)
+{
+	int bytes = AT_NAME + (wants(f, FILTER_SRC_CODE_NAME) ? FILTER_NAME_SIZE : 0);
+	int slot = f->slots[source], found = bpf_emit__label(f->e);
+
+	filter_fetch__clear(f, slot, bytes);
+	if (f->cache_fd)
+		filter_cache__look_up(f, slot, bytes, found);
+	find_vma(f, slot);
+	if (f->cache_fd)
+		filter_cache__store(f, slot, bytes);
+
+	bpf_emit__bind(f->e, found);
+	bpf_emit__ldx(f->e, 8, BPF_REG_0, BPF_REG_10, f->slots[FILTER_SRC_IP]);
+	bpf_emit__ldx(f->e, 8, BPF_REG_1, BPF_REG_10, slot + AT_START);
+	bpf_emit__ldx(f->e, 8, BPF_REG_2, BPF_REG_10, slot + AT_OFFSET);
+	bpf_emit__alu_reg(f->e, BPF_SUB, BPF_REG_0, BPF_REG_1);
+	bpf_emit__alu_reg(f->e, BPF_ADD, BPF_REG_0, BPF_REG_2);
+	bpf_emit__stx(f->e, 8, BPF_REG_10, slot + AT_OFFSET, BPF_REG_0);
 }
 
 void filter_fetch__check(struct filter_fetch *f, enum filter_source source, int undecided)
@@ -195,13 +201,13 @@ void filter_fetch__end(struct filter_fetch *f)
 	bpf_emit__mov_reg(f->e, REG_VMA, BPF_REG_2);
 	bpf_emit__mov_reg(f->e, REG_SLOT, BPF_REG_3);
 
-	filter_fetch__member(f, BPF_REG_1, REG_VMA, "vm_area_struct", "vm_start");
-	filter_fetch__member(f, BPF_REG_2, REG_VMA, "vm_area_struct", "vm_pgoff");
-	bpf_emit__alu_imm(f->e, BPF_LSH, BPF_REG_2, f->kernel->page_shift);
-	bpf_emit__ldx(f->e, 8, BPF_REG_0, REG_SLOT, AT_ADDRESS);
-	bpf_emit__alu_reg(f->e, BPF_SUB, BPF_REG_0, BPF_REG_1);
-	bpf_emit__alu_reg(f->e, BPF_ADD, BPF_REG_0, BPF_REG_2);
+	filter_fetch__member(f, BPF_REG_0, REG_VMA, "vm_area_struct", "vm_start");
 	bpf_emit__stx(f->e, 8, REG_SLOT, AT_START, BPF_REG_0);
+	filter_fetch__member(f, BPF_REG_0, REG_VMA, "vm_area_struct", "vm_end");
+	bpf_emit__stx(f->e, 8, REG_SLOT, AT_END, BPF_REG_0);
+	filter_fetch__member(f, BPF_REG_0, REG_VMA, "vm_area_struct", "vm_pgoff");
+	bpf_emit__alu_imm(f->e, BPF_LSH, BPF_REG_0, f->kernel->page_shift);
+	bpf_emit__stx(f->e, 8, REG_SLOT, AT_OFFSET, BPF_REG_0);
 
 	follow(f, BPF_REG_3, REG_VMA, "vm_area_struct", "vm_file", done);
 	identify_file(f, REG_SLOT, 0, done);

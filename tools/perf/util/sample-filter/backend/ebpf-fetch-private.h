@@ -21,6 +21,23 @@ void filter_raw__reserve(struct filter_fetch *f, enum filter_source source);
 void filter_raw__fetch(struct filter_fetch *f, enum filter_source source);
 void filter_raw__load(struct filter_fetch *f, const struct filter_operand *operand);
 
+/* The layout of the slots for a file. The executable uses only the first three. */
+enum {
+	AT_FILE = 0,
+	AT_STAMP = 8,
+	AT_START = 16,	/* of the mapping, or mm->start_code */
+	AT_END = 24,
+	AT_OFFSET = 32,	/* in the file: that of the mapping's start, and in the end that of ip */
+	AT_NAME = 40,
+};
+
+/*
+ * Fill the @bytes at @slot from the cache and jump to @done, as for a task without an
+ * address space; or go on to a search. That must end with filter_cache__store().
+ */
+void filter_cache__look_up(struct filter_fetch *f, int slot, int bytes, int done);
+void filter_cache__store(struct filter_fetch *f, int slot, int bytes);
+
 void filter_files__reserve(struct filter_fetch *f, enum filter_source source);
 void filter_files__fetch_exe(struct filter_fetch *f, enum filter_source source);
 void filter_files__fetch_exe_offset(struct filter_fetch *f, enum filter_source source);

@@ -3,7 +3,7 @@
  * BPF that brings the sources of a sample onto the program's stack.
  *
  * r6 holds the context and r7 the kernel's perf_sample_data throughout.
- * Fetching may change r0 to r5.
+ * Fetching may change r0 to r5, and r8.
  */
 #ifndef __PERF_FILTER_EBPF_FETCH_H
 #define __PERF_FILTER_EBPF_FETCH_H
@@ -48,6 +48,11 @@ bool filter_kernel__is_late(const struct filter_kernel *kernel, uint64_t sources
 /* Those of @sources that a program cannot fetch there. */
 uint64_t filter_kernel__lacks(const struct filter_kernel *kernel, uint64_t sources);
 
+/* Would a program that reads @sources have use for a cache of mappings, of this shape? */
+bool filter_kernel__can_cache(const struct filter_kernel *kernel, uint64_t sources);
+#define FILTER_CACHE_ENTRIES	64
+#define FILTER_CACHE_ENTRY_SIZE	200
+
 /* The functions that follow the main one. The kernel needs BTF for each. */
 enum filter_func {
 	FILTER_FUNC_CODE_VMA,	/* the static callback of bpf_find_vma() */
@@ -69,6 +74,7 @@ struct filter_fetch {
 	struct bpf_emit *e;
 	const struct filter_kernel *kernel;
 	uint64_t sources;	/* all that the program may fetch */
+	int cache_fd;		/* see struct filter_program */
 	int raw_bytes;		/* how far into the raw record it looks */
 	bool exact_raw_size;	/* else FILTER_SRC_RAW_SIZE may stop at raw_bytes */
 

@@ -338,7 +338,10 @@ int filter_program__generate(struct filter_program *program, const struct filter
 	struct generator g = {
 		.program = program,
 		.plan = plan,
-		.fetch = { .e = &program->code, .kernel = kernel, .sources = plan->sources },
+		.fetch = {
+			.e = &program->code, .kernel = kernel, .sources = plan->sources,
+			.cache_fd = program->cache_fd,
+		},
 	};
 	int ret;
 

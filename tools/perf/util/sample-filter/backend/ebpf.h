@@ -33,6 +33,7 @@ struct filter_program {
 	 * sample sets its byte, unless it comes from the same parts as the first step.
 	 */
 	int marks_fd;
+	int cache_fd;			/* 0, or a per-CPU array: see filter_kernel__can_cache() */
 	int globs_fd;			/* if it has globs: an array with one value, all of them */
 
 	struct bpf_emit code;

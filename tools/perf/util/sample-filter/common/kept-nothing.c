@@ -160,7 +160,8 @@ void filter_blame__comm(struct filter_blame *blame, const struct filter_node *pa
 
 	strlist__for_each_entry(comm, blame->comms->names) {
 		filter_test__for_each_value(test, value) {
-			if (filter_text__match(value->string, value->glob, comm->s, strlen(comm->s)))
+			if (filter_text__match(value->string, value->glob, comm->s,
+					       strlen(comm->s)))
 				return;
 		}
 	}
@@ -173,8 +174,8 @@ void name_resolver__warn_of_unread(const struct name_resolver *resolver, FILE *o
 
 	for (const struct known_file *file = resolver->files; file; file = file->next) {
 		/* A stripped file was read, and a JIT need not have a map. */
-		if (!file->symbols || dso__has_symbols(file->symbols) || file->elf || file->jit_pid ||
-		    !file->names.path || *file->names.path != '/')
+		if (!file->symbols || dso__has_symbols(file->symbols) || file->elf ||
+		    file->jit_pid || !file->names.path || *file->names.path != '/')
 			continue;
 		if (!nr)
 			fputs("Warning: --filter: no symbol could match the samples in", out);

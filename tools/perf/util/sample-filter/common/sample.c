@@ -109,7 +109,9 @@ static const uint64_t *with_precise_ip(const struct filter_pmu *pmu,
 bool sample_judge__passes(const struct sample_judge *judge, struct perf_sample *sample,
 			  struct machine *machine)
 {
-	struct origin origin = { .sample = sample, .machine = machine, .resolver = judge->resolver };
+	struct origin origin = {
+		.sample = sample, .machine = machine, .resolver = judge->resolver,
+	};
 	const struct filter_event *event = &judge->event;
 	struct filter_sample seen;
 	uint64_t regs[64];

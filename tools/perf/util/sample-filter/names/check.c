@@ -155,7 +155,8 @@ static int refuse_symbol(struct lookup *l)
 			filter_error__hint(l->err, "it is not in the %d files found%s", nr_files,
 					   l->scope->kernel ? " or in the kernel" : "");
 	}
-	return filter_error__hint(l->err, "%s if it comes later, by dlopen, a child or a JIT, write \"*:%.64s\"",
+	return filter_error__hint(l->err,
+				  "%s if it comes later, by dlopen, a child or a JIT, write \"*:%.64s\"",
 				  l->err->hint[strlen(l->err->hint) - 1] == '?' ? "" : ";",
 				  nearest.word);
 }

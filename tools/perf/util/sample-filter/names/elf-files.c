@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +12,9 @@
 #include "util/namespaces.h"
 #include "util/rlimit.h"
 #include "util/symbol.h"
+
+/* For all else that perf opens while it records. */
+#define SPARE_FDS	48
 
 #define FD_PATH_SIZE	32
 #define FD_PATH(fd)	fd_path(fd, (char[FD_PATH_SIZE]) {})
@@ -90,7 +92,8 @@ static bool read_elf(struct elf_file *file, struct filter_arena *arena)
 	return file->nr_segments;
 }
 #else
-static bool read_elf(struct elf_file *file __maybe_unused, struct filter_arena *arena __maybe_unused)
+static bool read_elf(struct elf_file *file __maybe_unused,
+		     struct filter_arena *arena __maybe_unused)
 {
 	return false;
 }
@@ -110,14 +113,18 @@ static u64 stamp_of(const struct stat *st)
 				 st->st_ctim.tv_nsec);
 }
 
+/* Without a descriptor to spare, a file's symbols are read later, by its path. */
 static int open_file(const char *path)
 {
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	enum rlimit_action raised = NO_CHANGE;
-	int fd;
 
-	do
-		fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	while (fd < 0 && errno == EMFILE && rlimit__increase_nofile(&raised));
+	if (fd >= 0 && fd + SPARE_FDS > sysconf(_SC_OPEN_MAX))
+		rlimit__increase_nofile(&raised);
+	if (fd >= 0 && fd + SPARE_FDS > sysconf(_SC_OPEN_MAX)) {
+		close(fd);
+		return -1;
+	}
 	return fd;
 }
 

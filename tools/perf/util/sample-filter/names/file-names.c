@@ -119,7 +119,8 @@ static bool is_link_beside(const char *name, const char *path)
 	char link[PATH_MAX], real[PATH_MAX];
 
 	return slash &&
-	       snprintf(link, sizeof(link), "%.*s/%s", (int)(slash - path), path, name) < PATH_MAX &&
+	       snprintf(link, sizeof(link), "%.*s/%s", (int)(slash - path), path,
+			name) < PATH_MAX &&
 	       realpath(link, real) && !strcmp(real, path);
 }
 

@@ -92,7 +92,8 @@ static struct elf_file *try_path(struct name_scope *scope, const char *path, int
 
 	file = elf_files__get(files_of(scope), real, real, /*pid=*/0);
 	if (file && strcmp(strrchr(real, '/') + 1, name))
-		file->link_name = filter_arena__strndup(&files_of(scope)->arena, name, strlen(name));
+		file->link_name = filter_arena__strndup(&files_of(scope)->arena, name,
+							strlen(name));
 
 	if (depth < MAX_DEPTH && (file ? !file->scanned : !access(path, X_OK))) {
 		if (file)
@@ -289,7 +290,8 @@ static void add_target_files(struct name_scope *scope)
 
 	if (!target__has_cpu(scope->target)) {
 		for (int i = 0, last = 0; i < perf_thread_map__nr(scope->threads); i++) {
-			struct nsinfo *nsinfo = nsinfo__new(perf_thread_map__pid(scope->threads, i));
+			pid_t pid = perf_thread_map__pid(scope->threads, i);
+			struct nsinfo *nsinfo = nsinfo__new(pid);
 
 			/* The threads of a process are listed together. */
 			if (nsinfo && nsinfo__tgid(nsinfo) != last) {

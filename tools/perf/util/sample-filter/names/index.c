@@ -22,7 +22,8 @@ static void add_shifted(struct indexer *x, struct filter_ranges *to,
 			const struct filter_ranges *from, struct filter_range window, u64 shift)
 {
 	for (int i = 0; i < from->nr; i++) {
-		u64 low = max(from->at[i].low, window.low), high = min(from->at[i].high, window.high);
+		u64 low = max(from->at[i].low, window.low);
+		u64 high = min(from->at[i].high, window.high);
 
 		if (low <= high)
 			filter_ranges__add(to, low + shift, high + shift, x->arena);
@@ -70,7 +71,8 @@ static void add_executable(struct indexer *x, const struct elf_file *file,
 			segment->offset, segment->offset + segment->memory_size - 1
 		};
 
-		if (!segment->memory_size || (!segment->code && x->test->field->source == FILTER_SRC_IP))
+		if (!segment->memory_size ||
+		    (!segment->code && x->test->field->source == FILTER_SRC_IP))
 			continue;
 		for (int outcome = 0; outcome < 2; outcome++)
 			add_shifted(x, &area.where[outcome], &where[outcome], window,
@@ -141,7 +143,8 @@ static void index_kernel(struct indexer *x, const struct kernel_part *core)
 		window.low = map__map_ip(map, at);
 		window.high = map__map_ip(map, min(map__end(map), core->end) - 1);
 		for (int outcome = 0; outcome < 2; outcome++)
-			add_shifted(x, &area.where[outcome], &where[outcome], window, at - window.low);
+			add_shifted(x, &area.where[outcome], &where[outcome], window,
+				    at - window.low);
 		at = map__end(map);
 		map__put(map);
 	}

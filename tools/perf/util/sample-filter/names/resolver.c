@@ -283,7 +283,8 @@ static int add_kernel_part(struct map *map, void *priv)
 	if (!__map__is_kernel(map) && !dso__is_kmod(map__dso(map)))
 		return 0;
 
-	parts = filter_arena__extend(&r->arena, r->kernel_parts, r->nr_kernel_parts, sizeof(*parts));
+	parts = filter_arena__extend(&r->arena, r->kernel_parts, r->nr_kernel_parts,
+				     sizeof(*parts));
 	if (!parts)
 		return -1;
 	r->kernel_parts = parts;

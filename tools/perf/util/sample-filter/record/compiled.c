@@ -108,6 +108,13 @@ static int build_program(struct evsel *evsel, struct shared_program *shared, boo
 	if (program.globs_fd < 0)
 		return program.globs_fd;
 
+	/* The program works without. */
+	if (filter_kernel__can_cache(&live->kernel, live->plan.sources))
+		program.cache_fd = bpf_map_create(BPF_MAP_TYPE_PERCPU_ARRAY, "filter_mappings",
+						  sizeof(u32), FILTER_CACHE_ENTRY_SIZE,
+						  FILTER_CACHE_ENTRIES, NULL);
+	program.cache_fd = max(program.cache_fd, 0);
+
 	err = filter_program__generate(&program, &live->plan, &live->kernel);
 	if (!err) {
 		shared->prog_fd = live_kernel__load_program("perf_filter", &program);
@@ -117,6 +124,8 @@ static int build_program(struct evsel *evsel, struct shared_program *shared, boo
 			live_kernel__add_metadata(shared->prog_fd);
 	}
 
+	if (program.cache_fd)
+		close(program.cache_fd);
 	if (program.globs_fd)
 		close(program.globs_fd);
 	bpf_emit__release(&program.code);

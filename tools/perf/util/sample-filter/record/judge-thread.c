@@ -15,12 +15,9 @@
 #include "util/evsel.h"
 #include "util/ordered-events.h"
 #include "util/sample.h"
-#include "util/util.h"
 
 /* The thread pauses while this much waits to be written. */
 #define MAX_JUDGED	(32 << 20)
-/* It stops waiting for a JIT when this much has piled up. */
-#define MAX_BACKLOG	(1ULL << 30)
 
 struct round {
 	struct list_head node;
@@ -33,7 +30,7 @@ struct round {
 struct judge_thread {
 	struct evlist *evlist;
 	struct live_names *names;
-	bool keeps_exited;	/* the time off the CPU is summed up after a thread has gone */
+	u64 max_backlog;
 	pthread_t thread;
 
 	struct mutex lock;
@@ -52,64 +49,46 @@ struct judge_thread {
 	struct ordered_events queue;
 	struct list_head queued;	/* the chunks that it points into */
 	u64 round_end;			/* of the round in hand */
-	u64 jit_stale_at;		/* a map that may yet grow was read at this position; or 0 */
+	u64 jit_stale_at;		/* where a map was read that may yet grow; or 0 */
 	bool warned_of_backlog;
 };
 
-static struct machine *machine_of(struct judge_thread *judge, const struct perf_sample *sample)
-{
-	struct machines *machines = &judge->names->machines;
-
-	if (perf_guest && (sample->cpumode == PERF_RECORD_MISC_GUEST_KERNEL ||
-			   sample->cpumode == PERF_RECORD_MISC_GUEST_USER))
-		return machines__find_guest(machines, sample->pid) ?: &machines->host;
-	return &machines->host;
-}
-
 static bool is_needed(const struct judge_thread *judge, const union perf_event *event)
 {
-	switch (event->header.type) {
-	case PERF_RECORD_MMAP:
-	case PERF_RECORD_MMAP2:
-		/* The machine has made its own maps of the kernel. */
-		return (event->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER &&
-		       judge->names->resolver.nr_slots;
-	case PERF_RECORD_EXIT:
-		return !judge->keeps_exited;
-	case PERF_RECORD_SAMPLE:
-	case PERF_RECORD_COMM:
-	case PERF_RECORD_FORK:
-	case PERF_RECORD_KSYMBOL:
-		return true;
-	default:
-		return false;
-	}
+	return event->header.type == PERF_RECORD_SAMPLE ||
+	       live_tasks__need(&judge->names->tasks, event);
 }
 
-int judge_thread__process(struct judge_thread *judge, union perf_event *event,
-			  struct perf_sample *sample)
+static void judge_sample(struct judge_thread *judge, union perf_event *event,
+			 struct perf_sample *sample)
 {
-	if (!is_needed(judge, event))
-		return 0;
+	struct live_tasks *tasks = &judge->names->tasks;
+	bool placed;
 
-	if (event->header.type != PERF_RECORD_SAMPLE)
-		machine__process_event(&judge->names->machines.host, event, sample);
-	else if (!evsel__judge_sample(sample->evsel, sample, machine_of(judge, sample)))
+	if (!evsel__is_judged(sample->evsel))
+		return;
+
+	placed = live_tasks__place(tasks, sample, judge->round_end);
+	if (!evsel__judge_sample(sample->evsel, sample, live_tasks__machine_of(tasks, sample))) {
 		event->header.type = DROPPED_RECORD;
-	return name_resolver__failed(&judge->names->resolver) ? -ENOMEM : 0;
+		tasks->nr_unplaced += !placed;
+	}
 }
 
 /* A record that cannot be parsed is kept, as it would be without a filter. */
 static int parse_and_process(struct judge_thread *judge, union perf_event *event)
 {
 	struct perf_sample sample;
-	int err = 0;
 
 	perf_sample__init(&sample, /*all=*/false);
-	if (!evlist__parse_sample(judge->evlist, event, &sample))
-		err = judge_thread__process(judge, event, &sample);
+	if (!evlist__parse_sample(judge->evlist, event, &sample)) {
+		if (event->header.type == PERF_RECORD_SAMPLE)
+			judge_sample(judge, event, &sample);
+		else
+			live_tasks__follow(&judge->names->tasks, event, &sample);
+	}
 	perf_sample__exit(&sample);
-	return err;
+	return name_resolver__failed(&judge->names->resolver) ? -ENOMEM : 0;
 }
 
 static int deliver(struct ordered_events *queue, struct ordered_event *queued)
@@ -187,10 +166,10 @@ static void await_jit(void *priv, pid_t pid)
 
 	mutex_lock(&judge->lock);
 	while (!judge->stopping && (!kill(pid, 0) || errno != ESRCH)) {
-		if (judge->round_end > judge->hurried && judge->spool.size > MAX_BACKLOG) {
+		if (judge->round_end > judge->hurried && judge->spool.size > judge->max_backlog) {
 			if (!judge->warned_of_backlog)
-				pr_warning("Warning: --filter: %llu MiB of samples wait for the JIT in process %d to end. They are judged by what its map has so far.\n",
-					   MAX_BACKLOG >> 20, pid);
+				pr_warning("Warning: --filter: no more samples can wait for the JIT in process %d to end, so they are judged by what its map has so far\n",
+					   pid);
 			judge->warned_of_backlog = true;
 			judge->hurried = judge->ended;
 		}
@@ -261,7 +240,7 @@ static void delete_judge(struct judge_thread *judge)
 }
 
 int judge_thread__start(struct judge_thread **result, struct evlist *evlist,
-			struct live_names *names, const char *folder)
+			struct live_names *names, const char *folder, u64 max_backlog)
 {
 	struct judge_thread *judge = zalloc(sizeof(*judge));
 	sigset_t all, before;
@@ -272,8 +251,9 @@ int judge_thread__start(struct judge_thread **result, struct evlist *evlist,
 		return -ENOMEM;
 	judge->evlist = evlist;
 	judge->names = names;
+	judge->max_backlog = max_backlog;
 	evlist__for_each_entry(evlist, evsel)
-		judge->keeps_exited |= evsel__is_offcpu_event(evsel);
+		names->tasks.keeps_exited |= evsel__is_offcpu_event(evsel);
 	mutex_init(&judge->lock);
 	cond_init(&judge->changed);
 	INIT_LIST_HEAD(&judge->waiting);
@@ -282,7 +262,7 @@ int judge_thread__start(struct judge_thread **result, struct evlist *evlist,
 	ordered_events__init(&judge->queue, deliver, judge);
 
 	err = spool__init(&judge->spool, folder);
-	if (!err && !live_names__machine(names, /*with_kernel=*/false))
+	if (!err && !live_tasks__machine(&names->tasks, /*with_kernel=*/false))
 		err = -ENOMEM;
 	if (!err) {
 		/* Signals are for the main thread, whose poll() they must end. */

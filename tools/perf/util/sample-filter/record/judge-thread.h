@@ -19,12 +19,13 @@ struct evlist;
 struct judge_thread;
 struct live_names;
 struct mmap;
-struct perf_sample;
-union perf_event;
 
-/* Those that can fail return a negative errno. A long spool goes to a file in @folder. */
+/*
+ * Those that can fail return a negative errno. A long spool goes to a file in @folder.
+ * No JIT is waited for once it has @max_backlog bytes.
+ */
 int judge_thread__start(struct judge_thread **judge, struct evlist *evlist,
-			struct live_names *names, const char *folder);
+			struct live_names *names, const char *folder, u64 max_backlog);
 void judge_thread__stop(struct judge_thread *judge);
 
 /* For any reader. Returns how many chunks have been added so far. */
@@ -42,9 +43,5 @@ int judge_thread__end_round(struct judge_thread *judge, u64 end, bool now);
  */
 int judge_thread__next_round(struct judge_thread *judge, struct list_head *chunks);
 bool judge_thread__has_round(struct judge_thread *judge);
-
-/* While no round is being judged: follow a record, or judge it if it is a sample. */
-int judge_thread__process(struct judge_thread *judge, union perf_event *event,
-			  struct perf_sample *sample);
 
 #endif /* __PERF_SAMPLE_FILTER_JUDGE_THREAD_H */

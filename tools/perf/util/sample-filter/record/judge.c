@@ -2,7 +2,6 @@
 #include "judge.h"
 #include "live-private.h"
 #include "util/sample.h"
-#include "util/thread.h"
 
 static void never_wait(void *priv __maybe_unused, pid_t pid __maybe_unused)
 {
@@ -13,35 +12,14 @@ void live_names__init(struct live_names *names)
 	name_resolver__init(&names->resolver);
 	names->resolver.await_jit = never_wait;
 	seen_comms__init(&names->comms);
+	names->tasks.resolver = &names->resolver;
 }
 
 void live_names__exit(struct live_names *names)
 {
 	name_resolver__exit(&names->resolver);
 	seen_comms__exit(&names->comms);
-	if (names->has_machines) {
-		machines__destroy_kernel_maps(&names->machines);
-		machines__exit(&names->machines);
-		perf_env__exit(&names->env);
-	}
-}
-
-struct machine *live_names__machine(struct live_names *names, bool with_kernel)
-{
-	struct machine *host = &names->machines.host;
-
-	if (names->has_machines)
-		return host;
-	if (machines__init(&names->machines, /*session=*/NULL))
-		return NULL;
-
-	names->has_machines = true;
-	perf_env__init(&names->env);
-	host->env = &names->env;
-	thread__put(machine__idle_thread(host));
-	if (with_kernel && !machine__create_kernel_maps(host))
-		name_resolver__see_kernel(&names->resolver, host);
-	return host;
+	live_tasks__exit(&names->tasks);
 }
 
 bool filter_node__needs_tasks(const struct filter_node *node)

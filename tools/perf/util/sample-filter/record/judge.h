@@ -5,8 +5,7 @@
 
 #include <time.h>
 
-#include "util/env.h"
-#include "util/machine.h"
+#include "tasks.h"
 #include "util/sample-filter/common/kept-nothing.h"
 #include "util/sample-filter/names/resolver.h"
 
@@ -16,17 +15,11 @@ struct live_names {
 	struct name_resolver resolver;
 	struct seen_comms comms;
 	time_t jit_read_at;	/* for commands that cannot wait for a JIT's map */
-
-	/* perf record keeps track of tasks only when it has ended, so these are the filter's. */
-	struct perf_env env;
-	struct machines machines;
-	bool has_machines;
+	struct live_tasks tasks;
 };
 
 void live_names__init(struct live_names *names);
 void live_names__exit(struct live_names *names);
-/* It is made on the first call, and gets the kernel's maps if @with_kernel. Or NULL. */
-struct machine *live_names__machine(struct live_names *names, bool with_kernel);
 
 /* Does the test need the records of tasks and mappings that came before the sample? */
 bool filter_node__needs_tasks(const struct filter_node *node);

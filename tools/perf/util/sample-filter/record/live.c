@@ -131,6 +131,21 @@ bool evlist__may_filter_all(struct evlist *evlist)
 	return live_kernel__may_load();
 }
 
+bool evlist__filters_need_maps(struct evlist *evlist)
+{
+	const struct live_options *options = *evlist__sample_filters(evlist);
+	const struct live_option *option;
+	const struct filter_test *test;
+
+	for (option = options ? options->first : NULL; option; option = option->next) {
+		filter__for_each_test(&option->filter, test) {
+			if (filter_type__is_location(test->field->type))
+				return true;
+		}
+	}
+	return false;
+}
+
 static int apply_to_all_events(struct evlist *evlist, struct live_option *option)
 {
 	struct evsel *evsel;
@@ -223,7 +238,7 @@ static int look_up_names(struct evlist *evlist, struct record_opts *opts, const 
 	live_options__for_each(options, option)
 		name_resolver__add(scope.resolver, &option->filter);
 	if (kernel && scope.resolver->nr_slots)
-		scope.kernel = live_names__machine(options->names, /*with_kernel=*/true);
+		scope.kernel = live_tasks__machine(&options->names->tasks, /*with_kernel=*/true);
 
 	live_options__for_each(options, option)
 		ret = ret ?: name_scope__check(&scope, &option->filter, &err);

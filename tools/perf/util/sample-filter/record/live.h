@@ -36,6 +36,9 @@ void sample_filters__apply_to_all_events(void);
 /* Whether perf may load a filter of its own, and every event has samples for it. */
 bool evlist__may_filter_all(struct evlist *evlist);
 
+/* Does any of them test a dso or a symbol? This may be asked before the check. */
+bool evlist__filters_need_maps(struct evlist *evlist);
+
 /* @workload is the command's argv, or NULL. */
 int evlist__check_sample_filters(struct evlist *evlist, struct record_opts *opts,
 				 const char **workload);
@@ -72,6 +75,11 @@ static inline int evlist__add_sample_filter(struct evlist *evlist __maybe_unused
 static inline void sample_filters__apply_to_all_events(void) {}
 
 static inline bool evlist__may_filter_all(struct evlist *evlist __maybe_unused)
+{
+	return false;
+}
+
+static inline bool evlist__filters_need_maps(struct evlist *evlist __maybe_unused)
 {
 	return false;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <inttypes.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -17,11 +18,14 @@
 #include "util/record.h"
 #include "util/sample.h"
 #include "util/synthetic-events.h"
-#include "util/thread_map.h"
-#include "util/tool.h"
 
 /* How soon a file must be opened, to catch a short-lived process in a container. */
 #define POLL_MS		25
+/* No JIT is waited for once this much has piled up. */
+#define MAX_BACKLOG	(1ULL << 30)
+
+#define HEAD_SOURCES	(FILTER_SRC(IP) | FILTER_SRC(TASK) | FILTER_SRC(TIME) | FILTER_SRC(ADDR) | \
+			 FILTER_SRC(ID) | FILTER_SRC(CPU) | FILTER_SRC(PERIOD) | FILTER_SRC(MODE))
 
 struct ring {
 	struct mmap *map;
@@ -35,9 +39,9 @@ struct perf_stage {
 	struct record_opts *opts;
 	struct live_names *names;
 	bool judges;			/* some sample is left to it */
+	bool heads_only;		/* no filter tests more than HEAD_SOURCES */
 	struct judge_thread *thread;	/* NULL if all is decided on the sample alone */
 	char *folder;			/* for its spool */
-	struct perf_tool tool;		/* to describe tasks to it */
 
 	bool started;
 	struct ring *rings;		/* the forward ones, then those that are overwritten */
@@ -71,11 +75,26 @@ static char *spool_folder(struct perf_data *output)
 	return folder;
 }
 
+static bool tests_only_head(struct evsel *evsel)
+{
+	const struct filter_test *test;
+	int i;
+
+	if (!evsel__is_judged(evsel))
+		return true;
+	live_filter__for_each_test(evsel->live_filter, test, i) {
+		if (!(FILTER_SRC_BIT(test->field->source) & HEAD_SOURCES))
+			return false;
+	}
+	/* Its fields are in its raw data. */
+	return !evsel__is_offcpu_event(evsel);
+}
+
 int perf_stage__new(struct perf_stage **result, struct evlist *evlist, struct record_opts *opts,
-		    struct perf_data *output)
+		    struct perf_data *output, u64 max_size)
 {
 	struct live_names *names = NULL;
-	bool judges = false, by_tasks = false;
+	bool judges = false, by_tasks = false, heads_only = true;
 	struct perf_stage *stage;
 	struct evsel *evsel;
 
@@ -83,6 +102,7 @@ int perf_stage__new(struct perf_stage **result, struct evlist *evlist, struct re
 		names = evsel->live_filter ? evsel->live_filter->names : names;
 		judges |= evsel__is_judged(evsel);
 		by_tasks |= evsel__is_judged_by_tasks(evsel);
+		heads_only &= tests_only_head(evsel);
 	}
 	if (!names)
 		return 0;
@@ -92,6 +112,7 @@ int perf_stage__new(struct perf_stage **result, struct evlist *evlist, struct re
 		return report(stage, -ENOMEM);
 	*stage = (struct perf_stage) {
 		.evlist = evlist, .opts = opts, .names = names, .judges = judges,
+		.heads_only = heads_only,
 	};
 	*result = stage;
 	if (!by_tasks)
@@ -101,10 +122,14 @@ int perf_stage__new(struct perf_stage **result, struct evlist *evlist, struct re
 	opts->nr_cblocks = 0;
 	opts->mmap_flush = 1;
 
+	if (!max_size || max_size > MAX_BACKLOG)
+		max_size = MAX_BACKLOG;
+	names->tasks.with_data = opts->record_data_mmap;
 	stage->folder = spool_folder(output);
 	if (!stage->folder)
 		return report(stage, -ENOMEM);
-	return report(stage, judge_thread__start(&stage->thread, evlist, names, stage->folder));
+	return report(stage, judge_thread__start(&stage->thread, evlist, names, stage->folder,
+						 max_size));
 }
 
 void perf_stage__delete(struct perf_stage *stage, bool cache)
@@ -116,6 +141,9 @@ void perf_stage__delete(struct perf_stage *stage, bool cache)
 		judge_thread__stop(stage->thread);
 		if (!quiet)
 			name_resolver__warn_of_unread(&stage->names->resolver, stderr);
+		if (stage->names->tasks.nr_unplaced)
+			pr_warning("Warning: --filter: %" PRIu64 " samples were dropped in mappings that perf had no record of\n",
+				   stage->names->tasks.nr_unplaced);
 		if (cache)
 			elf_files__cache_unreachable(&stage->names->resolver.mapped.files);
 	}
@@ -124,6 +152,38 @@ void perf_stage__delete(struct perf_stage *stage, bool cache)
 	free(stage->rings);
 	free(stage->folder);
 	free(stage);
+}
+
+/*
+ * Parsing a small sample takes longer than writing it would, mostly to clear the struct.
+ * So read only the words at its head, which every sample of an event has in the same place.
+ */
+static void parse_head(const struct perf_event_attr *attr, const union perf_event *event,
+		       struct perf_sample *sample)
+{
+	const __u64 *word = event->sample.array;
+	u64 type = attr->sample_type;
+
+	sample->cpumode = event->header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
+	if (type & PERF_SAMPLE_IDENTIFIER)
+		sample->id = *word++;
+	if (type & PERF_SAMPLE_IP)
+		sample->ip = *word++;
+	if (type & PERF_SAMPLE_TID) {
+		memcpy(&sample->pid, word, sizeof(u32));
+		memcpy(&sample->tid, (const char *)word++ + sizeof(u32), sizeof(u32));
+	}
+	if (type & PERF_SAMPLE_TIME)
+		sample->time = *word++;
+	if (type & PERF_SAMPLE_ADDR)
+		sample->addr = *word++;
+	if (type & PERF_SAMPLE_ID)
+		sample->id = *word++;
+	if (type & PERF_SAMPLE_STREAM_ID)
+		word++;
+	if (type & PERF_SAMPLE_CPU)
+		memcpy(&sample->cpu, word++, sizeof(u32));
+	sample->period = type & PERF_SAMPLE_PERIOD ? *word : attr->sample_period;
 }
 
 /* Mark a sample as dropped if the parts that are left to perf say so. */
@@ -137,24 +197,16 @@ static void judge_sample(struct perf_stage *stage, union perf_event *event)
 
 	perf_sample__init(&sample, /*all=*/false);
 	if (!evsel__parse_sample(evsel, event, &sample)) {
-		if (stage->thread)
-			judge_thread__process(stage->thread, event, &sample);
-		else if (!evsel__judge_sample(evsel, &sample, /*machine=*/NULL))
+		struct machine *machine = stage->thread ? &stage->names->tasks.machines.host : NULL;
+
+		if (!evsel__judge_sample(evsel, &sample, machine))
 			event->header.type = DROPPED_RECORD;
 	}
 	perf_sample__exit(&sample);
 }
 
-static void open_mapped(struct perf_stage *stage, const union perf_event *event)
-{
-	if (event->header.type == PERF_RECORD_MMAP2 && stage->names->resolver.nr_slots)
-		mapped_files__open(&stage->names->resolver.mapped, &event->mmap2);
-}
-
 bool perf_stage__synthesized(struct perf_stage *stage, union perf_event *event)
 {
-	struct perf_sample sample;
-
 	if (!stage)
 		return true;
 
@@ -174,21 +226,9 @@ bool perf_stage__synthesized(struct perf_stage *stage, union perf_event *event)
 	if (event->header.type == PERF_RECORD_COMM)
 		seen_comms__add(&stage->names->comms, event->comm.comm);
 	/* Later ones, for the next file of --switch-output, tell it nothing new. */
-	if (stage->thread && !stage->started) {
-		perf_sample__init(&sample, /*all=*/true);
-		sample.cpumode = event->header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
-		open_mapped(stage, event);
-		judge_thread__process(stage->thread, event, &sample);
-		perf_sample__exit(&sample);
-	}
+	if (stage->thread && !stage->started)
+		live_tasks__describe(&stage->names->tasks, event);
 	return true;
-}
-
-static int describe(const struct perf_tool *tool, union perf_event *event,
-		    struct perf_sample *sample __maybe_unused, struct machine *machine __maybe_unused)
-{
-	perf_stage__synthesized(container_of(tool, struct perf_stage, tool), event);
-	return 0;
 }
 
 /* The output may be told of the tasks at its end, or not at all. */
@@ -199,10 +239,8 @@ static int describe_tasks(struct perf_stage *stage)
 
 	if (!opts->tail_synthesize && (opts->synth & needed) == needed)
 		return 0;
-	return __machine__synthesize_threads(&stage->names->machines.host, &stage->tool,
-					     &opts->target, evlist__core(stage->evlist)->threads,
-					     describe, /*needs_mmap=*/true, opts->record_data_mmap,
-					     /*nr_threads_synthesize=*/1);
+	return live_tasks__describe_target(&stage->names->tasks, &opts->target,
+					   evlist__core(stage->evlist)->threads);
 }
 
 int perf_stage__start(struct perf_stage *stage)
@@ -239,8 +277,10 @@ int perf_stage__start(struct perf_stage *stage)
 
 static struct ring *ring_of(struct perf_stage *stage, const struct mmap *map)
 {
+	struct ring *backward = stage->rings + stage->nr_rings / 2;
+
 	if (map->core.overwrite)
-		return &stage->rings[stage->nr_rings / 2 + (map - evlist__overwrite_mmap(stage->evlist))];
+		return &backward[map - evlist__overwrite_mmap(stage->evlist)];
 	return &stage->rings[map - evlist__mmap(stage->evlist)];
 }
 
@@ -272,7 +312,7 @@ static int spool_ring(struct perf_stage *stage, struct ring *ring)
 
 	if (ring->size) {
 		records__for_each(ring->copy, ring->size, at, event)
-			open_mapped(stage, event);
+			live_tasks__open_mapped(&stage->names->tasks, event);
 		err = judge_thread__add(stage->thread, ring->map, ring->copy, ring->size);
 		if (err)
 			return report(stage, err);
@@ -281,11 +321,34 @@ static int spool_ring(struct perf_stage *stage, struct ring *ring)
 	return 0;
 }
 
+static void judge_ring(struct perf_stage *stage, struct ring *ring)
+{
+	struct perf_sample head = {};
+	union perf_event *event;
+	struct evsel *evsel;
+	size_t at;
+
+	records__for_each(ring->copy, ring->size, at, event) {
+		if (event->header.type != PERF_RECORD_SAMPLE)
+			continue;
+		if (!stage->heads_only) {
+			judge_sample(stage, event);
+			continue;
+		}
+
+		evsel = evlist__event2evsel(stage->evlist, event);
+		if (!evsel)
+			continue;
+		parse_head(&evsel->core.attr, event, &head);
+		if (!evsel__judge_sample(evsel, &head, /*machine=*/NULL))
+			event->header.type = DROPPED_RECORD;
+	}
+}
+
 int perf_stage__push(struct perf_stage *stage, struct mmap *map, void *to, perf_stage_push_fn push)
 {
-	union perf_event *event;
 	struct ring *ring;
-	size_t at, size;
+	size_t size;
 	int ret;
 
 	if (!stage || !stage->rings)
@@ -298,11 +361,7 @@ int perf_stage__push(struct perf_stage *stage, struct mmap *map, void *to, perf_
 	ret = read_ring(ring);
 	if (ret)
 		return ret;
-	records__for_each(ring->copy, ring->size, at, event) {
-		if (event->header.type == PERF_RECORD_SAMPLE)
-			judge_sample(stage, event);
-	}
-
+	judge_ring(stage, ring);
 	size = records__compact(ring->copy, ring->size);
 	if (!size)
 		return 1;

@@ -24,9 +24,12 @@ typedef int perf_stage_push_fn(struct mmap *map, void *to, void *data, size_t si
 
 #ifdef HAVE_LIBBPF_SUPPORT
 
-/* Once the filters have started, but before the ring buffers are mapped. */
+/*
+ * Once the filters have started, but before the ring buffers are mapped. Unless @max_size
+ * is 0, something is to happen when that many bytes have been written.
+ */
 int perf_stage__new(struct perf_stage **stage, struct evlist *evlist, struct record_opts *opts,
-		    struct perf_data *output);
+		    struct perf_data *output, u64 max_size);
 /* Once they are mapped, and the tasks that exist have been described. */
 int perf_stage__start(struct perf_stage *stage);
 /* Also warns of files without symbols. @cache: add those that are gone to the build id cache. */
@@ -49,7 +52,7 @@ int perf_stage__release(struct perf_stage *stage, void *to, perf_stage_push_fn p
 
 #else /* !HAVE_LIBBPF_SUPPORT: there are no filters */
 
-#define perf_stage__new(stage, evlist, opts, output)	0
+#define perf_stage__new(stage, evlist, opts, data, size)	0
 #define perf_stage__start(stage)			0
 #define perf_stage__delete(stage, cache)		((void)0)
 #define perf_stage__push(stage, map, to, push)		perf_mmap__push(map, to, push)

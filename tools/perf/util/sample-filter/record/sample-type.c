@@ -19,13 +19,17 @@ static void note(const struct filter_test *test)
 		   bit->option ?: "");
 }
 
-/* In a buffer that is overwritten, the records of tasks and mappings would be the first to go. */
-static int track_forwards(struct evlist *evlist, const struct record_opts *opts)
+/*
+ * The records of tasks and mappings need an event of their own if the sampling one is
+ * paused at times, or if its buffer is overwritten, where they would be the first to go.
+ */
+static int track_apart(struct evlist *evlist, const struct record_opts *opts)
 {
 	struct evsel *tracker = evlist__get_tracking_event(evlist);
 	struct evsel_config_term *term = evsel__get_config_term(tracker, OVERWRITE);
 
-	if (!(term ? term->val.overwrite : opts->overwrite))
+	if (!(term ? term->val.overwrite : opts->overwrite) && opts->ctl_fd <= 0 &&
+	    !evlist__event_enable_timer(evlist))
 		return 0;
 
 	tracker = evlist__findnew_tracking_event(evlist, /*system_wide=*/false);
@@ -56,7 +60,7 @@ int evlist__track_for_filters(struct evlist *evlist, struct record_opts *opts)
 				opts->record_data_mmap = true;
 		}
 	}
-	return by_tasks ? track_forwards(evlist, opts) : 0;
+	return by_tasks ? track_apart(evlist, opts) : 0;
 }
 
 static void track_data_mappings(struct evlist *evlist, struct record_opts *opts)
@@ -99,6 +103,8 @@ static void sample_field(struct evsel *evsel, struct record_opts *opts,
 		return;
 	if (test->reg)
 		evsel->core.attr.sample_regs_intr |= 1ULL << test->reg->perf_reg;
+	if (test->field->type == FILTER_TYPE_DATA_SYM)
+		track_data_mappings(evsel->evlist, opts);
 	if (filter_field__sampled(test->field, &event))
 		return;
 
@@ -120,6 +126,26 @@ static void prevent_batches(struct evsel *evsel)
 	attr->watermark = 0;
 }
 
+/* A sample has the names that the records before it give, and those are in other buffers too. */
+static void sample_times(struct evlist *evlist)
+{
+	bool by_tasks = false, noted = false;
+	struct evsel *evsel;
+
+	evlist__for_each_filtered(evlist, evsel)
+		by_tasks |= evsel__is_judged_by_tasks(evsel);
+
+	evlist__for_each_entry(evlist, evsel) {
+		if (!by_tasks || (evsel->core.attr.sample_type & PERF_SAMPLE_TIME) ||
+		    (!evsel->tracking && !evsel->live_filter))
+			continue;
+		evsel__set_sample_bit(evsel, TIME);
+		if (!noted)
+			pr_warning("Note: --filter tests names, so PERF_SAMPLE_TIME is turned on, as by -T\n");
+		noted = true;
+	}
+}
+
 void evlist__config_sample_filters(struct evlist *evlist, struct record_opts *opts)
 {
 	bool has_ids = evlist__nr_entries(evlist) > 1 || opts->sample_id || opts->sample_identifier;
@@ -132,6 +158,7 @@ void evlist__config_sample_filters(struct evlist *evlist, struct record_opts *op
 	if (!*evlist__sample_filters(evlist) || evlist__check_sample_filters(evlist, opts, NULL))
 		return;
 
+	sample_times(evlist);
 	evlist__for_each_filtered(evlist, evsel) {
 		struct evsel *leader = evsel__leader(evsel);
 

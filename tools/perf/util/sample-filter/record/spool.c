@@ -109,7 +109,8 @@ int spool__load(const struct spool *spool, struct spool_chunk *chunk)
 		return got < 0 ? -errno : -EIO;
 
 	/* If this fails, the space comes back only when perf ends. */
-	fallocate(spool->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, chunk->offset, chunk->size);
+	fallocate(spool->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, chunk->offset,
+		  chunk->size);
 	return 0;
 }
 

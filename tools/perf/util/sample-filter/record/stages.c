@@ -178,12 +178,14 @@ static int settle_cred(struct evsel *evsel, const struct filter_test *test)
 	if (!doubt)
 		return 0;
 
-	filter_error__set(&err, &test->span, "perf would have to test '%s', but samples hold no ids, and %s",
+	filter_error__set(&err, &test->span,
+			  "perf would have to test '%s', but samples hold no ids, and %s",
 			  test->field->name, doubt);
 	if (live->wants_privilege)
 		filter_error__hint(&err, "the kernel can, for root or with the pinned filter");
 	else if (live->backend)
-		filter_error__hint(&err, "the kernel can, in a part of its own: join it to the rest with &&");
+		filter_error__hint(&err,
+				   "the kernel can, in a part of its own: join it to the rest with &&");
 	else
 		filter_error__hint(&err, "the kernel cannot filter this event");
 	return sample_filter__report(&err);

@@ -73,6 +73,8 @@ static bool are_twins(const struct evsel *a, const struct evsel *b)
 	return a != b && x->type == PERF_TYPE_SOFTWARE && y->type == x->type &&
 	       x->config == y->config && x->sample_period && y->sample_period &&
 	       x->config > PERF_COUNT_SW_TASK_CLOCK && x->config != PERF_COUNT_SW_BPF_OUTPUT &&
+	       !((x->exclude_user || y->exclude_user) &&
+		 (x->exclude_kernel || y->exclude_kernel)) &&
 	       !kernel_has(KERNEL_FORMAT_DROPPED);
 }
 

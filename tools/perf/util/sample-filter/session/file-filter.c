@@ -19,6 +19,7 @@
 #include "util/sample-filter/common/sample.h"
 #include "util/sample-filter/names/resolver.h"
 #include "util/session.h"
+#include "util/symbol_conf.h"
 #include "util/synthetic-events.h"
 #include "util/tool.h"
 
@@ -181,6 +182,8 @@ int file_filter__attach(struct perf_session *session, unsigned int flags)
 	if (file_filter__parse_given(&ff->filter, &err))
 		return print_error(&err);
 	name_resolver__add(&ff->resolver, &ff->filter);
+	/* A thread is still sampled for a while after its exit record. */
+	symbol_conf.keep_exited_threads |= ff->filter.root.has_strings;
 	if (list_parts(ff))
 		return FILE_FILTER_REFUSED;
 
