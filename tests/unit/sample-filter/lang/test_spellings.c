@@ -74,6 +74,12 @@ static const struct {
 	{ "vtable for ns::a", CXX, { "vtable for ns::a" }, { "ns::a" } },
 	{ "<alloc::vec::Vec<T> as core::ops::Drop>::drop", CXX, { "~*::drop" }, { "::drop" } },
 	{ "core::ptr::drop_in_place<std::fs::File>", CXX, { "core::ptr::drop_in_place" } },
+	{ "core::ptr::drop_in_place::<std::fs::File>", CXX,
+	  { "core::ptr::drop_in_place", "~*::drop_in_place" }, { "core::ptr::drop_in_place::" } },
+	{ "app::run::<u8>::{closure#0}", CXX, { "app::run::{closure#0}" }, { "app::run" } },
+	{ "<app::Map<u8>>::get::<str>", CXX,
+	  { "<app::Map<u8>>::get", "app::Map<u8>::get", "app::Map::get", "~app::*" } },
+	{ "core::fmt::<impl Debug for u8>::fmt", CXX, { "~*::fmt" }, { "core::fmt::fmt" } },
 };
 
 TEST(spellings)

@@ -157,10 +157,37 @@ static void drop_abi_tags(struct speller *s, char *buffer)
 	cut_to(s, len);
 }
 
-/* First those of the function itself, then all. @buffer is s->text, which is overwritten. */
-static void drop_template_arguments(struct speller *s, char *buffer)
+/* Rust's <Type>::f is called Type::f, unlike <Type as Trait>::f. @buffer is s->text. */
+static void unwrap_type(struct speller *s, char *buffer)
 {
-	size_t len = 0, opened = 0, at;
+	size_t at = 0;
+	int depth = 0;
+
+	if (*buffer != '<')
+		return;
+	do {
+		if (depth == 1 && has_at(s, at, " as "))
+			return;
+		depth += nesting(s, at++, depth);
+	} while (depth && at < s->len);
+
+	if (!has_at(s, at, "::"))
+		return;
+	memmove(buffer, buffer + 1, at - 2);
+	memmove(buffer + at - 2, buffer + at, s->len - at);
+	cut_to(s, s->len - 2);
+}
+
+/* The length of @text without the colons that Rust puts before arguments, as in f::<T>. */
+static size_t without_colons(const char *text, size_t len)
+{
+	return ends_with(text, len, "::") ? len - 2 : len;
+}
+
+/* The template arguments of the function itself. */
+static void drop_last_arguments(struct speller *s)
+{
+	size_t opened = 0, at;
 	int depth = 0;
 
 	for (at = 0; at < s->len && (depth || !has_word_at(s, at, "operator")); at++) {
@@ -168,20 +195,30 @@ static void drop_template_arguments(struct speller *s, char *buffer)
 			opened = at;
 		depth += nesting(s, at, depth);
 	}
-	if (at == s->len && buffer[opened] == '<')
-		cut_to(s, opened);
+	if (at == s->len && s->text[opened] == '<')
+		cut_to(s, without_colons(s->text, opened));
+}
+
+/* @buffer is s->text, which is overwritten. */
+static void drop_all_arguments(struct speller *s, char *buffer)
+{
+	size_t len = 0, at;
+	int depth;
 
 	for (at = 0; at < s->len && !has_word_at(s, at, "operator");) {
-		/* Rust's <T as Trait>::f starts with a bracket that holds no arguments. */
-		bool arguments = buffer[at] == '<' && len && is_word_char(buffer[len - 1]);
-		size_t start = at;
+		size_t start = at, name_len = without_colons(buffer, len);
+		/* Rust's <T as Trait>::f and m::<impl T>::f have brackets without arguments. */
+		bool arguments = buffer[at] == '<' && len && is_word_char(buffer[name_len - 1]) &&
+				 !has_at(s, at, "<impl ");
 
 		depth = 0;
 		do
 			depth += nesting(s, at++, depth);
 		while (depth && at < s->len);
 
-		if (!arguments) {
+		if (arguments) {
+			len = name_len;
+		} else {
 			memmove(buffer + len, buffer + start, at - start);
 			len += at - start;
 		}
@@ -230,7 +267,9 @@ bool filter_name__spell(const char *name, size_t len, enum filter_name_form form
 	if (!buffer)
 		return false;
 	drop_abi_tags(&s, buffer);
-	drop_template_arguments(&s, buffer);
+	drop_last_arguments(&s);
+	unwrap_type(&s, buffer);
+	drop_all_arguments(&s, buffer);
 	free(buffer);
 	return true;
 }

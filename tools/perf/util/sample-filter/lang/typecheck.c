@@ -163,6 +163,15 @@ static struct filter_pattern make_pattern(const struct filter_test *test, const 
 	return (struct filter_pattern) { text, glob ? filter_long_glob__new(text, arena) : NULL };
 }
 
+/* Only a name can be looked up as a link, so without a wildcard it stays one. */
+static struct filter_pattern make_file_pattern(const struct filter_test *test, const char *text,
+					       struct filter_arena *arena)
+{
+	if (text && !strpbrk(text, "*?"))
+		return (struct filter_pattern) { text, NULL };
+	return make_pattern(test, text, arena);
+}
+
 /* FILE:SYMBOL splits at a colon that stands alone and is not inside a C++ name. */
 static void split_symbol(const struct filter_test *test, struct filter_value *value,
 			 struct filter_arena *arena)
@@ -172,7 +181,8 @@ static void split_symbol(const struct filter_test *test, struct filter_value *va
 	if (colon[0] != ':' || colon[1] == ':' || colon == text ||
 	    memchr(text + 1, '[', colon - text))
 		return;
-	value->file = make_pattern(test, filter_arena__strndup(arena, text, colon - text), arena);
+	value->file = make_file_pattern(test, filter_arena__strndup(arena, text, colon - text),
+					arena);
 	value->symbol = make_pattern(test, colon + 1, arena);
 }
 
@@ -193,7 +203,7 @@ static int set_string(const struct filter_test *test, struct filter_value *value
 
 	value->glob = make_pattern(test, value->string, arena).glob;
 	if (type == FILTER_TYPE_DSO)
-		value->file = (struct filter_pattern) { value->string, value->glob };
+		value->file = make_file_pattern(test, value->string, arena);
 	return arena->failed ? filter_error__no_memory(err) : 0;
 }
 

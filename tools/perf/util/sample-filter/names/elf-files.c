@@ -71,7 +71,8 @@ static void read_headers(struct elf_file *file, Elf *elf, struct filter_arena *a
 	for (int i = 0; file->segments && i < header.e_phnum && gelf_getphdr(elf, i, &phdr); i++) {
 		if (phdr.p_type == PT_LOAD)
 			file->segments[file->nr_segments++] = (struct elf_segment) {
-				phdr.p_offset, phdr.p_vaddr, phdr.p_memsz, phdr.p_flags & PF_X,
+				phdr.p_offset, phdr.p_vaddr, phdr.p_filesz, phdr.p_memsz,
+				phdr.p_flags & PF_X,
 			};
 	}
 
@@ -81,7 +82,7 @@ static void read_headers(struct elf_file *file, Elf *elf, struct filter_arena *a
 	}
 }
 
-static bool read_elf(struct elf_file *file, struct filter_arena *arena)
+bool elf_file__read_headers(struct elf_file *file, struct filter_arena *arena)
 {
 	/* A mapping would fault if the file were cut short meanwhile. */
 	Elf *elf = elf_begin(file->fd, ELF_C_READ, NULL);
@@ -92,19 +93,34 @@ static bool read_elf(struct elf_file *file, struct filter_arena *arena)
 	return file->nr_segments;
 }
 #else
-static bool read_elf(struct elf_file *file __maybe_unused,
-		     struct filter_arena *arena __maybe_unused)
+bool elf_file__read_headers(struct elf_file *file __maybe_unused,
+			    struct filter_arena *arena __maybe_unused)
 {
 	return false;
 }
 #endif /* HAVE_LIBELF_SUPPORT */
 
-const char *elf_soname(int fd, struct filter_arena *arena)
+bool elf_file__is_ambiguous(const struct elf_file *file, struct filter_range range)
 {
-	struct elf_file file = { .fd = fd };
+	const struct elf_segment *end = file->segments + file->nr_segments;
 
-	read_elf(&file, arena);
-	return file.soname;
+	for (const struct elf_segment *bss = file->segments; bss < end; bss++) {
+		u64 from = max(bss->offset + bss->file_size, (u64)range.low);
+		u64 to = min(bss->offset + bss->memory_size, (u64)range.high + 1);
+
+		for (const struct elf_segment *later = bss + 1; later < end; later++) {
+			if (max(from, later->offset) < min(to, later->offset + later->memory_size))
+				return true;
+		}
+	}
+	return false;
+}
+
+bool elf_file__has_changed(const struct elf_file *file)
+{
+	struct stat st;
+
+	return !fstat(file->fd, &st) && memcmp(&st.st_mtim, &file->written, sizeof(st.st_mtim));
 }
 
 static u64 stamp_of(const struct stat *st)
@@ -136,7 +152,7 @@ static struct elf_file *add(struct elf_files *files, const char *open_path, cons
 
 	if (found.fd < 0)
 		return NULL;
-	if (!fstat(found.fd, &st) && read_elf(&found, &files->arena))
+	if (!fstat(found.fd, &st) && elf_file__read_headers(&found, &files->arena))
 		file = filter_arena__alloc(&files->arena, 1, sizeof(*file));
 	if (!file) {
 		close(found.fd);
@@ -147,6 +163,7 @@ static struct elf_file *add(struct elf_files *files, const char *open_path, cons
 	file->device = st.st_dev;
 	file->inode = st.st_ino;
 	file->stamp = stamp_of(&st);
+	file->written = st.st_mtim;
 	file->nsinfo = nsinfo__new(pid);
 	filename__read_build_id(FD_PATH(file->fd), &file->build_id);
 	file_names__init(&file->names, path, &files->arena);
@@ -170,6 +187,22 @@ struct elf_file *elf_files__get(struct elf_files *files, const char *open_path, 
 			return file;
 	}
 	return add(files, open_path, path, pid);
+}
+
+struct elf_file *elf_files__get_link(struct elf_files *files, const char *path)
+{
+	struct elf_file *file = elf_files__get(files, path, path, /*pid=*/0);
+
+	while (file && file->names.path && strcmp(file->names.path, path)) {
+		if (!file->next_link) {
+			file->next_link = add(files, path, path, /*pid=*/0);
+			if (file->next_link)
+				file->next_link->is_link = true;
+			return file->next_link;
+		}
+		file = file->next_link;
+	}
+	return file;
 }
 
 void elf_files__exit(struct elf_files *files)

@@ -17,7 +17,7 @@ struct map;
 struct nsinfo;
 
 struct elf_segment {
-	u64 offset, address, memory_size;
+	u64 offset, address, file_size, memory_size;
 	bool code;
 };
 
@@ -27,10 +27,14 @@ struct elf_file {
 	dev_t device;
 	ino_t inode;
 	u64 stamp;		/* filter_file_stamp() */
+	struct timespec written;	/* its mtime */
 	struct build_id build_id;
 	const char *soname;	/* or NULL */
 	struct file_names names;	/* as it was first found */
 	struct nsinfo *nsinfo;	/* of the task that has it at that path, or NULL */
+	struct elf_file *next_link;	/* the same file at another path, which has @is_link */
+	bool is_link;
+	bool rewritten;		/* for mapped-files.c: it has warned of that */
 
 	bool executable;	/* it is a program, and no library */
 	struct elf_segment *segments;
@@ -60,6 +64,8 @@ struct elf_files {
  */
 struct elf_file *elf_files__get(struct elf_files *files, const char *open_path, const char *path,
 				pid_t pid);
+/* As that, at a @path of perf's own; but each hard link is a file by itself, with its names. */
+struct elf_file *elf_files__get_link(struct elf_files *files, const char *path);
 void elf_files__exit(struct elf_files *files);
 
 /* Its symbols are read as perf report reads them, from separate debug files too. Or NULL. */
@@ -67,7 +73,15 @@ struct dso *elf_file__load(struct elf_file *file);
 /* Let perf report read the files whose symbols only perf's descriptors still gave. */
 void elf_files__cache_unreachable(const struct elf_files *files);
 
-/* The soname of the file that is open as @fd, or NULL. */
-const char *elf_soname(int fd, struct filter_arena *arena);
+/* Has it been written to since it was opened? */
+bool elf_file__has_changed(const struct elf_file *file);
+
+/* Fill in the soname and the segments from file->fd. Returns false if there are none. */
+bool elf_file__read_headers(struct elf_file *file, struct filter_arena *arena);
+/*
+ * perf knows a symbol by its offset in the file, which it makes up for one in .bss.
+ * Is some of @range both such an offset and that of a later segment?
+ */
+bool elf_file__is_ambiguous(const struct elf_file *file, struct filter_range range);
 
 #endif /* __PERF_SAMPLE_FILTER_ELF_FILES_H */

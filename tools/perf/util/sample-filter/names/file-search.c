@@ -90,7 +90,7 @@ static struct elf_file *try_path(struct name_scope *scope, const char *path, int
 	if (access(path, R_OK) || is_about_self(path) || !realpath(path, real))
 		return NULL;
 
-	file = elf_files__get(files_of(scope), real, real, /*pid=*/0);
+	file = elf_files__get_link(files_of(scope), real);
 	if (file && strcmp(strrchr(real, '/') + 1, name))
 		file->link_name = filter_arena__strndup(&files_of(scope)->arena, name,
 							strlen(name));

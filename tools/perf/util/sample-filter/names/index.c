@@ -54,9 +54,13 @@ static void add_area(struct indexer *x, struct filter_area area)
 	areas[test->nr_areas++] = area;
 }
 
-/* The kernel sets mm->start_code to the lowest segment that has code. */
+/*
+ * A program may map a copy over its own image, as for huge pages, and no symbol is there
+ * then. So without a look at the mapping, it is only certain where a test @fails.
+ * The kernel sets mm->start_code to the lowest segment that has code.
+ */
 static void add_executable(struct indexer *x, const struct elf_file *file,
-			   const struct filter_ranges where[2])
+			   const struct filter_ranges *fails)
 {
 	const struct elf_segment *end = file->segments + file->nr_segments, *segment;
 	struct filter_area area = { FILTER_AREA_EXE, file->stamp, {} };
@@ -74,9 +78,8 @@ static void add_executable(struct indexer *x, const struct elf_file *file,
 		if (!segment->memory_size ||
 		    (!segment->code && x->test->field->source == FILTER_SRC_IP))
 			continue;
-		for (int outcome = 0; outcome < 2; outcome++)
-			add_shifted(x, &area.where[outcome], &where[outcome], window,
-				    segment->address - segment->offset - start_code);
+		add_shifted(x, &area.where[false], fails, window,
+			    segment->address - segment->offset - start_code);
 	}
 	add_area(x, area);
 }
@@ -99,22 +102,27 @@ static void index_symbols(struct indexer *x, struct elf_file *file)
 
 	if (maybe.nr && x->nr_with_matches++ >= MAX_WITH_MATCHES)
 		return;
-	if (file->executable && (maybe.nr || x->nr_executables++ < MAX_EXECUTABLES))
-		add_executable(x, file, where);
-	else if (x->test->field->type == FILTER_TYPE_SYM)
+	if (file->executable && (maybe.nr || x->nr_executables++ < MAX_EXECUTABLES)) {
+		add_executable(x, file, &where[false]);
+		where[false].nr = 0;
+	}
+	if (x->test->field->type == FILTER_TYPE_SYM)
 		add_area(x, (struct filter_area) {
 			FILTER_AREA_MAPPED, file->stamp, { where[false], where[true] }
 		});
 }
 
+/* The kernel cannot tell hard links apart, so the name of any of them counts. */
 static void index_name(struct indexer *x, const struct elf_file *file)
 {
 	struct filter_area area = { FILTER_AREA_MAPPED, file->stamp, {} };
 	const struct filter_value *value;
 	bool named = false;
 
-	filter_test__for_each_value(x->test, value)
-		named = named || filter_value__names_file(value, &file->names);
+	for (const struct elf_file *link = file; link; link = link->next_link) {
+		filter_test__for_each_value(x->test, value)
+			named = named || filter_value__names_file(value, &link->names);
+	}
 	filter_ranges__add(&area.where[named], 0, UINT64_MAX, x->arena);
 	add_area(x, area);
 }
@@ -164,8 +172,8 @@ void name_scope__index(struct name_scope *scope, struct filter *filter)
 			continue;
 
 		name_scope__for_each_file(scope, file) {
-			/* That is perf's copy of the vDSO, which no task maps. */
-			if (file->names.path && *file->names.path != '/')
+			/* No task maps perf's copy of the vDSO. */
+			if ((file->names.path && *file->names.path != '/') || file->is_link)
 				continue;
 			if (test->field->type == FILTER_TYPE_DSO)
 				index_name(&x, file);

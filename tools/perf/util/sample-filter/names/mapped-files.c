@@ -12,6 +12,7 @@
 #include <perf/event.h>
 
 #include "mapped-files.h"
+#include "util/debug.h"
 #include "util/dso.h"
 #include "util/hashmap.h"
 #include "util/map.h"
@@ -128,11 +129,26 @@ static struct elf_file *open_mapped(struct elf_files *files, const struct mappin
 	return file || !first_time ? file : try_other_roots(files, *mapping);
 }
 
+/* The records of its two versions are the same, so perf takes them for one file. */
+static void warn_if_rewritten(struct elf_files *files, const struct elf_file *mapped)
+{
+	struct elf_file *first = files->first;
+
+	while (first->inode != mapped->inode || first->device != mapped->device)
+		first = first->next;
+	if (first->rewritten || !elf_file__has_changed(first))
+		return;
+
+	first->rewritten = true;
+	pr_warning("Warning: --filter: %s was written over and is recorded without a build id, so the symbols of one version stand for both\n",
+		   mapped->names.path);
+}
+
 static void open_file(struct mapped_files *mapped, const struct perf_record_mmap2 *record)
 {
 	struct mapping mapping = { .path = record->filename, .pid = record->pid };
 	struct filter_arena *arena = &mapped->files.arena;
-	struct elf_file *file = NULL;
+	struct elf_file *held = NULL, *file;
 	char key[KEY_SIZE], *copy;
 	bool known;
 
@@ -141,11 +157,11 @@ static void open_file(struct mapped_files *mapped, const struct perf_record_mmap
 	else
 		mapping.inode = record->ino;
 
-	known = look_up(mapped, &mapping, key, &file);
-	if (file)
-		return;
-	file = open_mapped(&mapped->files, &mapping, record, !known);
-	if (known && !file)
+	known = look_up(mapped, &mapping, key, &held);
+	file = held ?: open_mapped(&mapped->files, &mapping, record, !known);
+	if (file && mapping.inode)
+		warn_if_rewritten(&mapped->files, file);
+	if (known && file == held)
 		return;
 
 	copy = filter_arena__strndup(arena, key, strlen(key));

@@ -85,6 +85,19 @@ bool name_resolver__failed(const struct name_resolver *r)
 	return r->arena.failed || r->mapped.files.arena.failed;
 }
 
+static void warn_of_ambiguous(const struct symbol_matches *matches, const struct elf_file *headers,
+			      const char *path)
+{
+	for (const struct symbol_match *m = matches->at; m < matches->at + matches->nr; m++) {
+		if (m->wanted->test->field->type != FILTER_TYPE_DATA_SYM ||
+		    !elf_file__is_ambiguous(headers, m->range))
+			continue;
+		pr_warning("Warning: --filter: %s has a segment after its .bss, so perf cannot tell '%s' from the data at the same offset\n",
+			   path, m->wanted->text);
+		return;
+	}
+}
+
 static struct symbol_matches search(struct name_resolver *r, struct dso *dso, const char *path)
 {
 	struct symbol_matches matches = wanted_symbols__find(&r->wanted, dso, &r->arena);
@@ -104,8 +117,10 @@ const struct symbol_matches *name_resolver__search(struct name_resolver *r, stru
 {
 	struct dso *dso = file->matched ? NULL : elf_file__load(file);
 
-	if (dso)
+	if (dso) {
 		file->matches = search(r, dso, file->names.path);
+		warn_of_ambiguous(&file->matches, file, file->names.path);
+	}
 	r->arena.failed |= !file->map;
 	file->matched = true;
 	return &file->matches;
@@ -147,18 +162,25 @@ static struct known_file *get_file(struct name_resolver *r, struct dso *named, s
 	return hashmap__find(r->by_dso, &key, &file) ? file : add_file(r, named, mapped);
 }
 
-static void add_soname(struct name_resolver *r, struct known_file *file)
+/* Those of a file that perf holds open, or else read into @own. */
+static const struct elf_file *headers_of(struct name_resolver *r, const struct known_file *file,
+					 struct elf_file *own)
 {
-	int fd;
-
-	file->has_soname = true;
-	if (file->elf) {
-		file_names__add(&file->names, file->elf->soname);
-	} else if (!dso__kernel(file->named) && !file->jit_pid && file->machine &&
-		   dso__data_get_fd(file->named, file->machine, &fd)) {
-		file_names__add(&file->names, elf_soname(fd, &r->arena));
+	*own = (struct elf_file) {};
+	if (!file->elf && !dso__kernel(file->named) && !file->jit_pid && file->machine &&
+	    dso__data_get_fd(file->named, file->machine, &own->fd)) {
+		elf_file__read_headers(own, &r->arena);
 		dso__data_put_fd(file->named);
 	}
+	return file->elf ?: own;
+}
+
+static void add_soname(struct name_resolver *r, struct known_file *file)
+{
+	struct elf_file own;
+
+	file->has_soname = true;
+	file_names__add(&file->names, headers_of(r, file, &own)->soname);
 }
 
 static bool is_named(struct name_resolver *r, struct known_file *file,
@@ -213,7 +235,12 @@ static void read_symbols(struct name_resolver *r, struct known_file *file, struc
 		file->matches = *name_resolver__search(r, file->elf);
 		file->symbols = file->elf->map ? dso__get(map__dso(file->elf->map)) : NULL;
 	} else if (file->symbols) {
+		struct elf_file own;
+
 		file->matches = search(r, file->symbols, file->names.path);
+		if (file->matches.nr)
+			warn_of_ambiguous(&file->matches, headers_of(r, file, &own),
+					  file->names.path);
 	}
 	r->arena.failed |= !file->symbols;
 }

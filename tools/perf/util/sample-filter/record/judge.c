@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "arch/common.h"
 #include "judge.h"
 #include "live-private.h"
 #include "util/sample.h"
@@ -78,6 +79,8 @@ bool evsel__filter_keeps(struct evsel *evsel, struct perf_sample *sample, struct
 	if (names->resolver.nr_slots && names->jit_read_at != time(NULL)) {
 		names->jit_read_at = time(NULL);
 		name_resolver__forget_jit(&names->resolver);
+		/* Only a session sets this, and perf trace has none. */
+		machine->single_address_space = perf_env__single_address_space(machine->env);
 	}
 	return evsel__judge_sample(evsel, sample, machine);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
+#include "arch/common.h"
 #include "tasks.h"
 #include "util/event.h"
 #include "util/map.h"
@@ -23,6 +24,7 @@ struct machine *live_tasks__machine(struct live_tasks *tasks, bool with_kernel)
 	tasks->has_machines = true;
 	perf_env__init(&tasks->env);
 	host->env = &tasks->env;
+	host->single_address_space = perf_env__single_address_space(host->env);
 	thread__put(machine__idle_thread(host));
 	if (with_kernel && !machine__create_kernel_maps(host))
 		name_resolver__see_kernel(tasks->resolver, host);
