@@ -69,9 +69,8 @@ def checkpatch() -> str:
     def source(name: str) -> str:
         user_space = name.startswith(("tools", "tests", "bench", "dev"))
         ignore = always_ignored([name]) + USER_SPACE * user_space
-        types = ("--typedefsfile=devtools/checkpatch-types",) * ("/dwarf/" in name)
-        return run_checkpatch(name, (paths.ROOT / name).read_bytes(), ignore, *types,
-                              "--strict", "--file", name)
+        return run_checkpatch(name, (paths.ROOT / name).read_bytes(), ignore, "--strict",
+                              "--typedefsfile=devtools/checkpatch-types", "--file", name)
 
     def hooks(one: patch.Patch) -> str:
         ignore = NOT_OURS_TO_FIX + USER_SPACE * all(f.startswith("tools/") for f in one.edits)

@@ -43,7 +43,8 @@ def test_the_kernel_touches_a_variable_in_perf_trace(work):
     assert done.stderr.count(" f(") == PAGES
 
 
-@pytest.mark.parametrize("test, start", [("sym == touch", 0x10000000), ("sym != touch", 0x20000000)])
+@pytest.mark.parametrize("test, start", [("sym == touch", 0x10000000),
+                                         ("sym != touch", 0x20000000)])
 def test_a_program_moves_its_code_to_anonymous_memory(record, work, test, start):
     record(work, f"{test}, addr in 0x10000000..0x2fffffff", program(work), "remap")
     assert [int(line, 16) for line in known_counts.script(work / "perf.data", "addr")] == \

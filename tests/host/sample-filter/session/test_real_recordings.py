@@ -25,6 +25,13 @@ def test_tasks_modes_and_files(tmp_path, name, total):
     samples = [LINE.fullmatch(" ".join(line)).groupdict() for line in lines]
     assert len(samples) == total
 
+    # Upstream forgets a thread's name at its exit record, though samples may follow.
+    exits = script(path, "comm,tid", options=["--show-task-events"], binary=PERF_UPSTREAM)
+    names = {f":{line[-2]}": " ".join(line[:-2]) for line in exits
+             if "_EXIT(" in line[-1] and not line[0].startswith(":")}
+    for sample in samples:
+        sample["comm"] = names.get(sample["comm"], sample["comm"])
+
     middle = samples[total // 2]
     cases = {
         "mode == kernel": lambda s: s["mode"] == "K",
@@ -41,7 +48,9 @@ def test_tasks_modes_and_files(tmp_path, name, total):
 
     for text, holds in cases.items():
         expected = [line for line, sample in zip(lines, samples) if holds(sample)]
-        assert script(path, FIELDS, text, options=["--ns"]) == expected, text
+        named = [(*sample["comm"].split(), *line[-5:]) if "'" in text else line
+                 for line, sample in zip(lines, samples) if holds(sample)]
+        assert script(path, FIELDS, text, options=["--ns"]) == named, text
         perf("inject", "-f", "--filter", text, "-o", out, path=path)
         assert script(out, FIELDS, options=["--ns"], binary=PERF_UPSTREAM) == expected, text
         assert sum(count.dropped for count in counts.in_file(out).values()) == total - len(expected)

@@ -66,7 +66,7 @@ def in_manual(version):
 def test_check_and_record_agree_with_the_manual(boot_kernel, work, kernel):
     guest = boot_kernel(kernel)
     tests = {"time": "> 9", "weight": "< 9", "pid": "> 0", "addr": "> 0"}
-    said = guest.run(["sh", "-c", f"perf check; perf record -v -B -N -o perf.data --no-bpf-event "
+    said = guest.run(["sh", "-c", "perf check; perf record -v -B -N -o perf.data --no-bpf-event "
                       "-e page-faults:u -c1 --filter \"$0\" true; "
                       "perf record --setup-filter pin && "
                       "perf record --setup-filter unpin",

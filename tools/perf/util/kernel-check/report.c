@@ -100,7 +100,8 @@ static void fprintf_stages(FILE *fp)
 	int len = scnprintf(line, sizeof(line), "perf decides");
 
 	if (lacks == UINT64_MAX) {
-		row(fp, "filters in kernel", "OFF", "perf decides every test, so each sample is taken first");
+		row(fp, "filters in kernel", "OFF",
+		    "perf decides every test, so each sample is taken first");
 		return;
 	}
 	filter_fields__for_each_in(filter_common_fields, field) {

@@ -13,7 +13,7 @@ struct strlist;
 
 /* The names that threads have had. Several threads may add to it. */
 struct seen_comms {
-	struct mutex lock;
+	struct mutex lock;	/* for @names */
 	struct strlist *names;
 };
 

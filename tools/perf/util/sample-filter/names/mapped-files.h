@@ -20,7 +20,7 @@ struct jit_map {
 
 /* These functions may be called from several threads. */
 struct mapped_files {
-	struct mutex lock;
+	struct mutex lock;		/* for all that follows */
 	struct elf_files files;
 	struct hashmap *by_name;	/* by path, with build id or inode */
 	struct jit_map *jit_maps;	/* only those that are not in perf's own /tmp */

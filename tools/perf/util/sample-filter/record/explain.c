@@ -17,7 +17,8 @@ void live_backend__note_refusal(const struct live_backend *backend, int err)
 	char reason[STRERR_BUFSIZE];
 
 	if (backend == &live_backend_pinned && err == -EINVAL)
-		pr_warning("Note: --filter: the pinned filter is from an older perf, so perf does more of the work. To renew it, run '" FILTER_PIN_FIX "'\n",
+		pr_warning("Note: --filter: the pinned filter is from an older perf, so perf does more of the work. To renew it, run '"
+			   FILTER_PIN_FIX "'\n",
 			   advice__perf_name());
 	else
 		pr_warning("Note: --filter: the kernel refuses the %s, so perf does more of the work: %s\n",
@@ -33,7 +34,8 @@ static void note_privilege(void)
 	if (state == FILTER_PIN_UNSUPPORTED || !kernel_has(KERNEL_PREPARED_SAMPLE))
 		pr_warning("Note: --filter runs in perf, as BPF takes privilege. It is cheaper for root.\n");
 	else
-		pr_warning("Note: --filter runs in perf, as BPF takes privilege and %s. It is cheaper for root, or for all after '" FILTER_PIN_FIX "'\n",
+		pr_warning("Note: --filter runs in perf, as BPF takes privilege and %s. It is cheaper for root, or for all after '"
+			   FILTER_PIN_FIX "'\n",
 			   text, advice__perf_name());
 }
 

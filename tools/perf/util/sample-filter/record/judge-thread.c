@@ -33,7 +33,7 @@ struct judge_thread {
 	u64 max_backlog;
 	pthread_t thread;
 
-	struct mutex lock;
+	struct mutex lock;	/* for the members down to @err */
 	struct cond changed;
 	struct spool spool;
 	struct list_head waiting, judged;	/* rounds */

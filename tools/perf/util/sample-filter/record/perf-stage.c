@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <inttypes.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -142,7 +141,7 @@ void perf_stage__delete(struct perf_stage *stage, bool cache)
 		if (!quiet)
 			name_resolver__warn_of_unread(&stage->names->resolver, stderr);
 		if (stage->names->tasks.nr_unplaced)
-			pr_warning("Warning: --filter: %" PRIu64 " samples were dropped in mappings that perf had no record of\n",
+			pr_warning("Warning: --filter: %lu samples were dropped in mappings that perf had no record of\n",
 				   stage->names->tasks.nr_unplaced);
 		if (cache)
 			elf_files__cache_unreachable(&stage->names->resolver.mapped.files);

@@ -222,9 +222,9 @@ int evsel__plan_perf_stage(struct evsel *evsel)
 	for (int i = 0; i < 2 * live->nr_parts; i++) {
 		const struct filter_node *part = live->parts[i % live->nr_parts];
 		const struct filter_test *cred = find_cred_test(part);
-		bool exact = live->plan.exact[i % live->nr_parts];
+		bool exact = live->plan.exact[i % live->nr_parts], strings = i >= live->nr_parts;
 
-		if (part->has_strings != (i >= live->nr_parts))
+		if (part->has_strings != strings)
 			continue;
 		/* Only the kernel knows the ids. Checking again is not worth a refusal. */
 		if (exact && (!leaks || (cred && live->backend && !live->unattached)))

@@ -50,7 +50,7 @@ static int load(struct evlist *evlist)
 	return 0;
 }
 
-static void attach(struct evsel *evsel)
+static void start_in_kernel(struct evsel *evsel)
 {
 	struct live_filter *live = evsel->live_filter;
 	int err = live->backend ? live->backend->attach(evsel) : 0;
@@ -121,7 +121,7 @@ int evlist__start_stages(struct evlist *evlist)
 	evlist__for_each_filtered(evlist, evsel) {
 		if (err)
 			break;
-		attach(evsel);
+		start_in_kernel(evsel);
 		err = evsel__plan_perf_stage(evsel);
 	}
 	evlist__for_each_filtered(evlist, evsel) {

@@ -36,7 +36,8 @@ struct live_tasks {
 		u32 tid;
 		u64 round;
 	} asked[LIVE_TASKS_ASKED];
-	u64 nr_unplaced;	/* for the caller: samples that were dropped in no known mapping */
+	/* For the caller: samples that were dropped in no known mapping. */
+	unsigned long nr_unplaced;
 };
 
 /* It is made on the first call, and gets the kernel's maps if @with_kernel. Or NULL. */
