@@ -28,13 +28,15 @@ def setting(request, boot_kernel):
         yield machine, who
 
 
+@pytest.mark.parametrize("setting", ["patched root", "debian-6.1 root", "debian-6.1 nothing",
+                                     "debian-6.18 pin"], indirect=True)
 def test_a_mix_of_names_and_numbers(setting, work):
     known_counts.check_names(setting[0], work, setting[1], known_counts.MIXED)
 
 
 @pytest.mark.every_kernel
 def test_names(setting, work):
-    known_counts.check_names(setting[0], work, setting[1], known_counts.CASES)
+    known_counts.check_names(setting[0], work, setting[1], known_counts.CASES | known_counts.MIXED)
 
 
 @pytest.mark.every_kernel
