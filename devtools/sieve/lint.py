@@ -24,6 +24,7 @@ USER_SPACE = ("PREFER_KERNEL_TYPES", "BIT_MACRO", "PREFER_DEFINED_ATTRIBUTE_MACR
 NOT_OURS_TO_FIX = ("MISSING_SIGN_OFF", "FILE_PATH_CHANGES", "UNKNOWN_COMMIT_ID", "CAMELCASE")
 # checkpatch wants a macro's value in parentheses, which the rows of a table cannot be.
 MACRO_TABLES = {"tools/perf/util/sample-filter/lang/sources.h"}
+TYPES = "--typedefsfile=devtools/checkpatch-types"
 
 
 def always_ignored(files: Iterable[str]) -> tuple[str, ...]:
@@ -69,8 +70,8 @@ def checkpatch() -> str:
     def source(name: str) -> str:
         user_space = name.startswith(("tools", "tests", "bench", "dev"))
         ignore = always_ignored([name]) + USER_SPACE * user_space
-        return run_checkpatch(name, (paths.ROOT / name).read_bytes(), ignore, "--strict",
-                              "--typedefsfile=devtools/checkpatch-types", "--file", name)
+        return run_checkpatch(name, (paths.ROOT / name).read_bytes(), ignore, "--strict", TYPES,
+                              "--file", name)
 
     def hooks(one: patch.Patch) -> str:
         ignore = NOT_OURS_TO_FIX + USER_SPACE * all(f.startswith("tools/") for f in one.edits)

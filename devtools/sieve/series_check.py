@@ -49,7 +49,7 @@ def _review(base: Base, mail: Path, commit: str) -> Iterator[str]:
                          re.sub(rb"(?s)^.*?\nSubject: \[.*?\]", b"", text, count=1))
     if not stamp.exists():
         # Warnings are for `make lint`, which knows the ones that do not suit user-space code.
-        findings = lint.run_checkpatch(mail.name, text, ignore, "-")
+        findings = lint.run_checkpatch(mail.name, text, ignore, lint.TYPES, "-")
         errors = [line for line in findings.splitlines() if " ERROR:" in line]
         if not errors:
             stamp.touch()

@@ -149,8 +149,8 @@ def check_names(machine, work, who, cases):
     for filters in zip(texts[::2], texts[1::2]):
         path, said = record(machine, work, WHO[who][0], filters, ["./app"])
         found = regions(path)
-        assert {text: found[event] for event, text in zip(EVENTS, filters)} == \
-            {text: cases[text] for text in filters}
+        for event, text in zip(EVENTS, filters):
+            assert found[event] == cases[text], f"{text}: {found[event]}"
         stages = {"root": "compiled BPF", "pin": "pinned BPF", "nothing": "runs in perf"}
         assert [name for name, words in stages.items() if words in said] == [who]
 
@@ -160,7 +160,6 @@ import ctypes, mmap, toucher
 for pages, touch in (({PAGES}, toucher.touch),
                      (2 * {PAGES}, lambda m: m.__setitem__(slice(None, None, 4096), bytes(pages)))):
     memory = mmap.mmap(-1, pages * 4096, mmap.MAP_PRIVATE)
-    memory.madvise(mmap.MADV_NOHUGEPAGE)
     start = ctypes.addressof(ctypes.c_char.from_buffer(memory))
     print(start, start + len(memory), file=open(OUT, "a"))
     touch(memory)
@@ -196,7 +195,7 @@ def check_compiler(machine, work, who):
         wanted = dso.startswith("/usr/") and not dso.endswith("/libc.so.6") and comm != "gcc"
         faults[event, wanted].add((comm, tid, address, ip))
 
-    assert not faults["page-faults", False]
+    assert not faults["page-faults", False], faults["page-faults", False]
     assert faults["minor-faults", True] <= faults["page-faults", True]
     assert {comm for comm, *_ in faults["minor-faults", True]} == {"cc1", "as"}
     assert len(faults["minor-faults", True]) > 500 and len(faults["minor-faults", False]) > 100

@@ -367,8 +367,9 @@ static uint64_t helper(struct bpf_sim *sim, int id)
 	case BPF_FUNC_get_attach_cookie:
 		return m->sample->inherited && m->by_parent ? 0 : FAKE_COOKIE;
 	case BPF_FUNC_get_current_comm:
+		/* As on Linux 6.1, which does not pad it. */
 		return !bpf_sim__write(sim, bpf_sim__arg(sim, 1), m->sample->comm,
-				       bpf_sim__arg(sim, 2));
+				       strlen(m->sample->comm) + 1);
 	case BPF_FUNC_map_lookup_elem:
 		if (bpf_sim__arg(sim, 1) == BPF_SIM_MAP(FAKE_CACHE_FD))
 			return CACHE + bpf_sim__load(sim, bpf_sim__arg(sim, 2), 4) * sizeof(*cache);

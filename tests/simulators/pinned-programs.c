@@ -39,7 +39,7 @@ static size_t maps[] = {
 #define bpf_get_current_cgroup_id()	WORD(CGROUP)
 #define bpf_get_smp_processor_id()	WORD(CPU)
 #define bpf_get_current_pid_tgid()	(now->pid_namespace && WORD(TASK) ? 77 : WORD(TASK))
-#define bpf_get_current_comm(to, size)	memcpy(to, now->sample->comm, size)
+#define bpf_get_current_comm(to, size)	snprintf(to, size, "%s", now->sample->comm)
 
 #define bpf_loop(nr, callback, context, flags) ({				\
 	for (uint64_t turn = 0; turn < (nr) && !(callback)(turn, context); turn++)	\

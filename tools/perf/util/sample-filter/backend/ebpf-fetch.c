@@ -173,6 +173,8 @@ static void fetch_comm(struct filter_fetch *f, enum filter_source source)
 	int slot = f->slots[source], done = bpf_emit__label(f->e);
 	uint64_t idle = 0x737761707065722f;	/* "swapper/" */
 
+	/* Names are compared with their padding, which Linux 6.1 does not write. */
+	filter_fetch__clear(f, slot, FILTER_COMM_SIZE);
 	filter_fetch__address(f, BPF_REG_1, BPF_REG_10, slot);
 	bpf_emit__mov_imm(f->e, BPF_REG_2, FILTER_COMM_SIZE);
 	bpf_emit__call(f->e, BPF_FUNC_get_current_comm);
