@@ -156,10 +156,12 @@ def check_names(machine, work, who, cases):
 
 
 PYTHON = f"""
-import ctypes, mmap, toucher
+import ctypes, mmap, os, toucher
 for pages, touch in (({PAGES}, toucher.touch),
                      (2 * {PAGES}, lambda m: m.__setitem__(slice(None, None, 4096), bytes(pages)))):
     memory = mmap.mmap(-1, pages * 4096, mmap.MAP_PRIVATE)
+    if os.path.exists("/sys/kernel/mm/transparent_hugepage"):
+        memory.madvise(mmap.MADV_NOHUGEPAGE)
     start = ctypes.addressof(ctypes.c_char.from_buffer(memory))
     print(start, start + len(memory), file=open(OUT, "a"))
     touch(memory)
