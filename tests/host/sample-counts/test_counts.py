@@ -163,5 +163,6 @@ def test_filters_stay_with_their_events_when_the_kernel_refuses_another(work):
                "-e", "minor-faults", "--filter", "!ip", "true", check=True)
     said = counts.summary(done.stderr)
     assert "will be removed" in done.stderr and said == counts.in_file(work / "perf.data")
-    assert said["page-faults"].kept == said["minor-faults"].dropped > 0
+    # A fault that waits for the disk or is retried is not a minor one.
+    assert said["page-faults"].kept >= said["minor-faults"].dropped > 0
     assert said["page-faults"].dropped == said["minor-faults"].kept == 0

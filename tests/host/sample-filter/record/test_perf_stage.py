@@ -101,10 +101,12 @@ def test_a_perf_that_is_killed_has_written_no_other_sample(host, work, kind):
 def test_samples_that_wait_for_a_jit_go_to_a_file(host, work):
     """The JIT lives on, while a child makes more samples than the spool's memory holds."""
     files = known_counts.fill(work / "files")
+    # The buffer must hold the JIT's samples even if perf is late, so the user may lock memory.
     done = host.run(["strace", "-f", "--seccomp-bpf", "-e", "trace=unlink", "setpriv", "--reuid",
-                     USER, "perf", *RECORD, "-o", "perf.data", "-m", "128", "--call-graph",
-                     "dwarf,4096", *known_counts.events(["sym == '*:jit_hot' || sym == touch"]),
-                     "-d", "./app", "for i in $(seq 150); do touch-pages 100; sleep .005; done"],
+                     USER, "--inh-caps=+ipc_lock", "--ambient-caps=+ipc_lock", "perf", *RECORD,
+                     "-o", "perf.data", "-m", "16M", "--call-graph", "dwarf,4096", "-d",
+                     *known_counts.events(["sym == '*:jit_hot' || sym == touch"]),
+                     "./app", "for i in $(seq 150); do touch-pages 100; sleep .005; done"],
                     cwd=files, check=True)
     assert "/.perf-spool." in done.stderr and not list(files.glob(".perf-spool*"))
     assert known_counts.regions(files / "perf.data")["page-faults"] == "jit"
