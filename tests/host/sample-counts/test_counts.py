@@ -157,12 +157,11 @@ def test_perf_test_case():
     assert done.returncode == 0, done.stdout
 
 
-def test_filters_stay_with_their_events_when_the_kernel_refuses_another(work):
-    done = run(PERF, "record", "-BNo", work / "perf.data", "-c", "1",
-               "-e", "mem:0x1001/8:w", "--filter", "ip > 1", "-e", "page-faults", "--filter", "ip",
-               "-e", "minor-faults", "--filter", "!ip", "true", check=True)
+def test_filters_stay_with_their_events_when_the_kernel_refuses_another(work, touch):
+    others = f"addr >= {0x10000000 + 1000 * 4096:#x}, addr < {0x10000000 + PAGES * 4096:#x}"
+    done = record(work, "-B", "-e", "mem:0x1001/8:w", "--filter", "ip > 1", *EVENT,
+                  "-e", "minor-faults", "--filter", others, touch, PAGES)
     said = counts.summary(done.stderr)
     assert "will be removed" in done.stderr and said == counts.in_file(work / "perf.data")
-    # A fault that waits for the disk or is retried is not a minor one.
-    assert said["page-faults"].kept >= said["minor-faults"].dropped > 0
-    assert said["page-faults"].dropped == said["minor-faults"].kept == 0
+    assert (said["page-faults"].kept, said["minor-faults"].kept) == (1000, 2000)
+    assert said["page-faults"].dropped > 2000 and said["minor-faults"].dropped > 1000
