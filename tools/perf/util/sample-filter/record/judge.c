@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "arch/common.h"
 #include "judge.h"
 #include "live-private.h"
 #include "util/sample.h"
@@ -41,11 +40,17 @@ bool evsel__is_judged(const struct evsel *evsel)
 	return evsel->live_filter && evsel->live_filter->judge.nr_parts;
 }
 
-bool evsel__is_judged_by_tasks(const struct evsel *evsel)
+bool evlist__is_judged_by_tasks(struct evlist *evlist)
 {
-	for (int i = 0; evsel->live_filter && i < evsel->live_filter->judge.nr_parts; i++) {
-		if (filter_node__needs_tasks(evsel->live_filter->judge.parts[i]))
-			return true;
+	struct evsel *evsel;
+
+	evlist__for_each_filtered(evlist, evsel) {
+		const struct sample_judge *judge = &evsel->live_filter->judge;
+
+		for (int i = 0; i < judge->nr_parts; i++) {
+			if (filter_node__needs_tasks(judge->parts[i]))
+				return true;
+		}
 	}
 	return false;
 }
@@ -79,8 +84,6 @@ bool evsel__filter_keeps(struct evsel *evsel, struct perf_sample *sample, struct
 	if (names->resolver.nr_slots && names->jit_read_at != time(NULL)) {
 		names->jit_read_at = time(NULL);
 		name_resolver__forget_jit(&names->resolver);
-		/* Only a session sets this, and perf trace has none. */
-		machine->single_address_space = perf_env__single_address_space(machine->env);
 	}
 	return evsel__judge_sample(evsel, sample, machine);
 }

@@ -9,6 +9,7 @@
 #include "util/sample-filter/common/kept-nothing.h"
 #include "util/sample-filter/names/resolver.h"
 
+struct evlist;
 struct evsel;
 
 struct live_names {
@@ -23,9 +24,10 @@ void live_names__exit(struct live_names *names);
 
 /* Does the test need the records of tasks and mappings that came before the sample? */
 bool filter_node__needs_tasks(const struct filter_node *node);
-/* Has @evsel's filter any part that is left to perf, and any that needs those? */
+/* Has @evsel's filter any part that is left to perf? */
 bool evsel__is_judged(const struct evsel *evsel);
-bool evsel__is_judged_by_tasks(const struct evsel *evsel);
+/* Has any filter such a part that needs those records? */
+bool evlist__is_judged_by_tasks(struct evlist *evlist);
 
 /* Decide what the earlier stages have left, and count a drop. */
 bool evsel__judge_sample(struct evsel *evsel, struct perf_sample *sample, struct machine *machine);

@@ -93,14 +93,13 @@ int perf_stage__new(struct perf_stage **result, struct evlist *evlist, struct re
 		    struct perf_data *output, u64 max_size)
 {
 	struct live_names *names = NULL;
-	bool judges = false, by_tasks = false, heads_only = true;
+	bool judges = false, heads_only = true;
 	struct perf_stage *stage;
 	struct evsel *evsel;
 
 	evlist__for_each_entry(evlist, evsel) {
 		names = evsel->live_filter ? evsel->live_filter->names : names;
 		judges |= evsel__is_judged(evsel);
-		by_tasks |= evsel__is_judged_by_tasks(evsel);
 		heads_only &= tests_only_head(evsel);
 	}
 	if (!names)
@@ -114,7 +113,7 @@ int perf_stage__new(struct perf_stage **result, struct evlist *evlist, struct re
 		.heads_only = heads_only,
 	};
 	*result = stage;
-	if (!by_tasks)
+	if (!evlist__is_judged_by_tasks(evlist))
 		return 0;
 
 	/* The spool does the job of --aio, and a buffer that is left unread would hold it up. */

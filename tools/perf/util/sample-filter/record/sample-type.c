@@ -44,12 +44,10 @@ static int track_apart(struct evlist *evlist, const struct record_opts *opts)
 int evlist__track_for_filters(struct evlist *evlist, struct record_opts *opts)
 {
 	const struct filter_test *test;
-	bool by_tasks = false;
 	struct evsel *evsel;
 	int i;
 
 	evlist__for_each_filtered(evlist, evsel) {
-		by_tasks |= evsel__is_judged_by_tasks(evsel);
 		live_filter__for_each_test(evsel->live_filter, test, i) {
 			/* A file needs PERF_RECORD_CGROUP for the names. */
 			if (test->field->type == FILTER_TYPE_CGROUP && !opts->record_cgroup) {
@@ -60,7 +58,7 @@ int evlist__track_for_filters(struct evlist *evlist, struct record_opts *opts)
 				opts->record_data_mmap = true;
 		}
 	}
-	return by_tasks ? track_apart(evlist, opts) : 0;
+	return evlist__is_judged_by_tasks(evlist) ? track_apart(evlist, opts) : 0;
 }
 
 static void track_data_mappings(struct evlist *evlist, struct record_opts *opts)
@@ -129,14 +127,14 @@ static void prevent_batches(struct evsel *evsel)
 /* A sample has the names that the records before it give, and those are in other buffers too. */
 static void sample_times(struct evlist *evlist)
 {
-	bool by_tasks = false, noted = false;
+	bool noted = false;
 	struct evsel *evsel;
 
-	evlist__for_each_filtered(evlist, evsel)
-		by_tasks |= evsel__is_judged_by_tasks(evsel);
+	if (!evlist__is_judged_by_tasks(evlist))
+		return;
 
 	evlist__for_each_entry(evlist, evsel) {
-		if (!by_tasks || (evsel->core.attr.sample_type & PERF_SAMPLE_TIME) ||
+		if ((evsel->core.attr.sample_type & PERF_SAMPLE_TIME) ||
 		    (!evsel->tracking && !evsel->live_filter))
 			continue;
 		evsel__set_sample_bit(evsel, TIME);
