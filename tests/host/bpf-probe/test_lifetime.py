@@ -20,9 +20,11 @@ def running(work, *command, core=0):
     probes.mount_tracefs()
     # A background job or nohup leaves some signals ignored.
     with subprocess.Popen(["prlimit", f"--core={core}:", "env", "--default-signal", PERF, *command,
-                           "-e", "p.c", "--", "sh", "-c", "echo; exec cat"],
+                           "-e", "p.c", "--", "cat"],
                           cwd=work, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                           stderr=subprocess.DEVNULL, start_new_session=True) as perf:
+        # No shell: one that is about to exec catches SIGINT and forgets it.
+        os.write(perf.stdin.fileno(), b"\n")
         assert perf.stdout.readline() == b"\n"
         yield perf
 
