@@ -21,7 +21,16 @@ union perf_event;
 struct sample_counts {
 	u64 kept;		/* taken from the ring buffers; the perf stage may drop some */
 	u64 dropped_written;	/* drops that have been written to the output */
-	u64 dropped_in_file;	/* drops that the file being read has counted */
+
+	/* While reading a file */
+	u64 dropped_in_file;	/* all drops */
+	u64 dropped_later;	/* of those, the ones after the recording */
+	u64 dropped_now;	/* of those, the ones by this command's --filter */
+	u64 delivered;		/* samples that the command was given */
+	u64 hidden_guests;	/* of those, the ones that it does not show for being a guest's */
+	/* What the samples of @dropped_now would have added to the totals of the hists */
+	u64 dropped_period;
+	u64 dropped_latency;
 };
 
 /* While recording: record.c */
@@ -37,8 +46,9 @@ void evlist__fprintf_sample_counts(struct evlist *evlist, FILE *fp);
 /* While reading a file: report.c */
 bool perf_event__is_drop_count(const union perf_event *event);
 void evlist__account_drops(struct evlist *evlist, const struct perf_tool *tool,
-			   struct evsel *evsel, u64 dropped);
-u64 evsel__dropped_in_file(struct evsel *evsel);
+			   struct evsel *evsel, const union perf_event *event);
+size_t evsel__fprintf_drops(struct evsel *evsel, FILE *fp);
+int evsel__scnprintf_drops(struct evsel *evsel, char *buf, size_t size);
 void evlist__explain_no_samples(struct evlist *evlist);
 
 #endif /* __PERF_SAMPLE_COUNTS_H */

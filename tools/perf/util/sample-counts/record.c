@@ -16,6 +16,7 @@
 #include "util/kernel-support/features.h"
 #include "util/off_cpu.h"
 #include "util/sample.h"
+#include "util/sample-filter/record/backend.h"
 #include "util/sample-filter/record/live.h"
 #include "util/synthetic-events.h"
 
@@ -185,6 +186,31 @@ static bool kernel_may_drop(struct evsel *evsel)
 	       (attr->exclude_user || attr->exclude_kernel || attr->exclude_idle);
 }
 
+/*
+ * Who made the drops that were counted in the kernel? PERF_FORMAT_DROPPED is one number
+ * for the event and the filter, so it belongs to either only if the other cannot drop.
+ */
+static const char *kernel_stage_name(struct evsel *evsel)
+{
+	/* The drivers of some other PMUs reject samples whatever the event excludes. */
+	bool known_driver = evsel->core.attr.type == PERF_TYPE_SOFTWARE || evsel__is_ibs(evsel);
+
+	if (!evsel->live_filter || !evsel->live_filter->backend)
+		return "the event";
+	if (!kernel_counts_drops(evsel) || (known_driver && !kernel_may_drop(evsel)))
+		return "the kernel's filter";
+	return "the event or the kernel's filter";
+}
+
+static void fprintf_stages(struct evsel *evsel, u64 dropped, FILE *fp)
+{
+	u64 by_perf = evsel__dropped_by_perf(evsel);
+
+	if (by_perf && by_perf < dropped)
+		fprintf(fp, "[ perf record: %s: dropped %" PRIu64 " by %s, %" PRIu64 " by perf ]\n",
+			evsel__name(evsel), dropped - by_perf, kernel_stage_name(evsel), by_perf);
+}
+
 static void fprintf_counts(struct evsel *evsel, FILE *fp)
 {
 	bool filtered = evsel->live_filter || evsel->bpf_fd >= 0;
@@ -199,6 +225,7 @@ static void fprintf_counts(struct evsel *evsel, FILE *fp)
 	else if (partial)
 		fprintf(fp, " (this kernel's own drops go uncounted)");
 	fprintf(fp, " ]\n");
+	fprintf_stages(evsel, total.dropped, fp);
 
 	if (!kept && !total.lost && total.dropped) {
 		fprintf(fp, "[ perf record: %s: the filter kept nothing ]\n", evsel__name(evsel));

@@ -4,6 +4,7 @@
  * with a flag, which every perf can read, but they are no loss.
  */
 #include <inttypes.h>
+#include <linux/kernel.h>
 
 #include "util/debug.h"
 #include "util/event.h"
@@ -20,13 +21,16 @@ bool perf_event__is_drop_count(const union perf_event *event)
 
 /* @evsel is NULL if the record names no known event. */
 void evlist__account_drops(struct evlist *evlist, const struct perf_tool *tool,
-			   struct evsel *evsel, u64 dropped)
+			   struct evsel *evsel, const union perf_event *event)
 {
 	u32 *nr_events = evlist__stats(evlist)->nr_events;
+	u64 dropped = event->lost_samples.lost;
 
 	evlist__stats(evlist)->total_dropped_samples += dropped;
 	if (evsel)
 		evsel->sample_counts.dropped_in_file += dropped;
+	if (evsel && event->header.misc & PERF_RECORD_MISC_LOST_SAMPLES_LATER)
+		evsel->sample_counts.dropped_later += dropped;
 
 	if (tool->show_drops)
 		printf("%s: dropped %" PRIu64 " samples\n", evsel__name(evsel), dropped);
@@ -36,17 +40,77 @@ void evlist__account_drops(struct evlist *evlist, const struct perf_tool *tool,
 		nr_events[PERF_RECORD_LOST_SAMPLES]--;
 }
 
-/* The drops of an event, or of its whole group where the group is shown as one. */
-u64 evsel__dropped_in_file(struct evsel *evsel)
+enum drop_origin { BY_RECORD, BY_INJECT, BY_OPTION, NR_ORIGINS };
+
+static u64 add_drops(const struct evsel *evsel, u64 *drops)
 {
-	u64 dropped = evsel->sample_counts.dropped_in_file;
+	const struct sample_counts *counts = &evsel->sample_counts;
+
+	drops[BY_RECORD] += counts->dropped_in_file - counts->dropped_later;
+	drops[BY_INJECT] += counts->dropped_later - counts->dropped_now;
+	drops[BY_OPTION] += counts->dropped_now;
+	return counts->dropped_in_file;
+}
+
+/*
+ * Returns the drops of an event, or of its whole group where the group is shown as one.
+ * @origins says who dropped them. It is empty if that goes without saying, as they are
+ * all the recording's or all this command's.
+ */
+static u64 describe_drops(struct evsel *evsel, char *origins, size_t size)
+{
+	static const char * const names[NR_ORIGINS] = {
+		[BY_RECORD] = "while recording",
+		[BY_INJECT] = "by perf inject",
+		[BY_OPTION] = "by --filter",
+	};
+	u64 drops[NR_ORIGINS] = {}, total = add_drops(evsel, drops);
 	struct evsel *member;
+	int len = 0;
 
 	if (evsel__is_group_event(evsel)) {
 		for_each_group_member(member, evsel)
-			dropped += member->sample_counts.dropped_in_file;
+			total += add_drops(member, drops);
 	}
-	return dropped;
+
+	origins[0] = '\0';
+	if (total == drops[BY_RECORD] || total == drops[BY_OPTION])
+		return total;
+
+	for (int i = 0; i < NR_ORIGINS; i++) {
+		if (drops[i])
+			len += scnprintf(origins + len, size - len, "%s%" PRIu64 " %s",
+					 len ? ", " : "", drops[i], names[i]);
+	}
+	return total;
+}
+
+/* For the heading of a table: each line comes after a newline, and has none at its end. */
+size_t evsel__fprintf_drops(struct evsel *evsel, FILE *fp)
+{
+	char origins[128];
+	u64 total = describe_drops(evsel, origins, sizeof(origins));
+	size_t printed = 0;
+
+	if (total)
+		printed += fprintf(fp, "\n# Dropped samples: %" PRIu64, total);
+	if (origins[0])
+		printed += fprintf(fp, "\n# Of those: %s", origins);
+	return printed;
+}
+
+/* For the title of a browser. */
+int evsel__scnprintf_drops(struct evsel *evsel, char *buf, size_t size)
+{
+	char origins[128];
+	u64 total = describe_drops(evsel, origins, sizeof(origins));
+	int len = 0;
+
+	if (total)
+		len += scnprintf(buf, size, ", Dropped: %" PRIu64, total);
+	if (origins[0])
+		len += scnprintf(buf + len, size - len, " (%s)", origins);
+	return len;
 }
 
 void evlist__explain_no_samples(struct evlist *evlist)

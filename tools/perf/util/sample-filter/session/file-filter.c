@@ -45,11 +45,23 @@ struct file_filter {
 	struct filtered_event *events;	/* by the evsel's index */
 	int nr_events;
 	struct awaited_chains chains;
+	struct drop_watcher watcher;
 };
 
 bool file_filter__uses_names(const struct perf_session *session)
 {
 	return session->filter && session->filter->filter.root.has_strings;
+}
+
+const struct filter *file_filter__parsed(const struct perf_session *session)
+{
+	return session && session->filter ? &session->filter->filter : NULL;
+}
+
+void file_filter__watch_drops(struct perf_session *session, const struct drop_watcher *watcher)
+{
+	if (session->filter)
+		session->filter->watcher = *watcher;
 }
 
 static int print_error(const struct filter_error *err)
@@ -130,32 +142,37 @@ static int list_parts(struct file_filter *ff)
 	return 0;
 }
 
-/* Does the filter suit the recording's events? */
+int file_filter__check(struct perf_session *session, struct filter *filter,
+		       struct filter_error *err)
+{
+	struct filter_setting setting = { .e_machine = recorded_machine(&session->header.env) };
+	int nr_events = evlist__nr_entries(session->evlist), ret;
+	struct filter_event *events = calloc(nr_events + 1, sizeof(*events));
+	struct evsel *evsel;
+
+	if (!events)
+		return filter_error__no_memory(err);
+
+	evlist__for_each_entry(session->evlist, evsel) {
+		if (!evsel__is_dummy_event(evsel) || nr_events == 1)
+			recorded_event__describe(evsel, &events[setting.nr_events++]);
+	}
+	setting.events = events;
+	ret = filter__check(filter, &setting, err);
+	if (!ret)
+		sample_filter__warn_of_cpu(filter, &setting);
+	free(events);
+	return ret;
+}
+
 static int check(struct file_filter *ff)
 {
-	struct filter_setting setting = { .e_machine = recorded_machine(&ff->session->header.env) };
-	struct evlist *evlist = ff->session->evlist;
-	struct filter_event *events;
 	struct filter_error err;
-	struct evsel *evsel;
 	int ret = add_new_events(ff);
 
 	if (ret)
 		return ret;
-	events = calloc(ff->nr_events + 1, sizeof(*events));
-	if (!events)
-		return no_memory();
-
-	evlist__for_each_entry(evlist, evsel) {
-		if (!evsel__is_dummy_event(evsel) || ff->nr_events == 1)
-			events[setting.nr_events++] = ff->events[evsel->core.idx].judge.event;
-	}
-	setting.events = events;
-	ret = filter__check(&ff->filter, &setting, &err);
-	if (!ret)
-		sample_filter__warn_of_cpu(&ff->filter, &setting);
-	free(events);
-	if (ret)
+	if (file_filter__check(ff->session, &ff->filter, &err))
 		return print_error(&err);
 
 	ff->checked = true;
@@ -219,11 +236,19 @@ void file_filter__detach(struct perf_session *session)
 	zfree(&session->filter);
 }
 
+static void tell_watcher(struct file_filter *ff, struct evsel *evsel, u64 period,
+			 struct perf_sample *sample, struct machine *machine)
+{
+	if (ff->watcher.dropped)
+		ff->watcher.dropped(ff->watcher.priv, evsel, period, sample, machine);
+}
+
 /*
  * A sample that holds counter values stands for their growth since the one before.
  * Note those of a dropped sample, or the next kept one would be credited with its share.
  */
-static void skip_counts(struct file_filter *ff, struct evsel *evsel, struct perf_sample *sample)
+static void skip_counts(struct file_filter *ff, struct evsel *evsel, struct perf_sample *sample,
+			struct machine *machine)
 {
 	struct evlist *evlist = ff->session->evlist;
 	u64 format = evsel->core.attr.read_format;
@@ -237,8 +262,12 @@ static void skip_counts(struct file_filter *ff, struct evsel *evsel, struct perf
 		u64 *last = sid ? perf_sample_id__get_period_storage(sid, sample->tid, by_thread) :
 				  NULL;
 
-		if (last)
-			*last = value->value;
+		if (!last)
+			continue;
+		if (sid->evsel)
+			tell_watcher(ff, container_of(sid->evsel, struct evsel, core),
+				     value->value - *last, sample, machine);
+		*last = value->value;
 	}
 
 	if ((ff->flags & FILE_FILTER_COPYING) && !ff->warned_of_counts) {
@@ -272,7 +301,9 @@ static bool drop_unless(struct file_filter *ff, int nr_parts, struct evsel *evse
 	evlist__stats(evlist)->nr_events[0]--;
 	evlist__stats(evlist)->nr_events[PERF_RECORD_SAMPLE]--;
 	if (evsel->core.attr.sample_type & PERF_SAMPLE_READ)
-		skip_counts(ff, evsel, sample);
+		skip_counts(ff, evsel, sample, machine);
+	else
+		tell_watcher(ff, evsel, sample->period, sample, machine);
 	return true;
 }
 
@@ -289,7 +320,7 @@ static bool drop_unsorted(struct file_filter *ff, union perf_event *event)
 	 * a trace decoder advances by the time stamps of all samples.
 	 */
 	if (!ff->checked || !ff->nr_numbers || !session->tool->ordered_events ||
-	    session->header.needs_swap || session->auxtrace)
+	    session->header.needs_swap || session->auxtrace || ff->watcher.in_order)
 		return false;
 
 	evsel = evlist__event2evsel(session->evlist, event);
@@ -420,12 +451,14 @@ static int deliver_drop_count(struct perf_session *session, struct evsel *evsel,
 	const struct perf_event_attr *attr = &evsel->core.attr;
 	struct perf_record_lost_samples_and_ids record = {
 		.lost.header.type = PERF_RECORD_LOST_SAMPLES,
-		.lost.header.misc = PERF_RECORD_MISC_LOST_SAMPLES_BPF,
+		.lost.header.misc = PERF_RECORD_MISC_LOST_SAMPLES_BPF |
+				    PERF_RECORD_MISC_LOST_SAMPLES_LATER,
 		.lost.header.size = sizeof(record.lost),
 		.lost.lost = dropped,
 	};
 	int err;
 
+	evsel->sample_counts.dropped_now = dropped;
 	if (evsel->core.ids)
 		sample.id = evsel->core.id[0];
 	if (attr->sample_id_all)

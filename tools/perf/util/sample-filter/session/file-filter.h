@@ -2,7 +2,7 @@
 /*
  * --filter for the commands that read a recording. The session asks about each
  * sample before the tool sees it, and in the end hands the tool a count of the
- * rejected ones, as if they had been dropped while recording.
+ * rejected ones, in a record like those of the drops while recording.
  *
  * All state is in session->filter, which is NULL without the option. Then none of
  * these functions does anything.
@@ -11,9 +11,11 @@
 #define __PERF_FILE_FILTER_H
 
 #include <stdbool.h>
+#include <linux/types.h>
 
 #include "option.h"
 
+struct evsel;
 struct machine;
 struct perf_sample;
 struct perf_session;
@@ -43,8 +45,25 @@ enum file_filter_flags {
 int file_filter__attach(struct perf_session *session, unsigned int flags);
 /* If so, the records must be delivered in the order of time. */
 bool file_filter__uses_names(const struct perf_session *session);
+/* Returns NULL if there is no filter. @session may be NULL. */
+const struct filter *file_filter__parsed(const struct perf_session *session);
+/* Does @filter, which need not be the session's, suit the events that are known so far? */
+int file_filter__check(struct perf_session *session, struct filter *filter,
+		       struct filter_error *err);
 /* Print an error about --filter. Returns FILE_FILTER_REFUSED. */
 int file_filter__refuse(const char *message, const char *hint);
+
+/* For a tool that needs to know more of the rejected samples than their number. */
+struct drop_watcher {
+	/* A sample that holds counter values makes a call for each, with that counter's growth. */
+	void (*dropped)(void *priv, struct evsel *evsel, u64 period, struct perf_sample *sample,
+			struct machine *machine);
+	void *priv;
+	/* Without this, which costs time, samples come in any order and @machine may be NULL. */
+	bool in_order;
+};
+
+void file_filter__watch_drops(struct perf_session *session, const struct drop_watcher *watcher);
 
 /* For the session: true means that the record is to be skipped. */
 bool file_filter__on_read(struct perf_session *session, union perf_event *event);
