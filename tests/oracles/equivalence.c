@@ -31,21 +31,30 @@ static uint64_t random_number(void)
 	return PICK(edges) + random() % 12 - 2;
 }
 
+static const char *unit_of(const struct filter_field *field)
+{
+	return field->type == FILTER_TYPE_ELAPSED ? "ns" : "";
+}
+
 static void random_value(FILE *out, const struct filter_field *field, bool glob)
 {
 	static const char * const globs[] = {
 		"*", "a*", "*b", "?b*", "*a*b*", "lib*.so", "*.so.?", "abcdefgh*", "/lib/*", "[k*",
 	};
 	static const char * const names[] = {
-		"/", "/a", "ab", "b", "main", "table", "buffer", "abba", "app", "libab.so",
+		"/", "/a", "/a/b", "ab", "b", "main", "table", "buffer", "abba", "app", "libab.so",
 		"/bin/app", "libab.so:ab", "libab-a-long-name.so.1", "[kernel.kallsyms]",
 	};
+	static const char * const lines[] = { ":1", ":1", ":2", ":1..9", ":1:5" };
 	int nr = 0;
 
 	while (field->constants && field->constants[nr].name)
 		nr++;
 
-	if (filter_type__is_string(field->type))
+	if (filter_type__is_source_code(field->type))
+		fprintf(out, "'%s%s'", glob ? PICK(globs) : names[1 + random() % 8],
+			field->type == FILTER_TYPE_SRCLINE ? PICK(lines) : "");
+	else if (filter_type__is_string(field->type))
 		fprintf(out, "'%s'", glob ? PICK(globs) :
 			field->type == FILTER_TYPE_COMM ? PICK(comms) : PICK(names));
 	else if (field->codes && !ONE_IN(6))
@@ -54,14 +63,14 @@ static void random_value(FILE *out, const struct filter_field *field, bool glob)
 	else if (nr && (field->type == FILTER_TYPE_MODE || !ONE_IN(6)))
 		fputs(field->constants[random() % nr].name, out);
 	else
-		fprintf(out, "%" PRIu64,
-			random_number() & (filter_bits__max(field->mask) << 1 | 1));
+		fprintf(out, "%" PRIu64 "%s",
+			random_number() & (filter_bits__max(field->mask) << 1 | 1), unit_of(field));
 }
 
 static const struct filter_field *random_field(void)
 {
 	static const struct filter_field *last;
-	static const char * const favourites[] = { "mem_op", "ibs.ld_op", "ibs.st_op" };
+	static const char * const favourites[] = { "mem_op", "ibs.ld_op", "ibs.st_op", "cgroup" };
 	const char *name = PICK(favourites);
 	const struct filter_field *all[256], *field;
 	int nr = 0;
@@ -83,22 +92,26 @@ static const struct filter_field *random_field(void)
 static void random_test(FILE *out)
 {
 	static const char * const ops[] = {
-		"==", "!=", "in {", "~", "<", "<=", ">", ">=", "&", "", "in",
+		"==", "!=", "in {", "~", "~ {", "<", "<=", ">", ">=", "&", "", "in",
 	};
 	const struct filter_field *field = random_field();
 	bool string = filter_type__is_string(field->type);
 	const char *op;
+	bool set;
 
 	do
-		op = ops[random() % (string || field->type == FILTER_TYPE_MODE ? 4 : 11)];
-	while (*op == '~' && (!string || field->type == FILTER_TYPE_CGROUP));
+		op = ops[random() % (string || field->type == FILTER_TYPE_MODE ? 5 : 12)];
+	while (*op == '~' && !string);
+	if (field->type == FILTER_TYPE_CGROUP && ONE_IN(2))
+		op = ONE_IN(2) ? "under" : "under {";
+	set = strchr(op, '{');
 
 	fputs(field->name, out);
 	if (field->argument == FILTER_ARG_REGISTER)
 		fputs(".sp", out);
 	if (field->argument == FILTER_ARG_OFFSET)
 		fprintf(out, "[%ld]", random() % (ONE_IN(4) ? FAKE_MAX_RAW : 16));
-	fprintf(out, " %s ", op);
+	fprintf(out, " %s%s ", *op && strchr("i~u", *op) && ONE_IN(4) ? "not " : "", op);
 
 	if (!strcmp(op, "in")) {
 		uint64_t low = random_number() >> 1;
@@ -106,15 +119,16 @@ static void random_test(FILE *out)
 		if (field->type == FILTER_TYPE_LEVEL)
 			fputs(ONE_IN(2) ? "lfb..l3" : "l4..io", out);
 		else
-			fprintf(out, "%" PRIu64 "..%" PRIu64, low, low + (random_number() >> 1));
+			fprintf(out, "%" PRIu64 "%s..%" PRIu64 "%s", low, unit_of(field),
+				low + (random_number() >> 1), unit_of(field));
 	} else if (*op) {
 		random_value(out, field, *op == '~');
 	}
 
-	for (int nr = *op == 'i' && op[2] ? random() % (ONE_IN(4) ? 40 : 4) : -1; nr >= 0; nr--) {
+	for (int nr = set ? random() % (ONE_IN(4) ? 40 : 4) : -1; nr >= 0; nr--) {
 		fputs(nr ? ", " : "}", out);
 		if (nr)
-			random_value(out, field, false);
+			random_value(out, field, *op == '~');
 	}
 }
 
@@ -154,6 +168,7 @@ static void random_setting(struct trial *t, const char *text)
 {
 	static const unsigned int machines[] = { EM_X86_64, EM_X86_64, EM_AARCH64, EM_S390 };
 	static const struct filter_pmu * const pmus[] = { NULL, &filter_ibs_op, &filter_ibs_fetch };
+	static const char * const events[] = { "ab", "ab:u", "b/main/P" };
 	static const unsigned int classes[] = { 0, ANY_OPS, ANY_OPS, LOADS, LOADS | STORES };
 	static const enum filter_source prepared[] = {
 		FILTER_SRC_IP, FILTER_SRC_TASK, FILTER_SRC_CGROUP, FILTER_SRC_MODE,
@@ -164,7 +179,7 @@ static void random_setting(struct trial *t, const char *text)
 	while (t->constraints.e_machine == EM_S390 && strstr(text, "reg.sp"));
 	t->constraints.event = (struct filter_event) {
 		.sample_type = ~0ULL ^ (ONE_IN(2) ? PERF_SAMPLE_WEIGHT : PERF_SAMPLE_WEIGHT_STRUCT),
-		.pmu = PICK(pmus), .clock = !ONE_IN(4),
+		.name = PICK(events), .pmu = PICK(pmus), .clock = !ONE_IN(4),
 		.traits = random(),
 		.big_endian = t->constraints.e_machine == EM_S390,
 	};
@@ -281,7 +296,8 @@ static bool random_sample(const struct trial *t, struct fake_sample *s)
 		s->raw[i] = ONE_IN(3) ? 0 : random();
 	words[FILTER_SRC_IP] = random_address();
 	words[FILTER_SRC_ADDR] = random_address();
-	words[FILTER_SRC_CGROUP] = 1 + random() % 3;
+	words[FILTER_SRC_CGROUP] = 1 + random() % FAKE_CGROUPS;
+	s->file.began = ONE_IN(2) ? random_number() : 0;
 	words[FILTER_SRC_DATA_SRC] = random() & random();
 	words[FILTER_SRC_DATA_SRC] |= (uint64_t)(ONE_IN(3) ? 0 : random()) << 31;
 

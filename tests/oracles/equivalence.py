@@ -17,6 +17,9 @@ EXPRESSIONS = 36
 FIXED_PAGES = 0x10000000
 NEVER = 1 << 62
 ORDER = ("<", "<=", ">", ">=")
+FRAMES = ("stack", "caller", "stack_dso")
+DEBUG_INFO = ("inline", "srcfile", "srcline", "type")  # too slow to read in an emulator
+LOCATIONS = ("sym", "dso", "data_sym", "data_dso", *FRAMES, *DEBUG_INFO)
 
 
 class Expressions:
@@ -39,6 +42,8 @@ class Expressions:
             self.due = self.due or rng.sample(list(self.fields), len(self.fields))
             name = self.due.pop()
         constants, values = self.fields[name], self.values.get(name, range(4))
+        if name == "elapsed":
+            return f"elapsed {rng.choice(ORDER)} 1000s"
         if name in self.varying:
             name = name.replace("NAME", "sp")
             return f"{name} {rng.choice(['>=', '<'])} 0" if name == "reg.sp" else \
@@ -49,12 +54,17 @@ class Expressions:
 
         values = constants or values
         one, few = rng.choice(values), rng.choices(values, k=3)
-        forms = [f"== {one}", f"== {one}", f"!= {one}", "in {%s}" % ", ".join(map(str, few))]
-        if name in ("comm", "sym", "dso", "data_sym"):
+        forms = [f"== {one}", f"== {one}", f"!= {one}",
+                 rng.choice(["", "not "]) + "in {%s}" % ", ".join(map(str, few))]
+        if name == "cgroup":
+            forms += [f"under {one}", f"not under {one}", f'~ "{one[1:-2]}*"']
+        elif name == "srcline":
+            forms.append(f"~ {one}")
+        elif name in ("comm", "event", *LOCATIONS):
             text = one.strip('"')
             cut = max(rng.randrange(len(text) // 2, len(text)), text.find(":") + 2)
-            forms.append(f'~ "{text[:cut]}*"')
-        elif name not in ("mode", "cgroup"):
+            forms.append(rng.choice(['~ "%s*"', '!~ "%s*"', '~ {"none*", "%s*"}']) % text[:cut])
+        elif name != "mode":
             forms += [f"{rng.choice(ORDER)} {one}"] * 2
             if not constants:
                 forms += ["", f"& {1 << rng.randrange(14)}", f"in {min(few)}..{max(few)}"]
@@ -94,14 +104,21 @@ def fault_expressions(seed, cgroup, left_out=()):
         "dso": ['"faults-first"', '"faults-second"', "libfaults.so", "plugin.so", "libc.so.6",
                 '"[kernel.kallsyms]"'],
         "data_sym": [f"{owner}_{section}" for owner in owners for section in ("data", "bss")],
+        "data_dso": ["[heap]", "//anon", '"faults-first"', "libfaults.so", "libc.so.6"],
+        "caller": ["main", "__libc_start_call_main", "_dl_start"], "event": ["other"],
+        "srcfile": ["faults.c", "workloads/faults.h", "rtld.c"], "type": ["char", "int"],
+        "srcline": ["faults.c:1..45", "faults.c:46..99", "faults.h:1..99", "rtld.c:1..999"],
     }
+    values |= {"stack": values["sym"] + values["caller"], "stack_dso": values["dso"],
+               "inline": values["sym"] + ["elf_machine_rela", "_dl_start_final"]}
     maker = Expressions(seed, values, "software", ("time", "id"), left_out)
-    selective = ["sym", "dso", "data_sym", "comm", "addr", "ip", "mode"]
+    selective = [name for name in (*LOCATIONS, "comm", "addr", "ip", "mode")
+                 if name not in (*left_out, "type")]
     return [maker.make(1 + number % 4, selective) for number in range(EXPRESSIONS)]
 
 
 OPTIONS = ["-B", "-N", "--no-bpf-event", "-c1", "-d", "-P", "-R", "-T", "-W", "-I", "--sample-cpu",
-           "--data-page-size", "--code-page-size", "--all-cgroups", "--transaction"]
+           "--data-page-size", "--code-page-size", "--all-cgroups", "--transaction", "-g"]
 
 
 def own_cgroup(machine):
@@ -128,7 +145,7 @@ def difference(text, live, in_file):
 
 def check_all_at_once(machine, work, seed):
     """As root on the patched kernel: one event for each expression, and one unfiltered."""
-    expressions = fault_expressions(seed, own_cgroup(machine))
+    expressions = fault_expressions(seed, own_cgroup(machine), DEBUG_INFO)
     events = [word for number, text in enumerate(expressions)
               for word in ("-e", f"page-faults/name=f{number}/", "--filter", text)]
     path = work / "faults.data"
@@ -146,14 +163,14 @@ def check_all_at_once(machine, work, seed):
         len(expressions) // 3, "too many expressions keep all or nothing"
 
 
-def check_in_pairs(machine, work, who, seed, runs):
+def check_in_pairs(machine, work, who, seed, runs, left_out=DEBUG_INFO):
     """For any kernel and user: each run has one filtered event, and another kind unfiltered."""
     user, partial = WHO[who][0], 0
     for file in (*fault_workload(), fault_workload()[0].with_name("libfaults.so")):
         shutil.copy(file, work)
     # These fields differ between a fault's start and its end.
     expressions = fault_expressions(seed, own_cgroup(machine),
-                                    ("phys_addr", "data_pgsz", "code_pgsz"))
+                                    ("phys_addr", "data_pgsz", "code_pgsz", *left_out))
 
     for number in range(runs):
         text, path = " || ".join(f"({e})" for e in expressions[2 * number:][:2]), work / "pair.data"

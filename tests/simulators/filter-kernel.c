@@ -7,6 +7,7 @@
 #include "bpf-gen/regs.h"
 #include "sample-filter/lang/bits.h"
 #include "sample-filter/lang/match.h"
+#include "sample-filter/lang/source-code.h"
 #include "filter-kernel.h"
 
 const struct fake_mapping fake_mappings[] = {
@@ -155,6 +156,10 @@ static bool names_symbol(const struct filter_test *test, const struct fake_symbo
 	const struct filter_value *value;
 
 	filter_test__for_each_value(test, value) {
+		/* Each function is line 1 of a source file of its name. */
+		if (value->source_file.text && value->first_line <= 1 &&
+		    filter_source__match(&value->source_file, symbol->name))
+			return true;
 		if (filter_text__match(value->string, value->glob, symbol->name,
 				       strlen(symbol->name)))
 			return true;
@@ -176,10 +181,8 @@ static bool names_dso(const struct filter_test *test, const char *path)
 	return false;
 }
 
-static bool is_in(const struct filter_sample *sample, const struct filter_test *test)
+static bool is_at(const struct fake_sample *fake, const struct filter_test *test, uint64_t address)
 {
-	const struct fake_sample *fake = sample->priv;
-	uint64_t address = sample->words[test->field->source];
 	const struct fake_mapping *map = find_mapping(address);
 	const char *path = address >= KERNEL_START ? KERNEL_NAME : NULL;
 
@@ -201,6 +204,16 @@ static bool is_in(const struct filter_sample *sample, const struct filter_test *
 	return false;
 }
 
+/* A call chain has two frames: ip, and addr for its caller. */
+static bool is_in(const struct filter_sample *sample, const struct filter_test *test)
+{
+	enum filter_frames frames = test->field->frames;
+
+	return (frames != FILTER_FRAMES_CALLER &&
+		is_at(sample->priv, test, sample->words[test->field->source])) ||
+	       (frames && is_at(sample->priv, test, sample->words[FILTER_SRC_ADDR]));
+}
+
 static const char *comm(const struct filter_sample *sample)
 {
 	const struct fake_sample *fake = sample->priv;
@@ -208,12 +221,49 @@ static const char *comm(const struct filter_sample *sample)
 	return sample->words[FILTER_SRC_TASK] ? fake->comm : "swapper";
 }
 
-/* Cgroup 1 is "/", and cgroup 2 "/a". */
+/* By id. Those after OLD_CGROUPS were made while recording, one in a new /a, whose id is 7. */
+static const struct {
+	const char *path;
+	uint64_t ancestors[3];
+} cgroups[FAKE_CGROUPS + 1] = {
+	[1] = { "/", { 1 } }, [2] = { "/a", { 1, 2 } }, [3] = { "/a/b", { 1, 2, 3 } },
+	[4] = { "/ab", { 1, 4 } }, [5] = { "/ab/new", { 1, 4, 5 } }, [6] = { "/a/new", { 1, 7, 6 } },
+};
+
+#define OLD_CGROUPS	4
+
 static const char *cgroup(const struct filter_sample *sample)
 {
-	uint64_t id = sample->words[FILTER_SRC_CGROUP];
+	return cgroups[sample->words[FILTER_SRC_CGROUP]].path;
+}
 
-	return id == 1 ? "/" : id == 2 ? "/a" : NULL;
+uint64_t fake_ancestor(const struct fake_sample *sample, int level)
+{
+	return (unsigned int)level < 3 ?
+	       cgroups[sample->file.words[FILTER_SRC_CGROUP]].ancestors[level] : 0;
+}
+
+static void index_cgroups(struct filter_test *test, struct filter_arena *arena)
+{
+	bool by_ancestors = test->op == FILTER_OP_UNDER && random() % 4;
+
+	test->nr_areas = by_ancestors ? test->nr_values : 1;
+	test->areas = filter_arena__alloc(arena, test->nr_areas, sizeof(*test->areas));
+	for (int i = 0; i < test->nr_areas; i++) {
+		struct filter_area *area = &test->areas[i];
+		const char *path = test->values[i].string;
+
+		area->base = by_ancestors ? FILTER_AREA_ANCESTOR : FILTER_AREA_CGROUP;
+		for (const char *at = path; by_ancestors && at[0] && at[1]; at++)
+			area->stamp += *at == '/';
+		for (uint64_t id = 1; id <= OLD_CGROUPS; id++) {
+			if (by_ancestors ? id == test->values[i].number :
+					   filter_test__match_cgroup(test, cgroups[id].path))
+				filter_ranges__add(&area->where[true], id, id, arena);
+		}
+		filter_ranges__normalise(&area->where[true], OLD_CGROUPS);
+		area->where[false] = filter_ranges__invert(&area->where[true], OLD_CGROUPS, arena);
+	}
 }
 
 const struct filter_lookups fake_lookups = { comm, cgroup, is_in };
@@ -275,11 +325,12 @@ static void resolve(struct filter *filter, struct filter_test *test)
 	struct filter_value *value;
 
 	filter_test__for_each_value(test, value) {
-		if (test->field->type == FILTER_TYPE_CGROUP)
-			value->number = !strcmp(value->string, "/") +
-					2 * !strcmp(value->string, "/a");
+		for (int id = 1; test->field->type == FILTER_TYPE_CGROUP && id <= FAKE_CGROUPS; id++)
+			value->number += id * !strcmp(value->string, cgroups[id].path);
 	}
-	if (!filter_type__is_location(test->field->type))
+	if (filter_test__needs_cgroup_path(test))
+		index_cgroups(test, &filter->arena);
+	if (!filter_field__has_ranges(test->field))
 		return;
 
 	test->areas = filter_arena__alloc(&filter->arena, 3, sizeof(*test->areas));
@@ -362,6 +413,8 @@ static uint64_t helper(struct bpf_sim *sim, int id)
 		return words[FILTER_SRC_CPU];
 	case BPF_FUNC_get_current_cgroup_id:
 		return words[FILTER_SRC_CGROUP];
+	case BPF_FUNC_get_current_ancestor_cgroup_id:
+		return fake_ancestor(m->sample, bpf_sim__arg(sim, 1));
 	case BPF_FUNC_get_current_task_btf:
 		return STRUCTS;
 	case BPF_FUNC_get_attach_cookie:

@@ -14,6 +14,7 @@
 #define FAKE_COOKIE		1
 #define FAKE_MAX_RAW		132
 #define FAKE_NR_REGS		40
+#define FAKE_CGROUPS		6	/* their ids start at 1 */
 /* What a driver may fill in before the sample is prepared. */
 #define FAKE_DRIVER_FLAGS	(PERF_SAMPLE_TRANSACTION | PERF_SAMPLE_WEIGHT_TYPE | \
 				 PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_RAW)
@@ -64,6 +65,9 @@ struct fake_inode {
 };
 
 struct fake_inode fake_inode(const struct fake_mapping *map, enum fake_twist twist);
+
+/* As bpf_get_current_ancestor_cgroup_id() */
+uint64_t fake_ancestor(const struct fake_sample *sample, int level);
 
 extern const struct filter_lookups fake_lookups;
 

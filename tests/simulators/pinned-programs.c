@@ -37,6 +37,7 @@ static size_t maps[] = {
 #define WORD(source)			(now->sample->file.words[FILTER_SRC_##source])
 #define bpf_get_current_uid_gid()	WORD(CRED)
 #define bpf_get_current_cgroup_id()	WORD(CGROUP)
+#define bpf_get_current_ancestor_cgroup_id(level)	fake_ancestor(now->sample, level)
 #define bpf_get_smp_processor_id()	WORD(CPU)
 #define bpf_get_current_pid_tgid()	(now->pid_namespace && WORD(TASK) ? 77 : WORD(TASK))
 #define bpf_get_current_comm(to, size)	snprintf(to, size, "%s", now->sample->comm)

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sample-filter/lang/filter.h"
+#include "sample-filter/lang/near-misses.h"
 #include "sample-filter/pmu/pmus.h"
 #include "oracles/equivalence.h"
 #include "support/libfuzzer.h"
@@ -27,6 +27,18 @@ static void finding(const char *what, const char *text)
 	abort();
 }
 
+static void warn(struct filter *filter)
+{
+	static const struct filter_event event = { .name = "b/main/P" };
+	static const struct filter_setting setting = { &event, 1 };
+	static FILE *out;
+
+	out = out ?: fopen("/dev/null", "w");
+	filter__warn_of_names(filter, &setting, out);
+	filter__warn_of_times(filter, 1000, out);
+	filter__warn_of_child(filter, "/a/b", out);
+}
+
 /* Returns the text of the tree, or NULL with @err set. */
 static char *understand(const char *text, struct filter_error *err)
 {
@@ -36,10 +48,12 @@ static char *understand(const char *text, struct filter_error *err)
 	FILE *out = open_memstream(&said, &len);
 	int ret = filter__parse(&filter, text, filter_all_fields, err);
 
-	if (ret)
+	if (ret) {
 		filter_error__print(err, out);
-	else
+	} else {
 		filter_node__print(&filter.root, out);
+		warn(&filter);
+	}
 	fclose(out);
 	filter__release(&filter);
 
@@ -111,9 +125,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	char *text = strndup((const char *)data, size), *again = NULL;
 	struct equivalence_tally tally = {};
 	struct filter_error err;
-	char *printed = understand(text, &err);
 	unsigned int hash = 0;
+	char *printed;
 
+	/* Half are taken for the text of a file. */
+	if (size % 2)
+		filter_text__remove_comments(text);
+	printed = understand(text, &err);
 	if (printed) {
 		const char *problem;
 

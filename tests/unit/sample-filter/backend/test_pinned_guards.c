@@ -99,7 +99,8 @@ TEST_F(pin, a_field_is_read_only_if_the_event_records_it)
 	filter_fields__for_each(filter_all_fields, field) {
 		uint64_t bit = filter_field__sample_bit(field);
 
-		if (!bit)
+		/* No table has a step for a frame. */
+		if (!bit || field->frames)
 			continue;
 		self->step->source = field->source;
 		self->step->offset = field->source == FILTER_SRC_REGS ? SP_SLOT : 0;
@@ -113,6 +114,15 @@ TEST_F(pin, a_field_is_read_only_if_the_event_records_it)
 		EXPECT_EQ(UNDECIDED, verdict(self))
 			TH_LOG("%s", field->name);
 	}
+}
+
+TEST_F(pin, an_ancestor_is_read_only_if_the_event_records_cgroups)
+{
+	self->step->source = FILTER_SRC_ANCESTOR;
+	self->overflow.attr.sample_type = PERF_SAMPLE_CGROUP;
+	EXPECT_EQ(DROPPED, verdict(self));
+	self->overflow.attr.sample_type = ~(uint64_t)PERF_SAMPLE_CGROUP;
+	EXPECT_EQ(UNDECIDED, verdict(self));
 }
 
 TEST_F(pin, late_fields_are_not_read_early)

@@ -53,6 +53,8 @@ static const struct {
 	{ "main.work.func1", PLAIN, { "main.work.func1" }, { "main.work", "main" } },
 	{ "main.(*T).run", PLAIN, { "main.(*T).run", "~*.run" }, { "main." } },
 	{ "JS:*fib /app/n.js:1:13", PLAIN, { "JS:*fib /app/n.js:1:13", "~*fib*" }, { "fib" } },
+	{ "py::A.run:/app/a.py", PLAIN, { "py::A.run", "py::A.run:/app/a.py", "~py::*.run" },
+	  { "py", "A.run" } },
 	{ "int java.lang.String.hashCode()", PLAIN, { "java.lang.String.hashCode", "~int*" } },
 	{ "_ZN2ns1fEv.cold", MANGLED, { "_ZN2ns1fEv", "~_ZN2ns*" }, { "~*Ev", "ns::f" } },
 	{ "ns::f()", CXX, { "ns::f", "ns::f()", "~ns::*", "~*::f" }, { "f", "ns" } },

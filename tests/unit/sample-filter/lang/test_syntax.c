@@ -57,6 +57,16 @@ static const char * const accepted[][2] = {
 	{ "(sym==libc.so.6:malloc)", "sym == \"libc.so.6:malloc\"" },
 	{ "dso == [kernel.kallsyms]", "dso == \"[kernel.kallsyms]\"" },
 	{ "raw.u16[ 0x10 ] > 1, IBS.DC_MISS", "raw.u16[16] > 1 && ibs.dc_miss" },
+	{ "comm!~a*, cpu NOT IN {2,1}", "!(comm ~ \"a*\") && !(cpu in {1, 2})" },
+	{ "cpu not in 1..3 || stack not ~ a*", "!(cpu in 1..3) || !(stack ~ \"a*\")" },
+	{ "stack ~{a*,'b ?'}, dso !~ {c}", "stack ~ {\"a*\", \"b ?\"} && !(dso ~ \"c\")" },
+	{ "cgroup UNDER job/, comm == under", "cgroup under \"/job\" && comm == \"under\"" },
+	{ "cgroup not under {a, /b}", "!(cgroup under {\"/a\", \"/b\"})" },
+	{ "cgroup ~ *docker*", "cgroup ~ \"/*docker*\"" },
+	{ "elapsed in 0..1.5s || elapsed>20 us", "elapsed in 0ms..1500ms || elapsed > 20000ns" },
+	{ "srcline in a.c:1..9&&cpu", "srcline in {\"a.c:1..9\"} && cpu" },
+	{ "srcline in a.c:1 .. 9", "srcline in {\"a.c:1 .. 9\"}" },
+	{ "event == ibs_op//u, data_dso == //anon", "event == \"ibs_op//u\" && data_dso == \"//anon\"" },
 };
 
 TEST(spellings)
@@ -107,6 +117,18 @@ static const char * const refused[][2] = {
 	{ "comm == \"a\u201d", "U+201D right double quotation mark" },
 	{ "pid in 1\u20135", "U+2013 en dash" },
 	{ "pid\u00a0== 1", "U+00A0 no-break space" },
+	{ "pid not == 1", "expected 'in', '~' or 'under', not '=='" },
+	{ "pid !~ 1", "'~' does not work on 'pid'" },
+	{ "pid ~ {1}", "'~' does not work on 'pid'" },
+	{ "sym under main", "write 'stack == NAME'" },
+	{ "cgroup > a", "use ==, !=, ~, under or in {...}" },
+	{ "elapsed in 2..4s", "'2' needs a unit" },
+	{ "elapsed > 1m", "'m' is not a unit of 'elapsed'" },
+	{ "srcline == a.c", "for a whole file, use 'srcfile'" },
+	{ "srcline in a.c:1..b.c:2", "FILE:FIRST..LAST" },
+	{ "srcline in a.c:9..1", "the range is empty" },
+	{ "srcline == :1", "the name is empty" },
+	{ "srcfile == a.c:1", "use 'srcline'" },
 	{ "pid == \xff", "unexpected byte 0xff" },
 };
 
@@ -118,6 +140,14 @@ TEST(refusals)
 		EXPECT_TRUE(!strncmp(said, "Error: ", 7) && strstr(said, refused[i][1]))
 			TH_LOG("%s: %s", refused[i][0], said);
 	}
+}
+
+TEST(comments_in_a_file)
+{
+	char text[] = "\xef\xbb\xbf# it's a filter\r\nsym in {A#b, # one\n'c #d',#two\n e} #";
+
+	filter_text__remove_comments(text);
+	EXPECT_STREQ("sym in {\"A#b\", \"c #d\", \"e\"}", outcome(text));
 }
 
 TEST(a_name_with_capitals_is_guessed)

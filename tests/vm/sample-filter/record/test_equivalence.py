@@ -14,9 +14,9 @@ from support.file_filter import script
 CASES, RECORDS = 40, 24  # expressions in one filter, and records for each
 TEXT = 0x400000
 VARYING = ("pid", "tid", "cpu", "time", "id", "reg.NAME")
-LATE = ("id", "time", "phys_addr", "code_pgsz", "data_pgsz")
+LATE = ("id", "time", "elapsed", "phys_addr", "code_pgsz", "data_pgsz")
 # The replayed addresses are in no file, and the page faults cover cgroups.
-LEFT_OUT = ("sym", "dso", "data_sym", "cgroup")
+LEFT_OUT = (*equivalence.LOCATIONS, "cgroup")
 ADDRESSES = [0, 0x7000, 0x7040, 1 << 32]
 LATENCIES = [0, 1, 60, 300]
 VALUES = {
@@ -24,7 +24,8 @@ VALUES = {
                      "ibs.fetch_phys_addr"], ADDRESSES),
     **dict.fromkeys(["weight", "weight1", "weight2", "ibs.dc_miss_lat", "ibs.tag_to_ret_ctr",
                      "ibs.fetch_lat"], LATENCIES),
-    "comm": ["dd", "other"], "raw.size": [28, 36, 60, 68], "ibs.caps": [ibs.CAPS, 0],
+    "comm": ["dd", "other"], "event": ["op", "fetch"],
+    "raw.size": [28, 36, 60, 68], "ibs.caps": [ibs.CAPS, 0],
     "[N]": [0, 3, 12, 20, 28, 36, 37, 40, 44, 60, 64, 66, 68],
 }
 SELECTIVE = {"op": ["mem_op", "mem_lvl", "weight", "addr", "ibs.dc_miss", "ibs.dc_lin_addr"],

@@ -234,6 +234,7 @@ static __always_inline bool read_fixed_period(const struct perf_event_attr *attr
 #define FETCH_DATA_OFFSET	(locate_data(kctx, s) && found(s, s->data.offset))
 #define FETCH_EXE_STAMP		found(s, locate_in_exe(0).stamp)
 #define FETCH_CODE_STAMP	(locate_code(kctx, s) && found(s, s->code.stamp))
+#define FETCH_ANCESTOR		found(s, bpf_get_current_ancestor_cgroup_id(offset / 8))
 
 static __always_inline bool has_bit(uint64_t bits, uint64_t bit)
 {

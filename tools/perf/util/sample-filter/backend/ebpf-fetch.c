@@ -167,6 +167,12 @@ static void load_reg_operand(struct filter_fetch *f, const struct filter_operand
 	load_reg(f, BPF_REG_0, operand->offset);
 }
 
+static void load_ancestor(struct filter_fetch *f, const struct filter_operand *operand)
+{
+	bpf_emit__mov_imm(f->e, BPF_REG_1, operand->offset / sizeof(uint64_t));
+	bpf_emit__call(f->e, BPF_FUNC_get_current_ancestor_cgroup_id);
+}
+
 /* The idle task of CPU 3 is swapper/3 to the kernel, and swapper to perf. */
 static void fetch_comm(struct filter_fetch *f, enum filter_source source)
 {
@@ -232,6 +238,7 @@ struct fetcher {
 #define FETCH_DATA_OFFSET	{ .pinned_only = true }
 #define FETCH_EXE_STAMP		{ .by_product = true }
 #define FETCH_CODE_STAMP	{ .by_product = true }
+#define FETCH_ANCESTOR		{ .load = load_ancestor, .in_context = true }
 
 #define MEMBER_FETCHER(name, ...) \
 	[FILTER_SRC_##name] = { .fetch = load_member },

@@ -131,6 +131,9 @@ void recorded_event__describe(struct evsel *evsel, struct filter_event *event)
 		if (event->pmu)
 			event->traits = recorded_traits(event->pmu->traits, env);
 	}
+	event->name = evsel__name(evsel);
+	/* A trace decoder can add a call chain to the samples of another event. */
+	event->sample_type |= evsel->synth_sample_type & PERF_SAMPLE_CALLCHAIN;
 	event->big_endian ^= evsel->needs_swap;
 	event->clock |= evsel__is_offcpu_event(evsel);
 

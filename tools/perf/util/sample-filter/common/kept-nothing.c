@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "kept-nothing.h"
+#include "util/debug.h"
 #include "util/dso.h"
 #include "util/map.h"
 #include "util/sample-filter/lang/match.h"
@@ -48,7 +49,9 @@ static void find_nearest(const struct filter_blame *blame, enum filter_type type
 		strlist__for_each_entry(comm, blame->comms->names)
 			consider(nearest, comm->s);
 	}
-	if (!filter_type__is_location(type))
+	if (type == FILTER_TYPE_DATA_TYPE)
+		data_types__suggest(&blame->resolver->types, nearest);
+	if (type != FILTER_TYPE_DSO && !filter_type__is_symbol(type))
 		return;
 
 	for (const struct known_file *file = blame->resolver->files; file; file = file->next) {
@@ -86,6 +89,22 @@ static void word_of(const struct filter_value *value, char *word, size_t size)
 	snprintf(word, size, "%.*s", len, best);
 }
 
+/* Returns true if it has said all that there is to say. */
+static bool suggest_from_debug_info(const struct filter_blame *blame,
+				    const struct filter_value *value, struct nearest_name *nearest)
+{
+	const struct wanted_in_debug_info *wanted;
+
+	wanted = wanted_symbols__in_debug_info(&blame->resolver->wanted, value);
+	if (!wanted || value->glob)
+		return false;
+	if (wanted->nearest_line &&
+	    (wanted->nearest_line < value->first_line || wanted->nearest_line > value->last_line))
+		fprintf(blame->out, "; the nearest line that has code is %d", wanted->nearest_line);
+	*nearest = wanted->nearest;
+	return wanted->has_file;
+}
+
 static void suggest(const struct filter_blame *blame, const struct filter_node *node, int *left)
 {
 	const struct filter_value *value;
@@ -105,8 +124,10 @@ static void suggest(const struct filter_blame *blame, const struct filter_node *
 		if ((*left)-- <= 0)
 			break;
 		word_of(value, word, sizeof(word));
+		if (suggest_from_debug_info(blame, value, &nearest))
+			continue;
 		find_nearest(blame, node->test->field->type, &nearest);
-		if (*nearest.name && strcmp(nearest.name, word))
+		if (*nearest.name && strcmp(nearest.name, nearest.word))
 			fprintf(blame->out, "; did you mean '%s'?", nearest.name);
 	}
 }
@@ -134,6 +155,29 @@ static void blame_tests(struct filter_blame *blame, const struct filter_node *no
 		blame_tests(blame, child, wanted != (node->kind == FILTER_NODE_NOT));
 }
 
+static void list_files(const struct name_resolver *resolver,
+		       bool (*listed)(const struct known_file *file), const char *before,
+		       const char *after, FILE *out)
+{
+	int nr = 0;
+
+	for (const struct known_file *file = resolver->files; file; file = file->next) {
+		if (!file->names.path || *file->names.path != '/' || !listed(file))
+			continue;
+		if (nr++ < MAX_FILES)
+			fprintf(out, "%s %s", nr > 1 ? "," : before, file->names.path);
+	}
+	if (nr > MAX_FILES)
+		fprintf(out, " and %d more files", nr - MAX_FILES);
+	if (nr)
+		fputs(after, out);
+}
+
+static bool lacks_debug_info(const struct known_file *file)
+{
+	return file->matches.no_debug_info;
+}
+
 void filter_blame__tests(struct filter_blame *blame, const struct filter_node **parts, int nr)
 {
 	for (int i = 0; i < nr; i++)
@@ -141,6 +185,8 @@ void filter_blame__tests(struct filter_blame *blame, const struct filter_node **
 	if (!blame->nr_lines)
 		fputs("  each test that was tried passed some sample, but not the same one\n",
 		      blame->out);
+	list_files(blame->resolver, lacks_debug_info, "  there is no debug info for the samples in",
+		   "\n", blame->out);
 }
 
 void filter_blame__part(struct filter_blame *blame, const struct filter_node *part)
@@ -168,22 +214,20 @@ void filter_blame__comm(struct filter_blame *blame, const struct filter_node *pa
 	write_line(blame, part, true);
 }
 
+/* A stripped file was read, and a JIT need not have a map. */
+static bool is_unread(const struct known_file *file)
+{
+	return file->symbols && !dso__has_symbols(file->symbols) && !file->elf && !file->jit_pid;
+}
+
 void name_resolver__warn_of_unread(const struct name_resolver *resolver, FILE *out)
 {
-	int nr = 0;
+	list_files(resolver, is_unread, "Warning: --filter: no symbol could match the samples in",
+		   ", whose symbols perf cannot read\n", out);
+}
 
-	for (const struct known_file *file = resolver->files; file; file = file->next) {
-		/* A stripped file was read, and a JIT need not have a map. */
-		if (!file->symbols || dso__has_symbols(file->symbols) || file->elf ||
-		    file->jit_pid || !file->names.path || *file->names.path != '/')
-			continue;
-		if (!nr)
-			fputs("Warning: --filter: no symbol could match the samples in", out);
-		if (nr++ < MAX_FILES)
-			fprintf(out, "%s %s", nr > 1 ? "," : "", file->names.path);
-	}
-	if (nr > MAX_FILES)
-		fprintf(out, " and %d more files", nr - MAX_FILES);
-	if (nr)
-		fputs(", whose symbols perf cannot read\n", out);
+void name_resolver__warn_of_cgroups(const struct name_resolver *resolver)
+{
+	if (resolver->cgroups.has_unnamed)
+		pr_warning("Warning: --filter: some samples are in a cgroup whose path perf has no record of, so it matches none\n");
 }

@@ -12,10 +12,13 @@
  */
 void sample_filter__parse_option(struct filter *filter, const char *text);
 
+/* As filter__parse(), for the argument of an option: an expression, or @FILE. */
+int sample_filter__parse(struct filter *filter, const char *argument, struct filter_error *err);
+
 /* Print @err on standard error. Returns -EINVAL. */
 int sample_filter__report(const struct filter_error *err);
 
-/* Warn of each field that the CPU of @setting's events does not have. */
-void sample_filter__warn_of_cpu(const struct filter *filter, const struct filter_setting *setting);
+/* Warn of near misses, and of each field that the CPU of @setting's events does not have. */
+void sample_filter__warn(const struct filter *filter, const struct filter_setting *setting);
 
 #endif /* __PERF_SAMPLE_FILTER_OPTION_H */

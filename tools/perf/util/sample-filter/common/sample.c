@@ -14,24 +14,24 @@
 
 /* Where a sample's names are looked up. */
 struct origin {
-	struct perf_sample *sample;
+	struct named_sample named;
 	struct machine *machine;
 	struct name_resolver *resolver;
-	struct thread *thread;
 };
 
 static struct thread *origin__thread(struct origin *origin)
 {
-	const struct perf_sample *sample = origin->sample;
+	const struct perf_sample *sample = origin->named.sample;
+	struct thread **thread = &origin->named.thread;
 
-	if (origin->thread)
-		return origin->thread;
+	if (*thread)
+		return *thread;
 
 	if (symbol_conf.guest_code && !machine__is_host(origin->machine))
-		origin->thread = machine__findnew_guest_code(origin->machine, sample->pid);
+		*thread = machine__findnew_guest_code(origin->machine, sample->pid);
 	else
-		origin->thread = machine__findnew_thread(origin->machine, sample->pid, sample->tid);
-	return origin->thread;
+		*thread = machine__findnew_thread(origin->machine, sample->pid, sample->tid);
+	return *thread;
 }
 
 static const char *lookup_comm(const struct filter_sample *sample)
@@ -45,17 +45,27 @@ static const char *lookup_cgroup(const struct filter_sample *sample)
 {
 	const struct origin *origin = sample->priv;
 	struct perf_env *env = origin->machine->env;
-	struct cgroup *cgroup = env ? cgroup__find(env, origin->sample->cgroup) : NULL;
+	struct cgroup *cgroup = env ? cgroup__find(env, origin->named.sample->cgroup) : NULL;
 
+	origin->resolver->cgroups.has_unnamed |= !cgroup;
 	return cgroup ? cgroup->name : NULL;
+}
+
+/* Only the task that makes a cgroup gets a record of it, but that may outlast the cgroup. */
+static const char *lookup_live_cgroup(const struct filter_sample *sample)
+{
+	const struct origin *origin = sample->priv;
+
+	return known_cgroups__find(&origin->resolver->cgroups, origin->named.sample->cgroup) ?:
+	       lookup_cgroup(sample);
 }
 
 static bool is_in(const struct filter_sample *sample, const struct filter_test *test)
 {
 	struct origin *origin = sample->priv;
-	struct thread *thread = origin__thread(origin);
 
-	return thread && name_resolver__holds(origin->resolver, test, thread, origin->sample);
+	return origin__thread(origin) &&
+	       name_resolver__holds(origin->resolver, test, &origin->named);
 }
 
 static const struct filter_lookups file_lookups = {
@@ -64,10 +74,11 @@ static const struct filter_lookups file_lookups = {
 	.is_in	= is_in,
 };
 
-/* A cgroup's id is known from the start. */
 static const struct filter_lookups live_lookups = {
-	.comm	= lookup_comm,
-	.is_in	= is_in,
+	.comm		= lookup_comm,
+	.cgroup		= lookup_live_cgroup,
+	.is_in		= is_in,
+	.cgroup_ids	= true,
 };
 
 /* The sample's registers as a BPF program sees them: see filter_pmu->precise_ip_in_regs. */
@@ -110,7 +121,7 @@ bool sample_judge__passes(const struct sample_judge *judge, struct perf_sample *
 			  struct machine *machine)
 {
 	struct origin origin = {
-		.sample = sample, .machine = machine, .resolver = judge->resolver,
+		.named.sample = sample, .machine = machine, .resolver = judge->resolver,
 	};
 	const struct filter_event *event = &judge->event;
 	struct filter_sample seen;
@@ -122,6 +133,7 @@ bool sample_judge__passes(const struct sample_judge *judge, struct perf_sample *
 		name_resolver__see_kernel(judge->resolver, machine);
 
 	seen.event = event;
+	seen.began = judge->began;
 	seen.raw = sample->raw_data;
 	seen.raw_size = sample->raw_data ? sample->raw_size : 0;
 	seen.regs = sample->intr_regs ? sample->intr_regs->regs : NULL;
@@ -136,7 +148,7 @@ bool sample_judge__passes(const struct sample_judge *judge, struct perf_sample *
 
 	for (int i = 0; passes && i < judge->nr_parts; i++)
 		passes = filter_node__eval(judge->parts[i], &seen);
-	if (origin.thread)
-		thread__put(origin.thread);
+	if (origin.named.thread)
+		thread__put(origin.named.thread);
 	return passes;
 }

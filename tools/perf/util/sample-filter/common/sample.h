@@ -15,12 +15,13 @@ struct sample_judge {
 	int nr_parts;
 	struct filter_event event;
 	struct name_resolver *resolver;		/* it has been given the filter */
+	uint64_t began;				/* the time at which the recording did */
 
 	bool live;	/* recording: the values of cgroup tests have their numbers */
 	uint64_t cred;	/* then: FILTER_SRC_CRED of every task, if a part tests it */
 };
 
-/* @machine may be NULL if no comm, dso or symbol is going to be looked up. */
+/* @machine may be NULL if no comm, location or path of a cgroup is going to be looked up. */
 bool sample_judge__passes(const struct sample_judge *judge, struct perf_sample *sample,
 			  struct machine *machine);
 

@@ -85,9 +85,9 @@ static void print_excerpt(const struct filter_span *span, FILE *out)
 		fputc('~', out);
 }
 
-void filter_error__print(const struct filter_error *err, FILE *out)
+static void print_as(const char *level, const struct filter_error *err, FILE *out)
 {
-	fputs("Error: --filter: ", out);
+	fprintf(out, "%s: --filter: ", level);
 	print_plain(err->message, strchr(err->message, '\0'), out);
 	fputc('\n', out);
 
@@ -99,6 +99,16 @@ void filter_error__print(const struct filter_error *err, FILE *out)
 	}
 	if (err->span.text || err->hint[0])
 		fputc('\n', out);
+}
+
+void filter_error__print(const struct filter_error *err, FILE *out)
+{
+	print_as("Error", err, out);
+}
+
+void filter_error__warn(const struct filter_error *err, FILE *out)
+{
+	print_as("Warning", err, out);
 }
 
 static int least(int a, int b)

@@ -35,6 +35,8 @@ int filter_error__hint(struct filter_error *err, const char *fmt, ...)
 
 /* Write the message, the line of text, and under it a caret with the hint. */
 void filter_error__print(const struct filter_error *err, FILE *out);
+/* The same, for what does not end the command. */
+void filter_error__warn(const struct filter_error *err, FILE *out);
 
 /* Finds the name that a misspelt word is nearest to. Set @word and @len; zero the rest. */
 struct filter_guess {

@@ -5,6 +5,9 @@
 #include "bits.h"
 #include "eval.h"
 
+/* perf stamps the sums of the time off the CPU from here on, to sort them last. */
+#define NO_TIME		(~0ULL << 32)
+
 static bool read_raw(const struct filter_sample *sample, uint32_t offset, int size, uint64_t *word)
 {
 	const uint8_t *bytes = sample->raw;
@@ -81,6 +84,11 @@ static bool read_field(const struct filter_test *test, const struct filter_sampl
 	else if (!readers[field->source](test, sample, &word))
 		return false;
 
+	if (field->type == FILTER_TYPE_ELAPSED) {
+		*value = word > sample->began ? word - sample->began : 0;
+		return word < NO_TIME;
+	}
+
 	word = filter_bits__gather(word, filter_field__mask(field, sample->event));
 	return filter_field__decode(field, sample->event, word, value);
 }
@@ -114,20 +122,9 @@ static bool match_level(const struct filter_test *test, uint64_t data_src)
 	return test->levels >> PERF_MEM_LVLNUM_NA & 1;
 }
 
-static bool match_name(const struct filter_test *test, const char *name, size_t max_len)
+static bool match_comm(const struct filter_test *test, const char *name)
 {
-	const struct filter_value *value;
-	size_t len;
-
-	if (!name)
-		return false;
-
-	len = strnlen(name, max_len);
-	filter_test__for_each_value(test, value) {
-		if (filter_text__match(value->string, value->glob, name, len))
-			return true;
-	}
-	return false;
+	return name && filter_test__match_text(test, name, strnlen(name, FILTER_COMM_SIZE - 1));
 }
 
 static bool match_string(const struct filter_test *test, const struct filter_sample *sample)
@@ -136,11 +133,13 @@ static bool match_string(const struct filter_test *test, const struct filter_sam
 	const struct filter_value *value;
 
 	if (test->field->type == FILTER_TYPE_COMM)
-		return match_name(test, lookups->comm(sample), FILTER_COMM_SIZE - 1);
+		return match_comm(test, lookups->comm(sample));
+	if (test->field->type == FILTER_TYPE_EVENT)
+		return filter_test__match_event(test, sample->event->name);
 	if (filter_type__is_location(test->field->type))
 		return lookups->is_in(sample, test);
-	if (lookups->cgroup)
-		return match_name(test, lookups->cgroup(sample), FILTER_MAX_TEXT);
+	if (!lookups->cgroup_ids || filter_test__needs_cgroup_path(test))
+		return filter_test__match_cgroup(test, lookups->cgroup(sample));
 
 	filter_test__for_each_value(test, value) {
 		if (value->number == sample->words[FILTER_SRC_CGROUP])

@@ -13,16 +13,19 @@ struct filter_sample;
  */
 struct filter_lookups {
 	const char *(*comm)(const struct filter_sample *sample);
-	/* The path, with a slash in front. Without this function, the values' numbers are used. */
+	/* The path, with a slash in front. */
 	const char *(*cgroup)(const struct filter_sample *sample);
-	/* For a dso, sym or data_sym: is the sample's address in one that @test names? */
+	/* For a location: is the sample's address, or a frame's, in one that @test names? */
 	bool (*is_in)(const struct filter_sample *sample, const struct filter_test *test);
+	/* Unless a test needs a cgroup's path, its values' numbers are used. */
+	bool cgroup_ids;
 };
 
 /* Only what event->sample_type promises is read. */
 struct filter_sample {
 	const struct filter_event *event;
 	uint64_t words[FILTER_MAX_SOURCES];	/* the MEMBER and WORD sources, by id */
+	uint64_t began;				/* the time at which the recording did */
 	const void *raw;			/* after the size word; need not be aligned */
 	uint32_t raw_size;
 	const uint64_t *regs;			/* one for each bit of regs_mask */

@@ -109,6 +109,10 @@ static const struct filter_constant modes[] = {
 #define MEM(name, type, mask, list, help, ...) \
 	FIELD(name, type, DATA_SRC, mask, help, .constants = list, __VA_ARGS__)
 
+#define CHAIN(name, type, _frames, help)					\
+	FIELD(name, type, IP, ALL, help, .frames = FILTER_FRAMES_##_frames,	\
+	      .sample_bit = PERF_SAMPLE_CALLCHAIN)
+
 #define RAW(name, bytes, help)					\
 	FIELD(name, NUMBER, RAW, BITS(0, 8 * (bytes)), help,	\
 	      .argument = FILTER_ARG_OFFSET, .size = bytes)
@@ -116,10 +120,12 @@ static const struct filter_constant modes[] = {
 const struct filter_field filter_common_fields[] = {
 	FIELD("ip", BYTES, IP, ALL, "address of the sampled instruction"),
 	FIELD("id", NUMBER, ID, ALL, "id of the event"),
+	FIELD("event", EVENT, MODE, ALL, "name of the event"),
 	FIELD("tid", NUMBER, TASK, BITS(0, 32), "thread id"),
 	FIELD("pid", NUMBER, TASK, BITS(32, 32), "process id"),
 	FIELD("cpu", NUMBER, CPU, BITS(0, 32), "number of the CPU"),
 	FIELD("time", TIME, TIME, ALL, "time stamp, in nanoseconds"),
+	FIELD("elapsed", ELAPSED, TIME, ALL, "time since the recording began"),
 	FIELD("addr", BYTES, ADDR, ALL, "data address"),
 	FIELD("period", PERIOD, PERIOD, ALL, "events that the sample stands for"),
 	FIELD("txn", NUMBER, TXN, ALL, "transaction flags"),
@@ -152,7 +158,15 @@ const struct filter_field filter_common_fields[] = {
 	FIELD("mode", MODE, MODE, FILTER_MODE_MASK, "privilege level", .constants = modes),
 	FIELD("sym", SYM, IP, ALL, "function that holds ip, as NAME or FILE:NAME"),
 	FIELD("dso", DSO, IP, ALL, "file that holds ip, by name or path"),
+	CHAIN("stack", SYM, ANY, "function of any frame, the first included"),
+	CHAIN("caller", SYM, CALLER, "function of the second frame"),
+	CHAIN("stack_dso", DSO, ANY, "file of any frame"),
+	FIELD("inline", INLINE, IP, ALL, "function that holds ip, or was inlined there"),
+	FIELD("srcfile", SRCFILE, IP, ALL, "source file of ip"),
+	FIELD("srcline", SRCLINE, IP, ALL, "source line of ip, as FILE:LINE"),
 	FIELD("data_sym", DATA_SYM, ADDR, ALL, "global variable that holds addr"),
+	FIELD("data_dso", DSO, ADDR, ALL, "mapping that holds addr, such as [heap]"),
+	FIELD("type", DATA_TYPE, IP, ALL, "type of the data that ip accesses"),
 	FIELD("reg", BYTES, REGS, ALL, "register at the sample",
 	      .argument = FILTER_ARG_REGISTER),
 
@@ -171,6 +185,7 @@ static const struct filter_sample_bit sample_bits[] = {
 	SAMPLE_BIT(TID, NULL),
 	SAMPLE_BIT(TIME, "-T"),
 	SAMPLE_BIT(ADDR, "-d"),
+	SAMPLE_BIT(CALLCHAIN, "-g"),
 	SAMPLE_BIT(ID, "--sample-identifier"),
 	SAMPLE_BIT(CPU, "--sample-cpu"),
 	SAMPLE_BIT(PERIOD, "-P"),

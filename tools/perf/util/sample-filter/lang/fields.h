@@ -18,6 +18,7 @@ enum filter_type {
 	FILTER_TYPE_NUMBER,	/* k, M and G are powers of 1000 */
 	FILTER_TYPE_BYTES,	/* addresses and sizes: powers of 1024 */
 	FILTER_TYPE_TIME,	/* also takes ns, us, ms and s */
+	FILTER_TYPE_ELAPSED,	/* a time since the recording began; it must have a unit */
 	FILTER_TYPE_PERIOD,	/* like TIME on clock events, else like NUMBER */
 	FILTER_TYPE_USER,	/* a number or a name */
 	FILTER_TYPE_GROUP,
@@ -28,28 +29,53 @@ enum filter_type {
 	/* Strings */
 	FILTER_TYPE_COMM,
 	FILTER_TYPE_CGROUP,
+	FILTER_TYPE_EVENT,
 	FILTER_TYPE_DSO,
 	FILTER_TYPE_SYM,
 	FILTER_TYPE_DATA_SYM,
+	FILTER_TYPE_INLINE,	/* like SYM, and its inlined copies */
+	FILTER_TYPE_SRCFILE,
+	FILTER_TYPE_SRCLINE,
+	FILTER_TYPE_DATA_TYPE,
 };
 
-/* Does it name where an address is? */
+/* Are its values NAME or FILE:NAME? */
+static inline bool filter_type__is_symbol(enum filter_type type)
+{
+	return type == FILTER_TYPE_SYM || type == FILTER_TYPE_DATA_SYM ||
+	       type == FILTER_TYPE_INLINE;
+}
+
+static inline bool filter_type__is_source_code(enum filter_type type)
+{
+	return type == FILTER_TYPE_SRCFILE || type == FILTER_TYPE_SRCLINE;
+}
+
+static inline bool filter_type__needs_debug_info(enum filter_type type)
+{
+	return filter_type__is_source_code(type) || type == FILTER_TYPE_INLINE ||
+	       type == FILTER_TYPE_DATA_TYPE;
+}
+
+/* Does it name what is at an address? That depends on the file that is mapped there. */
 static inline bool filter_type__is_location(enum filter_type type)
 {
-	return type == FILTER_TYPE_DSO || type == FILTER_TYPE_SYM || type == FILTER_TYPE_DATA_SYM;
+	return type == FILTER_TYPE_DSO || filter_type__is_symbol(type) ||
+	       filter_type__needs_debug_info(type);
 }
 
 static inline bool filter_type__is_string(enum filter_type type)
 {
 	return type == FILTER_TYPE_COMM || type == FILTER_TYPE_CGROUP ||
-	       filter_type__is_location(type);
+	       type == FILTER_TYPE_EVENT || filter_type__is_location(type);
 }
 
 /* Its values are numbers from the start: no constants, and no names to look up. */
 static inline bool filter_type__is_plain_number(enum filter_type type)
 {
 	return type == FILTER_TYPE_NUMBER || type == FILTER_TYPE_BYTES ||
-	       type == FILTER_TYPE_TIME || type == FILTER_TYPE_PERIOD;
+	       type == FILTER_TYPE_TIME || type == FILTER_TYPE_ELAPSED ||
+	       type == FILTER_TYPE_PERIOD;
 }
 
 /* A field equals a constant if (field & mask) == value, or if it is 0 and or_zero is set. */
@@ -104,6 +130,13 @@ enum filter_argument {
 	FILTER_ARG_OFFSET,	/* raw.u8[N]: the row is named "raw.u8" */
 };
 
+/* Which addresses a location is looked up at. */
+enum filter_frames {
+	FILTER_FRAMES_NONE,	/* that of the field's source */
+	FILTER_FRAMES_ANY,	/* that one, and each in the call chain */
+	FILTER_FRAMES_CALLER,	/* the second in the call chain */
+};
+
 struct filter_field {
 	const char *name;
 	const char *aliases[FILTER_MAX_ALIASES];
@@ -114,6 +147,7 @@ struct filter_field {
 	enum filter_source source;
 	uint64_t mask;
 	uint64_t sample_bit;	/* if it needs another than its source's */
+	enum filter_frames frames;
 
 	/* For FILTER_SRC_RAW */
 	uint8_t offset;
@@ -159,8 +193,17 @@ static inline uint64_t filter_field__sample_bit(const struct filter_field *field
 	return field->sample_bit ?: row->live_only ? 0 : row->sample_bit;
 }
 
+/* Is it a location that comes down to ranges of ip or addr, for the kernel stage to test? */
+static inline bool filter_field__has_ranges(const struct filter_field *field)
+{
+	return filter_type__is_location(field->type) && !field->frames &&
+	       field->type != FILTER_TYPE_DATA_TYPE &&
+	       (field->source == FILTER_SRC_IP || field->type == FILTER_TYPE_DATA_SYM);
+}
+
 /* What the language needs to know of an event. */
 struct filter_event {
+	const char *name;		/* NULL while that may yet change */
 	uint64_t sample_type;
 	uint64_t regs_mask;		/* sample_regs_intr */
 	const struct filter_pmu *pmu;	/* NULL if it adds nothing */

@@ -37,6 +37,7 @@ enum filter_op {
 	FILTER_OP_SET,		/* in { ... } */
 	FILTER_OP_RANGE,	/* in a .. b */
 	FILTER_OP_GLOB,		/* ~ */
+	FILTER_OP_UNDER,	/* that cgroup, or any below it */
 };
 
 /* A name, or after '~' a glob. */
@@ -57,6 +58,12 @@ struct filter_value {
 	/* Set by ../names/: the real paths that @file stands for on this machine. */
 	struct filter_pattern *paths;
 	int nr_paths;
+
+	/* For a srcfile or srcline */
+	struct filter_pattern source_file;
+	int first_line, last_line;
+
+	bool warned;		/* of a near miss that only the recording shows */
 };
 
 struct filter_test {
@@ -74,13 +81,20 @@ struct filter_test {
 	bool sorted;		/* a set of plain numbers, in rising order */
 	unsigned int levels;	/* for mem_lvl: the levels that pass, with '!=' taken as '==' */
 
-	/* For a dso, sym or data_sym; set by ../names/. */
+	/* For a location, or a cgroup by its path; set by ../names/. */
 	int slot;			/* its number in the resolver */
 	struct filter_area *areas;	/* what the kernel stage is told: see ../plan/plan.h */
 	int nr_areas;
 
 	bool outcomes[2];	/* the evaluator has found it false, and true */
 };
+
+/* While recording, any other test on a cgroup is one on its id. */
+static inline bool filter_test__needs_cgroup_path(const struct filter_test *test)
+{
+	return test->field->type == FILTER_TYPE_CGROUP &&
+	       (test->op == FILTER_OP_GLOB || test->op == FILTER_OP_UNDER);
+}
 
 enum filter_node_kind {
 	FILTER_NODE_AND,
@@ -94,7 +108,7 @@ struct filter_node {
 	struct filter_node *children;
 	struct filter_node *next;	/* sibling */
 	struct filter_test *test;
-	bool has_strings;		/* a test on a name is at or below this node */
+	bool has_strings;		/* a test at or below it depends on other records */
 };
 
 /* All zeros is a filter that keeps everything. */
@@ -123,6 +137,8 @@ struct filter {
 int filter__parse(struct filter *filter, const char *text,
 		  const struct filter_field * const *fields, struct filter_error *err);
 void filter__release(struct filter *filter);
+/* Blank out the comments in the @text of a file, and a byte order mark. */
+void filter_text__remove_comments(char *text);
 
 /* Where a filter is to be used. */
 struct filter_setting {

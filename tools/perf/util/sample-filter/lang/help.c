@@ -12,10 +12,12 @@ static const char syntax[] =
 	"A filter keeps the samples for which its expression is true.\n"
 	"\n"
 	"Tests:   FIELD (not zero), FIELD == VALUE (also != < <= > >= &),\n"
-	"         FIELD in {A, B}, FIELD in LOW..HIGH, FIELD ~ \"glob*\"\n"
+	"         FIELD in {A, B}, FIELD in LOW..HIGH, FIELD ~ \"glob*\",\n"
+	"         FIELD ~ {\"a*\", \"b*\"}, cgroup under PATH; also 'not in', !~, 'not under'\n"
 	"Logic:   ! not, && and, || or, (...); ',' is an 'and' that binds loosest\n"
 	"Numbers: 0x1f, 1_000, 5k, 2M, 1G; 4KiB for addresses and page sizes;\n"
-	"         ns, us, ms, s for time, and for the period of a clock\n"
+	"         ns, us, ms, s for time and elapsed, and for the period of a clock\n"
+	"File:    --filter @FILE reads the expression from FILE; # starts a comment\n"
 	"Example: --filter 'mem_op == load && weight > 200 && comm ~ \"postgres*\"'\n";
 
 /* Add a word to a list under a field's help, and return the column where it ends. */

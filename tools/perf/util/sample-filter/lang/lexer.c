@@ -25,6 +25,7 @@ static const struct spelling punctuation[] = {
 
 static const struct spelling keywords[] = {
 	TOKEN("and", AND), TOKEN("or", OR), TOKEN("not", NOT), TOKEN("in", IN),
+	OP("under", UNDER),
 };
 
 /* What web pages and word processors substitute for plain characters. */
@@ -197,6 +198,40 @@ int filter_token__next(struct filter_token *token, enum filter_expect expect,
 	token->kind = FILTER_TOK_WORD;
 	span->len = end - start;
 	return span->len ? 0 : bad_character(span->text, start, err);
+}
+
+void filter_token__extend_over_range(struct filter_token *token)
+{
+	const char *start = token->span.text + token->span.start, *at = start + token->span.len;
+
+	if (token->kind != FILTER_TOK_WORD)
+		return;
+	if (starts_with(skip_space(at), ".."))
+		at = skip_space(at) + 2;
+	else if (token->span.len < 2 || !starts_with(at - 2, ".."))
+		return;
+	token->span.len = skip_word(skip_space(at), FILTER_EXPECT_SYNTAX) - start;
+}
+
+/* As in a shell, a '#' inside a word or a string is no comment: Ruby has Class#method. */
+void filter_text__remove_comments(char *text)
+{
+	char quote = '\0';
+
+	if (starts_with(text, "\xef\xbb\xbf"))
+		memset(text, ' ', 3);
+
+	for (char *at = text; *at; at++) {
+		if (quote && is_escape(at, quote))
+			at++;
+		else if (quote)
+			quote = *at == quote ? '\0' : quote;
+		else if (*at == '"' || *at == '\'')
+			quote = *at;
+		else if (*at == '#' && (at == text || filter_is_space(at[-1]) ||
+					strchr(",(){}\"'", at[-1])))
+			memset(at, ' ', strcspn(at, "\n"));
+	}
 }
 
 char *filter_token__text(const struct filter_token *token, struct filter_arena *arena)

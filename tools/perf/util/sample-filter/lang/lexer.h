@@ -40,6 +40,9 @@ enum filter_expect {
 int filter_token__next(struct filter_token *token, enum filter_expect expect,
 		       struct filter_error *err);
 
+/* Make a word such as a.c:10 take in the " .. 20" after it, however that is spaced. */
+void filter_token__extend_over_range(struct filter_token *token);
+
 /* The text of a word, or what is between the quotes; NULL without memory. */
 char *filter_token__text(const struct filter_token *token, struct filter_arena *arena);
 

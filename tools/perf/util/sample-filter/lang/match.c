@@ -68,3 +68,73 @@ bool filter_pattern__match(const struct filter_pattern *pattern, const char *tex
 {
 	return filter_text__match(pattern->text, pattern->glob, text, strlen(text));
 }
+
+bool filter_test__match_text(const struct filter_test *test, const char *text, size_t len)
+{
+	const struct filter_value *value;
+
+	filter_test__for_each_value(test, value) {
+		if (filter_text__match(value->string, value->glob, text, len))
+			return true;
+	}
+	return false;
+}
+
+bool filter_cgroup__is_under(const char *path, const char *top)
+{
+	size_t len = strlen(top);
+
+	return len == 1 || (path && !strncmp(path, top, len) && (!path[len] || path[len] == '/'));
+}
+
+bool filter_test__match_cgroup(const struct filter_test *test, const char *path)
+{
+	const struct filter_value *value;
+
+	if (test->op != FILTER_OP_UNDER)
+		return path && filter_test__match_text(test, path, strlen(path));
+
+	filter_test__for_each_value(test, value) {
+		if (filter_cgroup__is_under(path, value->string))
+			return true;
+	}
+	return false;
+}
+
+/* The length of "cycles" in cycles:Pu, and of "ibs_op//" in ibs_op//u. */
+static size_t without_modifiers(const char *name)
+{
+	size_t len = strlen(name);
+
+	while (len && strchr("ukhpPGHSDIWebRX", name[len - 1]))
+		len--;
+	if (len && name[len - 1] == ':')
+		return len - 1;
+	return len && name[len - 1] == '/' ? len : strlen(name);
+}
+
+/* cpu_core/cycles/u is also cpu_core/cycles/, cpu_core and cycles. */
+bool filter_value__match_event(const struct filter_value *value, const char *name)
+{
+	const char *slash = name ? strchr(name, '/') : NULL;
+
+	if (!name)
+		return false;
+	if (filter_text__match(value->string, value->glob, name, strlen(name)) ||
+	    filter_text__match(value->string, value->glob, name, without_modifiers(name)))
+		return true;
+	return slash && (filter_text__match(value->string, value->glob, name, slash - name) ||
+			 filter_text__match(value->string, value->glob, slash + 1,
+					    strcspn(slash + 1, ",/")));
+}
+
+bool filter_test__match_event(const struct filter_test *test, const char *name)
+{
+	const struct filter_value *value;
+
+	filter_test__for_each_value(test, value) {
+		if (filter_value__match_event(value, name))
+			return true;
+	}
+	return false;
+}

@@ -46,13 +46,16 @@ bool filter_number__starts(const char *text)
 
 static bool takes_time(enum filter_type type)
 {
-	return type == FILTER_TYPE_TIME || type == FILTER_TYPE_PERIOD;
+	return type == FILTER_TYPE_TIME || type == FILTER_TYPE_ELAPSED ||
+	       type == FILTER_TYPE_PERIOD;
 }
 
 static uint64_t unit_factor(const struct unit *unit, enum filter_type type)
 {
 	if (type == FILTER_TYPE_BYTES)
 		return unit->bytes;
+	if (type == FILTER_TYPE_ELAPSED)
+		return unit->time;
 	return takes_time(type) && unit->time ? unit->time : unit->count;
 }
 
@@ -160,6 +163,10 @@ int filter_number__parse(struct filter_test *test, const char *text, struct filt
 		if (!factor)
 			return bad_unit(test, value, rest, err);
 		test->needs_clock |= unit->time && type == FILTER_TYPE_PERIOD;
+	} else if (type == FILTER_TYPE_ELAPSED && (n.whole || n.fraction)) {
+		filter_error__set(err, &value->span, "'%s' needs a unit",
+				  FILTER_QUOTE(&value->span));
+		return filter_error__hint(err, "ns, us, ms or s, as in 'elapsed in 2s..4s'");
 	}
 
 	n.fraction *= factor;

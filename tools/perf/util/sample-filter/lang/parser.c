@@ -6,8 +6,11 @@
  *	or     := and { ("||" | "or") and }
  *	and    := not { ("&&" | "and") not }
  *	not    := ("!" | "not") not | test | "(" filter ")"
- *	test   := field | field op value | field "in" "{" value { "," value } "}"
- *		| field "in" value ".." value
+ *	test   := field | field op value | field ["!" | "not"] member
+ *	member := "in" set | "in" value ".." value | ("~" | "under") (value | set)
+ *	set    := "{" value { "," value } "}"
+ *
+ * A negated test is a NOT node above the plain one.
  */
 #include <errno.h>
 #include <string.h>
@@ -69,6 +72,8 @@ static int parse_value(struct parser *p, struct filter_test *test)
 		return filter_field__hint_values(test->field, p->err);
 	}
 
+	if (test->field->type == FILTER_TYPE_SRCLINE)
+		filter_token__extend_over_range(&p->token);
 	ret = filter_test__add_value(test, &p->token, &p->filter->arena, p->err);
 	return ret ?: advance(p);
 }
@@ -76,38 +81,59 @@ static int parse_value(struct parser *p, struct filter_test *test)
 /* The current token is "in". */
 static int parse_range(struct parser *p, struct filter_test *test)
 {
-	int ret = filter_test__set_op(test, FILTER_OP_RANGE, &p->token.span, p->err);
+	/* FILE:FIRST..LAST is one value. */
+	bool lines = test->field->type == FILTER_TYPE_SRCLINE;
+	int ret = filter_test__set_op(test, lines ? FILTER_OP_SET : FILTER_OP_RANGE, &p->token.span,
+				      p->err);
 
 	if (ret)
 		return ret;
 	ret = parse_value(p, test);
-	if (ret)
+	if (ret || lines)
 		return ret;
 	if (p->token.kind != FILTER_TOK_DOTS)
 		return unexpected(p, "'..'");
 	return parse_value(p, test);
 }
 
-static int parse_in(struct parser *p, struct filter_test *test)
+/* The kind of the next token. If that is to be a value, it must be read again as one. */
+static enum filter_token_kind peek(const struct parser *p)
 {
-	struct filter_token in = p->token;
-	int ret;
+	struct filter_token token = p->token;
+	struct filter_error ignored;
 
-	/* Look ahead for '{'. Anything else is a value, and must be read again as one. */
-	if (advance(p) || p->token.kind != FILTER_TOK_OPEN_SET) {
-		if (p->token.kind == FILTER_TOK_OPEN || p->token.kind == FILTER_TOK_OPEN_INDEX)
-			return unexpected(p, "'{' or a range");
-		p->token = in;
-		return parse_range(p, test);
-	}
+	return filter_token__next(&token, FILTER_EXPECT_SYNTAX, &ignored) ? FILTER_TOK_WORD :
+									    token.kind;
+}
 
-	ret = filter_test__set_op(test, FILTER_OP_SET, &in.span, p->err);
+/* The next token is '{'. */
+static int parse_set(struct parser *p, struct filter_test *test, enum filter_op op)
+{
+	int ret = filter_test__set_op(test, op, &p->token.span, p->err) ?: advance(p);
+
 	if (ret)
 		return ret;
 	do
 		ret = parse_value(p, test);
 	while (!ret && p->token.kind == FILTER_TOK_COMMA);
 	return ret ?: consume(p, FILTER_TOK_CLOSE_SET, "',' or '}'");
+}
+
+static int parse_in(struct parser *p, struct filter_test *test)
+{
+	enum filter_token_kind next = peek(p);
+
+	if (next == FILTER_TOK_OPEN_SET)
+		return parse_set(p, test, FILTER_OP_SET);
+	if (next == FILTER_TOK_OPEN || next == FILTER_TOK_OPEN_INDEX)
+		return advance(p) ?: unexpected(p, "'{' or a range");
+	return parse_range(p, test);
+}
+
+static bool takes_set(const struct filter_token *token)
+{
+	return token->kind == FILTER_TOK_OP &&
+	       (token->op == FILTER_OP_GLOB || token->op == FILTER_OP_UNDER);
 }
 
 /* The "[N]" of raw.u8[N]. */
@@ -148,11 +174,31 @@ static int parse_comparison(struct parser *p, struct filter_test *test)
 
 	if (p->token.kind == FILTER_TOK_IN)
 		return parse_in(p, test);
+	if (takes_set(&p->token) && peek(p) == FILTER_TOK_OPEN_SET)
+		return parse_set(p, test, p->token.op);
 	if (p->token.kind != FILTER_TOK_OP)
 		return filter_test__set_op(test, FILTER_OP_TRUE, &test->span, p->err);
 
 	ret = filter_test__set_op(test, p->token.op, &p->token.span, p->err);
 	return ret ?: parse_value(p, test);
+}
+
+/* Step past the '!' of '!~' or the "not" of "not in", and put a NOT above @node. */
+static int parse_negation(struct parser *p, struct filter_node *node)
+{
+	struct filter_node *plain = filter_arena__alloc(&p->filter->arena, 1, sizeof(*plain));
+	int ret = plain ? advance(p) : filter_error__no_memory(p->err);
+
+	if (ret)
+		return ret;
+	if (p->token.kind != FILTER_TOK_IN && !takes_set(&p->token))
+		return unexpected(p, "'in', '~' or 'under'");
+
+	*plain = *node;
+	node->kind = FILTER_NODE_NOT;
+	node->children = plain;
+	node->test = NULL;
+	return 0;
 }
 
 static int parse_test(struct parser *p, struct filter_node *node)
@@ -181,8 +227,12 @@ static int parse_test(struct parser *p, struct filter_node *node)
 	p->last_test = &test->next;
 	node->kind = FILTER_NODE_TEST;
 	node->test = test;
-	node->has_strings = filter_type__is_string(test->field->type);
+	node->has_strings = filter_type__is_string(test->field->type) ||
+			    test->field->type == FILTER_TYPE_ELAPSED;
 
+	ret = p->token.kind == FILTER_TOK_NOT ? parse_negation(p, node) : 0;
+	if (ret)
+		return ret;
 	ret = parse_comparison(p, test);
 	return ret ?: filter_test__finish(test, p->err);
 }

@@ -6,12 +6,13 @@
 
 /* Page sizes read best in decimal, addresses in hexadecimal. */
 #define MAX_DECIMAL_BYTES	(1 << 30)
+#define MS			1000000
 
 static const char * const operators[] = {
 	[FILTER_OP_TRUE] = "", [FILTER_OP_EQ] = " == ", [FILTER_OP_NE] = " != ",
 	[FILTER_OP_LT] = " < ", [FILTER_OP_LE] = " <= ", [FILTER_OP_GT] = " > ",
-	[FILTER_OP_GE] = " >= ", [FILTER_OP_BITS] = " & ", [FILTER_OP_SET] = " in {",
-	[FILTER_OP_RANGE] = " in ", [FILTER_OP_GLOB] = " ~ ",
+	[FILTER_OP_GE] = " >= ", [FILTER_OP_BITS] = " & ", [FILTER_OP_SET] = " in ",
+	[FILTER_OP_RANGE] = " in ", [FILTER_OP_GLOB] = " ~ ", [FILTER_OP_UNDER] = " under ",
 };
 
 static void print_escaped(const char *text, FILE *out)
@@ -25,6 +26,8 @@ static void print_escaped(const char *text, FILE *out)
 
 static void print_value(const struct filter_test *test, const struct filter_value *value, FILE *out)
 {
+	bool unit = test->needs_clock || test->field->type == FILTER_TYPE_ELAPSED;
+
 	if (value->constant) {
 		fputs(value->constant->name, out);
 	} else if (value->string) {
@@ -33,14 +36,19 @@ static void print_value(const struct filter_test *test, const struct filter_valu
 		fputc('"', out);
 	} else if (test->op == FILTER_OP_BITS ||
 		   (test->field->type == FILTER_TYPE_BYTES && value->number > MAX_DECIMAL_BYTES)) {
-		fprintf(out, "%#" PRIx64 "%s", value->number, test->needs_clock ? " ns" : "");
+		fprintf(out, "%#" PRIx64 "%s", value->number, unit ? " ns" : "");
+	} else if (test->field->type == FILTER_TYPE_ELAPSED && !(value->number % MS)) {
+		fprintf(out, "%" PRIu64 "ms", value->number / MS);
 	} else {
-		fprintf(out, "%" PRIu64 "%s", value->number, test->needs_clock ? "ns" : "");
+		fprintf(out, "%" PRIu64 "%s", value->number, unit ? "ns" : "");
 	}
 }
 
 static void print_test(const struct filter_test *test, FILE *out)
 {
+	bool set = test->op == FILTER_OP_SET ||
+		   (test->op != FILTER_OP_RANGE && test->nr_values > 1);
+
 	fputs(test->field->name, out);
 	if (test->field->argument == FILTER_ARG_REGISTER)
 		fprintf(out, ".%s", test->reg_name);
@@ -48,13 +56,13 @@ static void print_test(const struct filter_test *test, FILE *out)
 		fprintf(out, "[%" PRIu32 "]", test->offset);
 
 	fputs(operators[test->op], out);
+	fputs(set ? "{" : "", out);
 	for (int i = 0; i < test->nr_values; i++) {
 		if (i)
 			fputs(test->op == FILTER_OP_RANGE ? ".." : ", ", out);
 		print_value(test, &test->values[i], out);
 	}
-	if (test->op == FILTER_OP_SET)
-		fputc('}', out);
+	fputs(set ? "}" : "", out);
 }
 
 /* Lists inside lists get brackets even where they need none, to show how they were read. */

@@ -81,7 +81,9 @@
 	LOOKUP(DATA_OFFSET, 28, PERF_SAMPLE_ADDR, LOCK, 8, .made_from = FILTER_SRC(DATA_FILE))	\
 	/* filter_file_stamp() of the executable and of the file at ip, or 0 */			\
 	LOOKUP(EXE_STAMP, 29, PERF_SAMPLE_TID, COPY, 8, .made_from = FILTER_SRC(EXE_FILE))	\
-	LOOKUP(CODE_STAMP, 30, PERF_SAMPLE_IP, LOCK, 8, .made_from = FILTER_SRC(CODE_FILE))
+	LOOKUP(CODE_STAMP, 30, PERF_SAMPLE_IP, LOCK, 8, .made_from = FILTER_SRC(CODE_FILE))	\
+	/* At offset 8N, the id of the task's cgroup v2 or its ancestor at level N; or 0 */	\
+	LOOKUP(ANCESTOR, 31, PERF_SAMPLE_CGROUP, CALL, 0)
 
 /* For the kinds of row that an expansion of the table has no use for. */
 #define FILTER_SKIP_ROW(...)

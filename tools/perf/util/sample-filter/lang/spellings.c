@@ -227,6 +227,13 @@ static void drop_all_arguments(struct speller *s, char *buffer)
 	cut_to(s, len + s->len - at);
 }
 
+#define PYTHON	"py::"
+
+bool filter_name__is_python(const char *name, size_t len)
+{
+	return len > strlen(PYTHON) && !memcmp(name, PYTHON, strlen(PYTHON));
+}
+
 bool filter_name__spell(const char *name, size_t len, enum filter_name_form form,
 			filter_spelling_fn fn, void *priv)
 {
@@ -244,6 +251,12 @@ bool filter_name__spell(const char *name, size_t len, enum filter_name_form form
 	/* The stub that calls a function is not that function. */
 	if (!len || ends_with(name, len, "@plt"))
 		return true;
+	if (form == FILTER_NAME_PLAIN && filter_name__is_python(name, len)) {
+		const char *colon = memchr(name + strlen(PYTHON), ':', len - strlen(PYTHON));
+
+		cut_to(&s, colon ? (size_t)(colon - name) : len);
+		return true;
+	}
 	if (version)
 		cut_to(&s, version - name);
 	while (cut_to(&s, without_clone(&s)))

@@ -5,7 +5,7 @@
  *	void ns::list<int>::add[abi:cxx11]<char>(char) const [clone .cold]
  *
  * they include ns::list<int>::add<char>, ns::list<int>::add and ns::list::add. For
- * parse.isra.0 and parse@@V2 they include parse.
+ * parse.isra.0 and parse@@V2 they include parse, and for py::main:/a/b.py, py::main.
  */
 #ifndef __PERF_FILTER_SPELLINGS_H
 #define __PERF_FILTER_SPELLINGS_H
@@ -38,6 +38,9 @@ typedef void (*filter_spelling_fn)(void *priv, const char *text, size_t len,
 /* Give @fn each spelling of the @len bytes at @name. Returns false without memory. */
 bool filter_name__spell(const char *name, size_t len, enum filter_name_form form,
 			filter_spelling_fn fn, void *priv);
+
+/* Is it how Python's perf trampoline names a function? */
+bool filter_name__is_python(const char *name, size_t len);
 
 /*
  * Is @name one of the functions among which the indirect function @ifunc chooses? Only

@@ -7,6 +7,7 @@
 #include "glob.h"
 #include "match.h"
 #include "numbers.h"
+#include "source-code.h"
 #include "typecheck.h"
 
 /* No sample is longer, as its size has 16 bits. */
@@ -94,6 +95,10 @@ int filter_field__hint_values(const struct filter_field *field, struct filter_er
 	const struct filter_constant *constant = field->constants;
 
 	filter_error__hint(err, "'%s' takes ", field->name);
+	if (field->type == FILTER_TYPE_SRCLINE)
+		return filter_error__hint(err, "FILE:LINE or FILE:FIRST..LAST");
+	if (field->type == FILTER_TYPE_ELAPSED)
+		return filter_error__hint(err, "a time, such as 1.5s or 200ms");
 	if (filter_type__is_string(field->type))
 		return filter_error__hint(err, "a name; quote one that has spaces or punctuation");
 	if (field->type == FILTER_TYPE_USER || field->type == FILTER_TYPE_GROUP)
@@ -110,13 +115,13 @@ int filter_test__set_op(struct filter_test *test, enum filter_op op,
 			const struct filter_span *span, struct filter_error *err)
 {
 	enum filter_type type = test->field->type;
-	bool globs = filter_type__is_string(type) && type != FILTER_TYPE_CGROUP;
+	bool globs = filter_type__is_string(type), tree = type == FILTER_TYPE_CGROUP;
 	bool ordered = !filter_type__is_string(type) && type != FILTER_TYPE_MODE;
 	const char *name = test->field->name;
 
 	test->op = op;
 	if (op == FILTER_OP_EQ || op == FILTER_OP_NE || op == FILTER_OP_SET ||
-	    (op == FILTER_OP_GLOB ? globs : ordered))
+	    (op == FILTER_OP_GLOB ? globs : op == FILTER_OP_UNDER ? tree : ordered))
 		return 0;
 
 	if (op == FILTER_OP_TRUE)
@@ -126,8 +131,11 @@ int filter_test__set_op(struct filter_test *test, enum filter_op op,
 	else
 		filter_error__set(err, span, "'%s' does not work on '%s'",
 				  FILTER_QUOTE(span), name);
-	return filter_error__hint(err, "use ==, !=%s or in {...}",
-				  ordered ? ", <, <=, >, >=, &" : globs ? ", ~" : "");
+	if (op == FILTER_OP_UNDER && type == FILTER_TYPE_SYM)
+		return filter_error__hint(err, "for the samples under a function, write 'stack == NAME'");
+	return filter_error__hint(err, "use ==, !=%s%s or in {...}",
+				  ordered ? ", <, <=, >, >=, &" : globs ? ", ~" : "",
+				  tree ? ", under" : "");
 }
 
 /* The kernel cuts a thread's name short, so a longer one means what is left of it. */
@@ -186,6 +194,37 @@ static void split_symbol(const struct filter_test *test, struct filter_value *va
 	value->symbol = make_pattern(test, colon + 1, arena);
 }
 
+static int set_source_file(const struct filter_test *test, struct filter_value *value,
+			   struct filter_arena *arena, struct filter_error *err)
+{
+	char *file = filter_arena__strndup(arena, value->string, strlen(value->string));
+	bool has_lines;
+
+	if (!file)
+		return filter_error__no_memory(err);
+	has_lines = filter_source__cut_lines(file, &value->first_line, &value->last_line);
+
+	if (!has_lines && test->field->type == FILTER_TYPE_SRCLINE) {
+		filter_error__set(err, &value->span, "'%.64s' names no line", value->string);
+		filter_field__hint_values(test->field, err);
+		return filter_error__hint(err, "; for a whole file, use 'srcfile'");
+	}
+	if (has_lines && test->field->type == FILTER_TYPE_SRCFILE) {
+		filter_error__set(err, &value->span, "'srcfile' takes no line");
+		return filter_error__hint(err, "use 'srcline'");
+	}
+	if (value->first_line > value->last_line) {
+		filter_error__set(err, &value->span, "the range is empty");
+		return filter_error__hint(err, "put the lower end first");
+	}
+
+	filter_source__normalise(file);
+	if (!*file)
+		return filter_error__set(err, &value->span, "the name is empty");
+	value->source_file = make_pattern(test, file, arena);
+	return 0;
+}
+
 static int set_string(const struct filter_test *test, struct filter_value *value, char *text,
 		      struct filter_arena *arena, struct filter_error *err)
 {
@@ -194,12 +233,14 @@ static int set_string(const struct filter_test *test, struct filter_value *value
 	value->string = text;
 	if (type == FILTER_TYPE_COMM)
 		cut_comm(test, text);
-	if (type == FILTER_TYPE_SYM || type == FILTER_TYPE_DATA_SYM)
+	if (filter_type__is_symbol(type))
 		split_symbol(test, value, arena);
 	if (!*(value->symbol.text ?: text) && type != FILTER_TYPE_COMM)
 		return filter_error__set(err, &value->span, "the name is empty");
 	if (type == FILTER_TYPE_CGROUP)
 		value->string = normalise_cgroup(text, arena);
+	if (filter_type__is_source_code(type) && set_source_file(test, value, arena, err))
+		return arena->failed ? -ENOMEM : -EINVAL;
 
 	value->glob = make_pattern(test, value->string, arena).glob;
 	if (type == FILTER_TYPE_DSO)

@@ -7,9 +7,12 @@
 
 #include "scope.h"
 #include "util/cgroup.h"
+#include "util/debug.h"
 #include "util/dso.h"
 #include "util/machine.h"
 #include "util/map.h"
+#include "util/sample-filter/lang/near-misses.h"
+#include "util/sample-filter/lang/spellings.h"
 
 /* One value of a test, while it is looked up. */
 struct lookup {
@@ -19,6 +22,7 @@ struct lookup {
 	const char *last_file;		/* the FILE of the last value, already searched for */
 	struct nearest_name *nearest;	/* it was not found: look for a name like it */
 	int nr_files;			/* that its FILE names, or all */
+	int nr_without_debug_info;	/* among those */
 	struct filter_error *err;
 };
 
@@ -61,8 +65,10 @@ static int resolve_cgroup(const struct lookup *l)
 	if (mounted && l->value->number != -1ULL)
 		return 0;
 	no_such(l, "cgroup", l->value->string);
-	return filter_error__hint(l->err, "%s", mounted ? "give it as /proc/PID/cgroup does" :
-				  "no cgroup file system is mounted");
+	if (!mounted)
+		return filter_error__hint(l->err, "no cgroup file system is mounted");
+	return filter_error__hint(l->err,
+				  "give it as /proc/PID/cgroup does; for one that comes later, use a glob after '~'");
 }
 
 /* Look in one file. FILE:SYMBOL counts only if @names are FILE's, but all of it counts anywhere. */
@@ -73,6 +79,7 @@ static bool has_symbol(struct lookup *l, const struct symbol_matches *matches, s
 	bool named = !value->file.text || filter_value__names_file(value, names);
 
 	l->nr_files += named;
+	l->nr_without_debug_info += named && matches->no_debug_info;
 	if (l->nearest && named && dso)
 		nearest_name__consider_symbols(l->nearest, dso, l->test->field->type);
 
@@ -112,6 +119,7 @@ static bool is_in_files(struct lookup *l)
 	struct elf_file *file;
 
 	l->nr_files = 0;
+	l->nr_without_debug_info = 0;
 	name_scope__for_each_file(scope, file) {
 		matches = name_resolver__search(scope->resolver, file);
 		if (has_symbol(l, matches, file->map ? map__dso(file->map) : NULL, &file->names))
@@ -127,12 +135,55 @@ static bool is_in_files(struct lookup *l)
 	return false;
 }
 
+static void hint_debug_info(const struct lookup *l)
+{
+	const struct elf_file *file;
+
+	filter_error__hint(l->err, "%d of the %d files found have no debug info",
+			   l->nr_without_debug_info, l->nr_files);
+	name_scope__for_each_file(l->scope, file) {
+		if (file->matches.no_debug_info && file->executable) {
+			filter_error__hint(l->err, ", such as %.96s: build it with -g",
+					   file->names.path);
+			break;
+		}
+	}
+}
+
+static int refuse_source(struct lookup *l)
+{
+	const struct wanted_in_debug_info *wanted;
+
+	wanted = wanted_symbols__in_debug_info(&l->scope->resolver->wanted, l->value);
+	if (wanted && wanted->has_file) {
+		filter_error__set(l->err, &l->value->span, "no code comes from '%.160s'",
+				  l->value->string);
+		if (wanted->nearest_line)
+			filter_error__hint(l->err, "the nearest line that has some is %d",
+					   wanted->nearest_line);
+		return -EINVAL;
+	}
+
+	no_such(l, "source file", l->value->source_file.text);
+	if (wanted && *wanted->nearest.name)
+		filter_error__hint(l->err, "did you mean '%s'?", wanted->nearest.name);
+	else
+		hint_debug_info(l);
+	return filter_error__hint(l->err,
+				  "%s if it comes later, by dlopen or a child, write it after '~'",
+				  wanted && *wanted->nearest.name ? "" : ";");
+}
+
 static int refuse_symbol(struct lookup *l)
 {
 	const struct filter_value *value = l->value;
 	struct nearest_name nearest = { .word = value->symbol.text ?: value->string };
+	const struct wanted_in_debug_info *inlined;
 	int nr_files;
 
+	inlined = wanted_symbols__in_debug_info(&l->scope->resolver->wanted, value);
+	if (inlined)
+		nearest = inlined->nearest;
 	l->nearest = &nearest;
 	is_in_files(l);
 	nr_files = l->nr_files;
@@ -146,9 +197,11 @@ static int refuse_symbol(struct lookup *l)
 		if (strchr(value->string, ' '))
 			nearest.word = value->string;
 	} else {
-		no_such(l, "symbol", nearest.word);
+		no_such(l, inlined ? "function" : "symbol", nearest.word);
 		if (*nearest.name)
 			filter_error__hint(l->err, "did you mean '%s'?", nearest.name);
+		else if (inlined)
+			hint_debug_info(l);
 		else if (value->file.text)
 			filter_error__hint(l->err, "is the file stripped?");
 		else
@@ -185,10 +238,16 @@ static void find_files(struct lookup *l)
 
 static int check_symbol(struct lookup *l)
 {
-	if (l->value->glob || filter_value__is_anywhere(l->value) || is_in_files(l) ||
-	    is_in_kernel(l))
+	const struct filter_value *value = l->value;
+
+	/* Python makes its names only as it runs. */
+	if (value->glob || filter_value__is_anywhere(value) ||
+	    filter_name__is_python(value->string, strlen(value->string)))
 		return 0;
-	return refuse_symbol(l);
+	if (is_in_files(l) || is_in_kernel(l))
+		return 0;
+	return filter_type__is_source_code(l->test->field->type) ? refuse_source(l) :
+								   refuse_symbol(l);
 }
 
 /* A base name may well be that of a file which is yet to come. */
@@ -212,28 +271,45 @@ static int check_value(struct lookup *l)
 {
 	enum filter_type type = l->test->field->type;
 
-	if (!l->value->string || type == FILTER_TYPE_COMM)
+	/* Any file may hold data, and a type shows only once code is disassembled. */
+	if (!l->value->string || type == FILTER_TYPE_COMM || type == FILTER_TYPE_EVENT ||
+	    type == FILTER_TYPE_DATA_TYPE ||
+	    (type == FILTER_TYPE_DSO && l->test->field->source == FILTER_SRC_ADDR))
 		return 0;
 	if (type == FILTER_TYPE_USER)
 		return resolve_user(l);
 	if (type == FILTER_TYPE_GROUP)
 		return resolve_group(l);
 	if (type == FILTER_TYPE_CGROUP)
-		return resolve_cgroup(l);
+		return l->value->glob ? 0 : resolve_cgroup(l);
 
 	find_files(l);
 	return type == FILTER_TYPE_DSO ? check_dso(l) : check_symbol(l);
 }
 
+static void warn_of_children(struct known_cgroups *cgroups, struct filter *filter)
+{
+	struct cgroup *cgroup, *next;
+
+	known_cgroups__read(cgroups);
+	known_cgroups__for_each(cgroups, cgroup, next)
+		filter__warn_of_child(filter, cgroup->name, stderr);
+}
+
 int name_scope__check(struct name_scope *scope, struct filter *filter, struct filter_error *err)
 {
 	struct lookup l = { .scope = scope, .last_file = "", .err = err };
+	bool has_cgroups = false;
 
 	filter__for_each_test(filter, l.test) {
 		filter_test__for_each_value(l.test, l.value) {
 			if (check_value(&l) && !name_resolver__failed(scope->resolver))
 				return -EINVAL;
 		}
+		if (l.test->field->type == FILTER_TYPE_CGROUP)
+			has_cgroups = true;
 	}
+	if (has_cgroups && verbose >= 0)
+		warn_of_children(&scope->resolver->cgroups, filter);
 	return name_resolver__failed(scope->resolver) ? filter_error__no_memory(err) : 0;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the kernel stage is told of a dso, sym or data_sym test: see struct filter_area. */
+/* What the kernel stage is told of a test on a location: see struct filter_area. */
 #include "scope.h"
 #include "util/machine.h"
 #include "util/map.h"
@@ -106,7 +106,7 @@ static void index_symbols(struct indexer *x, struct elf_file *file)
 		add_executable(x, file, &where[false]);
 		where[false].nr = 0;
 	}
-	if (x->test->field->type == FILTER_TYPE_SYM)
+	if (x->test->field->source == FILTER_SRC_IP)
 		add_area(x, (struct filter_area) {
 			FILTER_AREA_MAPPED, file->stamp, { where[false], where[true] }
 		});
@@ -168,7 +168,9 @@ void name_scope__index(struct name_scope *scope, struct filter *filter)
 	filter__for_each_test(filter, test) {
 		struct indexer x = { .scope = scope, .arena = &filter->arena, .test = test };
 
-		if (!filter_type__is_location(test->field->type))
+		if (filter_test__needs_cgroup_path(test))
+			known_cgroups__index(&scope->resolver->cgroups, test, &filter->arena);
+		if (!filter_field__has_ranges(test->field))
 			continue;
 
 		name_scope__for_each_file(scope, file) {

@@ -5,6 +5,7 @@
 #include <linux/err.h>
 #include <linux/string.h>
 
+#include "debug-info.h"
 #include "resolver.h"
 #include "util/debug.h"
 #include "util/dso.h"
@@ -12,10 +13,7 @@
 #include "util/machine.h"
 #include "util/map.h"
 #include "util/maps.h"
-#include "util/sample.h"
-#include "util/sample-filter/lang/bss.h"
 #include "util/symbol.h"
-#include "util/thread.h"
 
 struct file_verdict {
 	struct filter_ranges ranges;
@@ -56,6 +54,9 @@ void name_resolver__exit(struct name_resolver *r)
 	hashmap__free(r->by_dso);
 	wanted_symbols__exit(&r->wanted);
 	mapped_files__exit(&r->mapped);
+	known_cgroups__exit(&r->cgroups);
+	data_types__exit(&r->types);
+	call_frames__exit(&r->frames);
 	filter_arena__release(&r->arena);
 }
 
@@ -70,7 +71,10 @@ void name_resolver__add(struct name_resolver *r, struct filter *filter)
 		test->slot = r->nr_slots++;
 		filter_test__for_each_value(test, value)
 			filter_value__find_paths(value, &r->arena);
-		if (test->field->type == FILTER_TYPE_DSO)
+		if (test->field->type == FILTER_TYPE_DATA_TYPE)
+			data_types__prepare();
+		if (test->field->type == FILTER_TYPE_DSO ||
+		    test->field->type == FILTER_TYPE_DATA_TYPE)
 			continue;
 
 		wanted_symbols__add(&r->wanted, test, &r->arena);
@@ -98,7 +102,9 @@ static void warn_of_ambiguous(const struct symbol_matches *matches, const struct
 	}
 }
 
-static struct symbol_matches search(struct name_resolver *r, struct dso *dso, const char *path)
+/* @map is one of @dso, or NULL for a JIT's code. */
+static struct symbol_matches search(struct name_resolver *r, struct dso *dso, struct map *map,
+				    const char *path)
 {
 	struct symbol_matches matches = wanted_symbols__find(&r->wanted, dso, &r->arena);
 
@@ -110,6 +116,8 @@ static struct symbol_matches search(struct name_resolver *r, struct dso *dso, co
 			pr_warning("Warning: --filter: '%s' is an indirect function, and %s does not name its variants, so their samples do not match. Install that file's debug symbols.\n",
 				   wanted->text, path);
 	}
+	if (map)
+		debug_info__search(&r->wanted, map, &matches, &r->arena);
 	return matches;
 }
 
@@ -118,7 +126,7 @@ const struct symbol_matches *name_resolver__search(struct name_resolver *r, stru
 	struct dso *dso = file->matched ? NULL : elf_file__load(file);
 
 	if (dso) {
-		file->matches = search(r, dso, file->names.path);
+		file->matches = search(r, dso, file->map, file->names.path);
 		warn_of_ambiguous(&file->matches, file, file->names.path);
 	}
 	r->arena.failed |= !file->map;
@@ -151,7 +159,8 @@ static struct known_file *add_file(struct name_resolver *r, struct dso *named, s
 	return file;
 }
 
-static struct known_file *get_file(struct name_resolver *r, struct dso *named, struct dso *mapped)
+struct known_file *name_resolver__file(struct name_resolver *r, struct dso *named,
+				       struct dso *mapped)
 {
 	struct known_file key, *file;
 
@@ -237,7 +246,8 @@ static void read_symbols(struct name_resolver *r, struct known_file *file, struc
 	} else if (file->symbols) {
 		struct elf_file own;
 
-		file->matches = search(r, file->symbols, file->names.path);
+		file->matches = search(r, file->symbols, file->jit_pid ? NULL : map,
+				       file->names.path);
 		if (file->matches.nr)
 			warn_of_ambiguous(&file->matches, headers_of(r, file, &own),
 					  file->names.path);
@@ -354,7 +364,7 @@ struct known_file *name_resolver__in_kernel(struct name_resolver *r, struct mach
 
 	if (machine__is_host(machine) && !__map__is_bpf_prog(*map))
 		part = find_kernel_part(r, address);
-	file = get_file(r, part ? part->dso : map__dso(*map), map__dso(*map));
+	file = name_resolver__file(r, part ? part->dso : map__dso(*map), map__dso(*map));
 
 	/* perf prints one or the other, by where it has found the symbols. */
 	if (file && part && part->core && !file->has_soname) {
@@ -363,58 +373,4 @@ struct known_file *name_resolver__in_kernel(struct name_resolver *r, struct mach
 		file->has_soname = true;
 	}
 	return file;
-}
-
-static bool map__has_file(struct map *map)
-{
-	const char *name = dso__long_name(map__dso(map));
-
-	return !is_anon_memory(name) && !is_no_dso_memory(name);
-}
-
-/* perf has no limit on look-ups, and its anonymous maps may be in several pieces. */
-static struct map *extend_to_bss(struct maps *maps, struct map *map, u64 address)
-{
-	const struct filter_bss_reach anywhere = { 0, FILTER_BSS_NO_END };
-
-	while (map) {
-		u64 at = filter_bss__below(address, map__start(map), map__has_file(map), anywhere);
-
-		if (!at)
-			break;
-		map__put(map);
-		map = maps__find(maps, at);
-	}
-	return map;
-}
-
-bool name_resolver__holds(struct name_resolver *r, const struct filter_test *test,
-			  struct thread *thread, const struct perf_sample *sample)
-{
-	struct machine *machine = maps__machine(thread__maps(thread));
-	bool data = test->field->type == FILTER_TYPE_DATA_SYM, holds;
-	u64 address = data ? sample->addr : sample->ip;
-	u8 mode = data ? machine__addr_cpumode(machine, sample->cpumode, address) : sample->cpumode;
-	struct known_file *file = NULL;
-	struct map *map = NULL;
-
-	if (mode == PERF_RECORD_MISC_USER || (mode == PERF_RECORD_MISC_GUEST_USER && perf_guest)) {
-		map = maps__find(thread__maps(thread), address);
-		if (data)
-			map = extend_to_bss(thread__maps(thread), map, address);
-		if (map)
-			file = get_file(r, map__dso(map), map__dso(map));
-	} else if (mode == PERF_RECORD_MISC_KERNEL ||
-		   (mode == PERF_RECORD_MISC_GUEST_KERNEL && perf_guest)) {
-		file = name_resolver__in_kernel(r, machine, test, address, &map);
-	}
-
-	if (file)
-		file->machine = machine;
-	/* A JIT names no variables, so there is no need to wait for its map. */
-	holds = file && !(data && file->jit_pid) &&
-		filter_ranges__has(name_resolver__ranges(r, file, map, test),
-				   map__map_ip(map, address));
-	map__put(map);
-	return holds;
 }

@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What the names in dso, sym and data_sym tests mean. For each file and test, the resolver
- * works out the offsets at which the test holds. The evaluator looks a sample's address
- * up in those, and index.c hands the same ones to the kernel stage.
+ * What the names in tests on locations mean. For each file and test, the resolver works
+ * out the offsets at which the test holds. addresses.c looks a sample's addresses up in
+ * those, and index.c hands the same ones to the kernel stage.
  */
 #ifndef __PERF_SAMPLE_FILTER_RESOLVER_H
 #define __PERF_SAMPLE_FILTER_RESOLVER_H
 
+#include "cgroups.h"
+#include "data-types.h"
+#include "frames.h"
 #include "mapped-files.h"
 
 struct machine;
@@ -51,7 +54,17 @@ struct name_resolver {
 	struct kernel_part *kernel_parts;
 	int nr_kernel_parts;
 	bool warned_of_ifunc;
+	struct known_cgroups cgroups;
+	struct data_types types;
+	struct call_frames frames;
 	struct filter_arena arena;
+};
+
+/* A sample whose names are being looked up. Set the first two members, and zero the rest. */
+struct named_sample {
+	struct perf_sample *sample;
+	struct thread *thread;
+	const struct ip_callchain *frames;	/* once a test has needed them */
 };
 
 void name_resolver__init(struct name_resolver *resolver);
@@ -61,15 +74,18 @@ void name_resolver__add(struct name_resolver *resolver, struct filter *filter);
 /* Has it run out of memory, so that an answer may have been wrong? */
 bool name_resolver__failed(const struct name_resolver *resolver);
 
-/* Does @test hold for this sample of @thread, with '!=' taken as '=='? */
+/* addresses.c: does @test hold for the sample, with '!=' taken as '=='? */
 bool name_resolver__holds(struct name_resolver *resolver, const struct filter_test *test,
-			  struct thread *thread, const struct perf_sample *sample);
+			  struct named_sample *named);
 /* The maps of JITs that have grown are read again when they are next needed. */
 void name_resolver__forget_jit(struct name_resolver *resolver);
 
 /* The symbols in @file that any test names, whatever FILE it gives. */
 const struct symbol_matches *name_resolver__search(struct name_resolver *resolver,
 						   struct elf_file *file);
+/* The file that samples know as @named, and whose symbols are @mapped's. Or NULL. */
+struct known_file *name_resolver__file(struct name_resolver *resolver, struct dso *named,
+				       struct dso *mapped);
 /* Note the parts of @machine's kernel, unless those of some machine are known. */
 void name_resolver__see_kernel(struct name_resolver *resolver, struct machine *machine);
 /*

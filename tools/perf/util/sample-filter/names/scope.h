@@ -33,8 +33,11 @@ struct name_scope {
 
 /* check.c: refuse a name that does not exist, and give users, groups and cgroups their numbers. */
 int name_scope__check(struct name_scope *scope, struct filter *filter, struct filter_error *err);
-/* index.c: then give each dso, sym and data_sym test its areas. */
+/* index.c: then give their areas to the tests that the kernel may decide in part. */
 void name_scope__index(struct name_scope *scope, struct filter *filter);
+/* index-cgroups.c: that, for a test on the path of a cgroup. */
+void known_cgroups__index(struct known_cgroups *cgroups, struct filter_test *test,
+			  struct filter_arena *arena);
 
 /* file-search.c: add the files of the workload or the target, the first time. */
 void name_scope__find_files(struct name_scope *scope);

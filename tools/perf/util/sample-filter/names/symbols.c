@@ -17,7 +17,7 @@ struct search {
 	const struct wanted_symbols *wanted;
 	struct filter_arena *arena;
 	struct symbol_matches matches;
-	const struct symbol *sym;	/* whose range a match gets */
+	const struct symbol *sym;	/* whose range a match gets; NULL for an inlined function */
 	int first;			/* of its matches */
 };
 
@@ -65,6 +65,19 @@ bool filter_value__is_anywhere(const struct filter_value *value)
 	return value->symbol.text && !strcmp(value->file.text, "*");
 }
 
+static void want_in_debug_info(struct wanted_in_debug_info **list, struct wanted_name name,
+			       const char *word, struct filter_arena *arena)
+{
+	struct wanted_in_debug_info *wanted = filter_arena__alloc(arena, 1, sizeof(*wanted));
+
+	if (!wanted)
+		return;
+	*wanted = (struct wanted_in_debug_info) {
+		.next = *list, .name = name, .nearest.word = word,
+	};
+	*list = wanted;
+}
+
 void wanted_symbols__add(struct wanted_symbols *wanted, const struct filter_test *test,
 			 struct filter_arena *arena)
 {
@@ -74,6 +87,16 @@ void wanted_symbols__add(struct wanted_symbols *wanted, const struct filter_test
 		struct wanted_name name = {
 			.text = value->string, .glob = value->glob, .test = test, .value = value,
 		};
+
+		if (filter_type__is_source_code(test->field->type)) {
+			const char *file = value->source_file.text, *slash = strrchr(file, '/');
+
+			want_in_debug_info(&wanted->sources, name, slash ? slash + 1 : file, arena);
+			continue;
+		}
+		if (test->field->type == FILTER_TYPE_INLINE)
+			want_in_debug_info(&wanted->inlines, name, value->symbol.text ?: name.text,
+					   arena);
 
 		want(wanted, name, arena);
 		if (!value->symbol.text)
@@ -85,6 +108,18 @@ void wanted_symbols__add(struct wanted_symbols *wanted, const struct filter_test
 	}
 }
 
+const struct wanted_in_debug_info *
+wanted_symbols__in_debug_info(const struct wanted_symbols *wanted,
+			      const struct filter_value *value)
+{
+	const struct wanted_in_debug_info *at = value->source_file.text ? wanted->sources :
+									  wanted->inlines;
+
+	while (at && at->name.value != value)
+		at = at->next;
+	return at;
+}
+
 void wanted_symbols__exit(struct wanted_symbols *wanted)
 {
 	hashmap__free(wanted->exact);
@@ -92,7 +127,9 @@ void wanted_symbols__exit(struct wanted_symbols *wanted)
 
 static bool can_match(enum filter_type type, const struct symbol *sym)
 {
-	return type == FILTER_TYPE_SYM || symbol__type(sym) == STT_OBJECT;
+	if (!sym)
+		return type == FILTER_TYPE_INLINE;
+	return type != FILTER_TYPE_DATA_SYM || symbol__type(sym) == STT_OBJECT;
 }
 
 static bool is_mangled(const char *name)
@@ -124,10 +161,22 @@ static bool spell_symbol(const struct symbol *sym, filter_spelling_fn fn, void *
 	return ok;
 }
 
+void symbol_matches__add(struct symbol_matches *matches, const struct wanted_name *wanted,
+			 struct filter_range range, struct filter_arena *arena)
+{
+	struct symbol_match *at = filter_arena__extend(arena, matches->at, matches->nr,
+						       sizeof(*at));
+
+	if (!at)
+		return;
+	matches->at = at;
+	at[matches->nr++] = (struct symbol_match) { .wanted = wanted, .range = range };
+}
+
 static void add_match(struct search *s, const struct wanted_name *wanted)
 {
 	const struct symbol *sym = s->sym;
-	struct symbol_match *at;
+	struct filter_range range = {};
 
 	if (!can_match(wanted->test->field->type, sym))
 		return;
@@ -136,14 +185,11 @@ static void add_match(struct search *s, const struct wanted_name *wanted)
 			return;
 	}
 
-	at = filter_arena__extend(s->arena, s->matches.at, s->matches.nr, sizeof(*at));
-	if (!at)
-		return;
-	s->matches.at = at;
-	at[s->matches.nr++] = (struct symbol_match) {
-		.wanted = wanted,
-		.range = { sym->start, sym->end > sym->start ? sym->end - 1 : sym->start },
-	};
+	if (sym) {
+		range.low = sym->start;
+		range.high = sym->end > sym->start ? sym->end - 1 : sym->start;
+	}
+	symbol_matches__add(&s->matches, wanted, range, s->arena);
 }
 
 static void try_spelling(void *priv, const char *text, size_t len, enum filter_spelling_kind kind)
@@ -212,6 +258,9 @@ struct symbol_matches wanted_symbols__find(const struct wanted_symbols *wanted, 
 	struct rb_node *node;
 	struct symbol *sym;
 
+	if (!wanted->exact && !wanted->globs)
+		return s.matches;
+
 	dso__for_each_symbol(dso, sym, node) {
 		match_symbol(&s, sym, sym);
 		if (s.matches.nr > s.first &&
@@ -219,6 +268,18 @@ struct symbol_matches wanted_symbols__find(const struct wanted_symbols *wanted, 
 			match_variants(&s, dso, sym);
 	}
 	arena->failed |= symbol_aliases__incomplete();
+	return s.matches;
+}
+
+struct symbol_matches wanted_symbols__find_inline(const struct wanted_symbols *wanted,
+						  const char *name, const char *demangled,
+						  struct filter_arena *arena)
+{
+	struct search s = { .wanted = wanted, .arena = arena };
+
+	if (!spell_name(name, demangled, try_spelling, &s) ||
+	    (demangled && !spell_name(demangled, /*has_mangled=*/true, try_spelling, &s)))
+		arena->failed = true;
 	return s.matches;
 }
 

@@ -9,6 +9,13 @@
 struct dso;
 struct hashmap;
 
+/* The name that is nearest to a misspelt one. Set @word and zero the rest. */
+struct nearest_name {
+	const char *word;
+	char name[128];		/* "" while nothing is near enough */
+	int distance;
+};
+
 /* One reading of a value: all of it as a symbol's name, or as FILE:SYMBOL. */
 struct wanted_name {
 	const char *text;
@@ -20,10 +27,20 @@ struct wanted_name {
 	struct wanted_name *next_glob;
 };
 
+/* A value that is looked for in debug info too, and what has come closest to it there. */
+struct wanted_in_debug_info {
+	struct wanted_in_debug_info *next;
+	struct wanted_name name;
+	struct nearest_name nearest;	/* a function, or the base name of a source file */
+	bool has_file;			/* its source file has been seen */
+	int nearest_line;		/* there, of those that have code; or 0 */
+};
+
 /* Empty when zeroed. One pass over a file's symbols serves thousands of names. */
 struct wanted_symbols {
 	struct hashmap *exact;
 	struct wanted_name *globs;
+	struct wanted_in_debug_info *inlines, *sources;
 };
 
 struct symbol_match {
@@ -35,6 +52,7 @@ struct symbol_match {
 struct symbol_matches {
 	struct symbol_match *at;
 	int nr;
+	bool no_debug_info;		/* it was wanted */
 };
 
 /* Without memory these leave too little, and arena->failed says so. */
@@ -42,17 +60,21 @@ void wanted_symbols__add(struct wanted_symbols *wanted, const struct filter_test
 			 struct filter_arena *arena);
 struct symbol_matches wanted_symbols__find(const struct wanted_symbols *wanted, struct dso *dso,
 					   struct filter_arena *arena);
+/* The values of 'inline' that name a function, as matches without a range. */
+struct symbol_matches wanted_symbols__find_inline(const struct wanted_symbols *wanted,
+						  const char *name, const char *demangled,
+						  struct filter_arena *arena);
+void symbol_matches__add(struct symbol_matches *matches, const struct wanted_name *wanted,
+			 struct filter_range range, struct filter_arena *arena);
 void wanted_symbols__exit(struct wanted_symbols *wanted);
+
+/* NULL if @value is not looked for there. */
+const struct wanted_in_debug_info *
+wanted_symbols__in_debug_info(const struct wanted_symbols *wanted,
+			      const struct filter_value *value);
 
 /* Is @value written "*:NAME", for a symbol in any file, even one that is yet to come? */
 bool filter_value__is_anywhere(const struct filter_value *value);
-
-/* The name that is nearest to a misspelt one. Set @word and zero the rest. */
-struct nearest_name {
-	const char *word;
-	char name[128];		/* "" while nothing is near enough */
-	int distance;
-};
 
 void nearest_name__consider(struct nearest_name *nearest, const char *text, size_t len);
 /* Each spelling of each symbol that a test of @type can match. */

@@ -92,9 +92,9 @@ struct filter_cond *filter_cond__from_nodes(struct filter_builder *b,
 /* These two take '!=' as '=='. */
 struct filter_cond *filter_cond__from_comm(struct filter_builder *b,
 					   const struct filter_test *test);
-/* For a dso, sym or data_sym: the samples for which @test is certain to have @outcome. */
-struct filter_cond *filter_cond__from_location(struct filter_builder *b,
-					       const struct filter_test *test, bool outcome);
+/* The samples for which @test is certain to have @outcome, by its areas. */
+struct filter_cond *filter_cond__from_areas(struct filter_builder *b,
+					    const struct filter_test *test, bool outcome);
 
 /* Make @nr conditions fit @limits together. Clears the @exact of each that then keeps more. */
 void filter_conds__weaken(struct filter_builder *b, struct filter_cond **conds, bool *exact, int nr,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tests on comm, dso, sym and data_sym as conditions on bits of words. */
+/* Tests on comm, locations and the paths of cgroups as conditions on bits of words. */
 #include <string.h>
 
 #include "../lang/bits.h"
@@ -79,14 +79,14 @@ static struct filter_cond *in_mode(struct filter_builder *b, enum filter_mode mo
 }
 
 /* Conditions change their ranges, and a test is lowered many times. */
-static struct filter_cond *in_copy(struct filter_builder *b, enum filter_source source,
+static struct filter_cond *in_copy(struct filter_builder *b, struct filter_operand operand,
 				   const struct filter_ranges *ranges)
 {
 	struct filter_ranges copy = {};
 
 	for (int i = 0; i < ranges->nr; i++)
 		filter_ranges__add(&copy, ranges->at[i].low, ranges->at[i].high, b->arena);
-	return filter_cond__in(b, whole(source), copy);
+	return filter_cond__in(b, operand, copy);
 }
 
 static struct filter_cond *in_area(struct filter_builder *b, const struct filter_area *area,
@@ -95,13 +95,13 @@ static struct filter_cond *in_area(struct filter_builder *b, const struct filter
 	enum filter_source stamp = FILTER_SRC_CODE_STAMP, position = FILTER_SRC_CODE_OFFSET;
 
 	if (area->base == FILTER_AREA_KERNEL)
-		return in_copy(b, address, &area->where[outcome]);
+		return in_copy(b, whole(address), &area->where[outcome]);
 	if (area->base == FILTER_AREA_EXE) {
 		stamp = FILTER_SRC_EXE_STAMP;
 		position = address == FILTER_SRC_IP ? FILTER_SRC_EXE_IP : FILTER_SRC_EXE_ADDR;
 	}
 	return filter_cond__and(b, equal(b, whole(stamp), area->stamp),
-				in_copy(b, position, &area->where[outcome]));
+				in_copy(b, whole(position), &area->where[outcome]));
 }
 
 static struct filter_cond *in_areas(struct filter_builder *b, const struct filter_test *test,
@@ -169,8 +169,8 @@ static struct filter_cond *name_agrees(struct filter_builder *b, const struct fi
 	return outcome ? any : filter_cond__not(b, any);
 }
 
-struct filter_cond *filter_cond__from_location(struct filter_builder *b,
-					       const struct filter_test *test, bool outcome)
+static struct filter_cond *in_location(struct filter_builder *b, const struct filter_test *test,
+				       bool outcome)
 {
 	struct filter_cond *kernel = in_areas(b, test, FILTER_AREA_KERNEL, outcome);
 	struct filter_cond *exe = in_areas(b, test, FILTER_AREA_EXE, outcome), *mapped;
@@ -188,4 +188,30 @@ struct filter_cond *filter_cond__from_location(struct filter_builder *b,
 		mapped = filter_cond__and(b, mapped, name_agrees(b, test, outcome));
 	return filter_cond__or(b, in_mode(b, FILTER_MODE_KERNEL, kernel),
 			       in_mode(b, FILTER_MODE_USER, filter_cond__or(b, exe, mapped)));
+}
+
+/* A set of cgroups holds if any of them does, and fails only if all do. */
+static struct filter_cond *in_cgroups(struct filter_builder *b, const struct filter_test *test,
+				      bool outcome)
+{
+	struct filter_terms terms = {};
+
+	for (const struct filter_area *a = test->areas; a < test->areas + test->nr_areas; a++) {
+		struct filter_operand id = whole(FILTER_SRC_CGROUP);
+
+		if (a->base == FILTER_AREA_ANCESTOR) {
+			id.source = FILTER_SRC_ANCESTOR;
+			id.offset = a->stamp * sizeof(uint64_t);
+		}
+		filter_terms__add(b, &terms, in_copy(b, id, &a->where[outcome]));
+	}
+	return filter_cond__join(b, outcome ? FILTER_COND_OR : FILTER_COND_AND, &terms);
+}
+
+struct filter_cond *filter_cond__from_areas(struct filter_builder *b,
+					    const struct filter_test *test, bool outcome)
+{
+	if (filter_field__has_ranges(test->field))
+		return in_location(b, test, outcome);
+	return test->nr_areas ? in_cgroups(b, test, outcome) : filter_cond__constant(b, false);
 }

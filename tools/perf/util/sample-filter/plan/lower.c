@@ -90,6 +90,7 @@ static struct filter_cond *compare(struct filter_builder *b, const struct filter
 	case FILTER_OP_NE:
 	case FILTER_OP_SET:
 	case FILTER_OP_GLOB:
+	case FILTER_OP_UNDER:
 	default:
 		return equals_any(b, test, operand);
 	}
@@ -220,6 +221,8 @@ static struct filter_cond *lower_exactly(struct filter_builder *b, const struct 
 		return lower_remote(b, test, operand);
 	if (field->type == FILTER_TYPE_COMM)
 		return filter_cond__from_comm(b, test);
+	if (field->type == FILTER_TYPE_EVENT)
+		return filter_cond__constant(b, filter_test__match_event(test, event->name));
 	if (field->source == FILTER_SRC_RAW)
 		return lower_raw(b, test, operand.mask);
 
@@ -231,6 +234,16 @@ static struct filter_cond *lower_exactly(struct filter_builder *b, const struct 
 	return compare(b, test, operand);
 }
 
+/* The recording begins only after the plan is made, so that leaves 'elapsed' to perf too. */
+static bool may_be_undecided(const struct filter_test *test, const struct filter_event *event)
+{
+	enum filter_type type = test->field->type;
+
+	return filter_field__sampled(test->field, event) &&
+	       (filter_type__is_location(type) || filter_test__needs_cgroup_path(test) ||
+		type == FILTER_TYPE_ELAPSED || (type == FILTER_TYPE_EVENT && !event->name));
+}
+
 /* The samples for which @test may have @outcome: all but those certain to have the other. */
 static struct filter_cond *lower_test(struct filter_builder *b, const struct filter_test *test,
 				      bool outcome)
@@ -238,10 +251,9 @@ static struct filter_cond *lower_test(struct filter_builder *b, const struct fil
 	struct filter_cond *cond;
 
 	outcome ^= test->op == FILTER_OP_NE;
-	if (filter_type__is_location(test->field->type) &&
-	    filter_field__sampled(test->field, &b->constraints->event)) {
+	if (may_be_undecided(test, &b->constraints->event)) {
 		b->inexact = true;
-		return filter_cond__not(b, filter_cond__from_location(b, test, !outcome));
+		return filter_cond__not(b, filter_cond__from_areas(b, test, !outcome));
 	}
 	cond = lower_exactly(b, test);
 	return outcome ? cond : filter_cond__not(b, cond);

@@ -27,15 +27,18 @@ enum filter_area_base {
 	FILTER_AREA_KERNEL,	/* nothing: they are addresses */
 	FILTER_AREA_EXE,	/* mm->start_code, in a task's executable */
 	FILTER_AREA_MAPPED,	/* the start of the file that is mapped at ip */
+	/* These ranges are of the ids of cgroups. */
+	FILTER_AREA_CGROUP,	/* the task's own */
+	FILTER_AREA_ANCESTOR,	/* the one above it at some level; each value has such an area */
 };
 
 /*
- * What is certain of a dso, sym or data_sym test in one file that perf has indexed,
- * with '!=' taken as '=='. Anywhere else the test is undecided.
+ * What is certain of a test on a location in one file that perf has indexed, or of one on
+ * a cgroup's path, with '!=' taken as '=='. Anywhere else the test is undecided.
  */
 struct filter_area {
 	enum filter_area_base base;
-	uint64_t stamp;			/* filter_file_stamp(), or 0 for the kernel */
+	uint64_t stamp;			/* filter_file_stamp(), an ancestor's level, or 0 */
 	struct filter_ranges where[2];	/* it is false, and true */
 };
 

@@ -27,7 +27,9 @@ bool filter_node__needs_tasks(const struct filter_node *node)
 	const struct filter_node *child;
 
 	if (node->test)
-		return node->has_strings && node->test->field->type != FILTER_TYPE_CGROUP;
+		return node->test->field->type == FILTER_TYPE_COMM ||
+		       filter_type__is_location(node->test->field->type) ||
+		       filter_test__needs_cgroup_path(node->test);
 	filter_node__for_each_child(node, child) {
 		if (filter_node__needs_tasks(child))
 			return true;

@@ -17,12 +17,13 @@ struct live_names {
 	struct seen_comms comms;
 	time_t jit_read_at;	/* for commands that cannot wait for a JIT's map */
 	struct live_tasks tasks;
+	u64 began;		/* the time at which the recording did, or 0 */
 };
 
 void live_names__init(struct live_names *names);
 void live_names__exit(struct live_names *names);
 
-/* Does the test need the records of tasks and mappings that came before the sample? */
+/* Does the test need the records of tasks, mappings or cgroups that came before the sample? */
 bool filter_node__needs_tasks(const struct filter_node *node);
 /* Has @evsel's filter any part that is left to perf? */
 bool evsel__is_judged(const struct evsel *evsel);

@@ -15,11 +15,16 @@
 #include "util/record.h"
 #include "util/util.h"
 
-static bool always_for_all;
+static bool always_for_all, allows_objdump;
 
 void sample_filters__apply_to_all_events(void)
 {
 	always_for_all = true;
+}
+
+void sample_filters__allow_objdump(void)
+{
+	allows_objdump = true;
 }
 
 static bool evsel__has_option(const struct evsel *evsel, const struct live_option *option)
@@ -161,6 +166,20 @@ static int apply_to_all_events(struct evlist *evlist, struct live_option *option
 	return err;
 }
 
+static int check_types(const struct filter *filter, struct filter_error *err)
+{
+	const struct filter_test *test;
+
+	filter__for_each_test(filter, test) {
+		if (test->field->type != FILTER_TYPE_DATA_TYPE || allows_objdump)
+			continue;
+		filter_error__set(err, &test->span,
+				  "'type' disassembles code, which this command cannot wait for");
+		return filter_error__hint(err, "use 'perf record'");
+	}
+	return 0;
+}
+
 /* Check the option against the events that it applies to. */
 static int check_option(struct evlist *evlist, struct live_option *option)
 {
@@ -180,10 +199,11 @@ static int check_option(struct evlist *evlist, struct live_option *option)
 	if (!setting.nr_events)
 		ret = refuse("none of the events has samples that can be filtered while recording",
 			     "a tracepoint's filter goes after its -e; for others, use 'perf report --filter'");
-	else if (filter__check(&option->filter, &setting, &err))
+	else if (filter__check(&option->filter, &setting, &err) ||
+		 check_types(&option->filter, &err))
 		ret = sample_filter__report(&err);
 	else
-		sample_filter__warn_of_cpu(&option->filter, &setting);
+		sample_filter__warn(&option->filter, &setting);
 
 	free(events);
 	return ret;
@@ -243,7 +263,7 @@ static int look_up_names(struct evlist *evlist, struct record_opts *opts, const 
 	live_options__for_each(options, option)
 		ret = ret ?: name_scope__check(&scope, &option->filter, &err);
 	live_options__for_each(options, option) {
-		if (!ret && scope.resolver->nr_slots && live_backend__choose())
+		if (!ret && option->filter.root.has_strings && live_backend__choose())
 			name_scope__index(&scope, &option->filter);
 		if (!ret && (option->filter.arena.failed || name_resolver__failed(scope.resolver)))
 			ret = filter_error__no_memory(&err);
@@ -316,6 +336,7 @@ int evlist__start_sample_filters(struct evlist *evlist, struct evsel **err_evsel
 			evsel__exit_sample_filter(evsel);
 	}
 	err = err ?: evlist__start_stages(evlist);
+	err = err ?: evlist__begin_for_times(evlist);
 
 	live_kernel__forget();
 	errno = -err;

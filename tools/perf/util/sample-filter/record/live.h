@@ -33,10 +33,12 @@ struct record_opts;
 int evlist__add_sample_filter(struct evlist *evlist, struct evsel *evsel, const char *text);
 /* For commands that choose the events themselves: every sample filter is for all of them. */
 void sample_filters__apply_to_all_events(void);
+/* For a command that judges samples in a thread of their own, and minds no SIGCHLD. */
+void sample_filters__allow_objdump(void);
 /* Whether perf may load a filter of its own, and every event has samples for it. */
 bool evlist__may_filter_all(struct evlist *evlist);
 
-/* Does any of them test a dso or a symbol? This may be asked before the check. */
+/* Does any of them test a location, such as a symbol? This may be asked before the check. */
 bool evlist__filters_need_maps(struct evlist *evlist);
 
 /* @workload is the command's argv, or NULL. */
@@ -49,6 +51,9 @@ int evlist__refuse_sample_filters(struct evlist *evlist);
 
 /* For a command that follows tasks in @machine, and has samples in the order of time. */
 bool evsel__filter_keeps(struct evsel *evsel, struct perf_sample *sample, struct machine *machine);
+
+/* The time at which a recording with a filter began; else 0. */
+u64 evlist__filters_began(struct evlist *evlist);
 
 /* Since the start. The kernel's are counted only for an event without PERF_FORMAT_DROPPED. */
 u64 evsel__filter_dropped_count(struct evsel *evsel);
@@ -73,6 +78,7 @@ static inline int evlist__add_sample_filter(struct evlist *evlist __maybe_unused
 }
 
 static inline void sample_filters__apply_to_all_events(void) {}
+static inline void sample_filters__allow_objdump(void) {}
 
 static inline bool evlist__may_filter_all(struct evlist *evlist __maybe_unused)
 {
@@ -101,6 +107,11 @@ static inline int evlist__start_sample_filters(struct evlist *evlist __maybe_unu
 }
 
 static inline int evlist__refuse_sample_filters(struct evlist *evlist __maybe_unused)
+{
+	return 0;
+}
+
+static inline u64 evlist__filters_began(struct evlist *evlist __maybe_unused)
 {
 	return 0;
 }

@@ -139,6 +139,7 @@ void perf_stage__delete(struct perf_stage *stage, bool cache)
 		judge_thread__stop(stage->thread);
 		if (!quiet)
 			name_resolver__warn_of_unread(&stage->names->resolver, stderr);
+		name_resolver__warn_of_cgroups(&stage->names->resolver);
 		if (stage->names->tasks.nr_unplaced)
 			pr_warning("Warning: --filter: %lu samples were dropped in mappings that perf had no record of\n",
 				   stage->names->tasks.nr_unplaced);
@@ -241,13 +242,10 @@ static int describe_tasks(struct perf_stage *stage)
 					   evlist__core(stage->evlist)->threads);
 }
 
-int perf_stage__start(struct perf_stage *stage)
+static int start_rings(struct perf_stage *stage)
 {
 	struct mmap *forward, *backward;
 	int nr;
-
-	if (!stage || !stage->judges)
-		return 0;
 
 	forward = evlist__mmap(stage->evlist);
 	backward = evlist__overwrite_mmap(stage->evlist);
@@ -271,6 +269,16 @@ int perf_stage__start(struct perf_stage *stage)
 		perf_mmap__get(&ring->map->core);
 	}
 	return stage->thread ? describe_tasks(stage) : 0;
+}
+
+int perf_stage__start(struct perf_stage *stage)
+{
+	int err;
+
+	if (!stage)
+		return 0;
+	err = stage->judges ? start_rings(stage) : 0;
+	return err ?: evlist__begin_for_filters(stage->evlist);
 }
 
 static struct ring *ring_of(struct perf_stage *stage, const struct mmap *map)

@@ -30,7 +30,7 @@ typedef int perf_stage_push_fn(struct mmap *map, void *to, void *data, size_t si
  */
 int perf_stage__new(struct perf_stage **stage, struct evlist *evlist, struct record_opts *opts,
 		    struct perf_data *output, u64 max_size);
-/* Once they are mapped, and the tasks that exist have been described. */
+/* Once they are mapped, and the tasks that exist have been described: the recording begins. */
 int perf_stage__start(struct perf_stage *stage);
 /* Also warns of files without symbols. @cache: add those that are gone to the build id cache. */
 void perf_stage__delete(struct perf_stage *stage, bool cache);

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Makes events sample what their filters test, so that the file can be filtered the same way. */
+#include <elf.h>
 #include <linux/zalloc.h>
 
 #include "util/bpf-gen/regs.h"
 #include "judge.h"
 #include "live-private.h"
+#include "util/callchain.h"
 #include "util/debug.h"
 #include "util/evsel_config.h"
 #include "util/record.h"
@@ -17,6 +19,12 @@ static void note(const struct filter_test *test)
 	pr_warning("Note: --filter tests '%s', so %s is turned on%s%s\n",
 		   FILTER_QUOTE(&test->span), bit->name, bit->option ? ", as by " : "",
 		   bit->option ?: "");
+}
+
+static bool names_data(const struct filter_test *test)
+{
+	return test->field->source == FILTER_SRC_ADDR &&
+	       filter_type__is_location(test->field->type);
 }
 
 /*
@@ -54,7 +62,7 @@ int evlist__track_for_filters(struct evlist *evlist, struct record_opts *opts)
 				opts->record_cgroup = true;
 				note(test);
 			}
-			if (test->field->type == FILTER_TYPE_DATA_SYM)
+			if (names_data(test))
 				opts->record_data_mmap = true;
 		}
 	}
@@ -71,12 +79,38 @@ static void track_data_mappings(struct evlist *evlist, struct record_opts *opts)
 	opts->record_data_mmap = true;
 }
 
+/* As -g does, but for this event alone. */
+static void turn_on_frames(struct evsel *evsel, struct record_opts *opts)
+{
+	struct callchain_param param = callchain_param;
+
+	if (param.record_mode == CALLCHAIN_NONE)
+		parse_callchain_record(pt_regs_host_machine() == EM_S390 ? "dwarf" : "fp", &param);
+	param.enabled = true;
+	param.defer = false;
+	evsel__config_callchain(evsel, opts, &param);
+	if (param.record_mode == CALLCHAIN_DWARF)
+		track_data_mappings(evsel->evlist, opts);
+}
+
+/* A thread may sleep for any time before the kernel gives the frames that it has put off. */
+static void undefer_frames(struct evsel *evsel)
+{
+	if (!evsel->core.attr.defer_callchain)
+		return;
+	evsel->core.attr.defer_callchain = 0;
+	pr_warning("Note: --filter tests the call chains of %s, so they are not deferred\n",
+		   evsel__name(evsel));
+}
+
 static void turn_on(struct evsel *evsel, struct record_opts *opts, const struct filter_test *test)
 {
 	u64 bit = filter_field__sample_bit(test->field);
 
 	if (bit == PERF_SAMPLE_ID) {
 		evsel__set_sample_id(evsel, false);
+	} else if (bit == PERF_SAMPLE_CALLCHAIN) {
+		turn_on_frames(evsel, opts);
 	} else if (bit == PERF_SAMPLE_WEIGHT) {
 		arch_evsel__set_sample_weight(evsel);
 	} else {
@@ -96,13 +130,16 @@ static void sample_field(struct evsel *evsel, struct record_opts *opts,
 	struct filter_event event;
 
 	evsel__describe_for_filter(evsel, &event);
-	/* The program that makes these samples gives them a fixed set of fields. */
-	if (!filter_field__suits(test->field, &event) || evsel__is_offcpu_event(evsel))
+	/* The program that makes these samples gives them a fixed set of fields, and the frames. */
+	if (!filter_field__suits(test->field, &event) ||
+	    (evsel__is_offcpu_event(evsel) && !test->field->frames))
 		return;
 	if (test->reg)
 		evsel->core.attr.sample_regs_intr |= 1ULL << test->reg->perf_reg;
-	if (test->field->type == FILTER_TYPE_DATA_SYM)
+	if (names_data(test))
 		track_data_mappings(evsel->evlist, opts);
+	if (test->field->frames)
+		undefer_frames(evsel);
 	if (filter_field__sampled(test->field, &event))
 		return;
 

@@ -247,7 +247,10 @@ int evsel__precheck_filter(struct evsel *evsel, bool user_only)
 	if (user_only)
 		constraints.modes = MODE(USER) | (constraints.modes & MODE(GUEST));
 
+	/* It may get a ':u' as it is opened, and the terms cannot be taken back then. */
+	constraints.event.name = NULL;
 	evsel__push_down_filter(evsel, &constraints);
+	constraints.event.name = evsel__name(evsel);
 	return make_plan(evsel, &constraints, 0) ?: evsel__plan_perf_stage(evsel);
 }
 

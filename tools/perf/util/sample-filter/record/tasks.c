@@ -60,6 +60,7 @@ bool live_tasks__need(const struct live_tasks *tasks, const union perf_event *ev
 		return mode == PERF_RECORD_MISC_USER && tasks->resolver->nr_slots;
 	case PERF_RECORD_EXIT:
 		return !tasks->keeps_exited;
+	case PERF_RECORD_CGROUP:
 	case PERF_RECORD_COMM:
 	case PERF_RECORD_FORK:
 	case PERF_RECORD_KSYMBOL:

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Tests that are valid, but probably not what was meant. Each of these functions writes
+ * a warning to @out for those that it finds, and changes no test's meaning.
+ */
+#ifndef __PERF_FILTER_NEAR_MISSES_H
+#define __PERF_FILTER_NEAR_MISSES_H
+
+#include "filter.h"
+
+/* A ';' after a name, a star that is no wildcard, and an event that is not in @setting. */
+void filter__warn_of_names(const struct filter *filter, const struct filter_setting *setting,
+			   FILE *out);
+/* A 'time' that lies before the recording, which @began then. */
+void filter__warn_of_times(const struct filter *filter, uint64_t began, FILE *out);
+/* The cgroup at @path exists, and is left out by a test for one above it. Once for each. */
+void filter__warn_of_child(struct filter *filter, const char *path, FILE *out);
+
+#endif /* __PERF_FILTER_NEAR_MISSES_H */

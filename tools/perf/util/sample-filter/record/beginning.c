@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0
+/* When a recording begins, by the clock of its samples. 'elapsed' counts from there. */
+#include <errno.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+#include <internal/lib.h>
+#include <linux/string.h>
+#include <linux/time64.h>
+
+#include "judge.h"
+#include "live-private.h"
+#include "perf-sys.h"
+#include "util/debug.h"
+#include "util/sample-filter/lang/near-misses.h"
+
+/*
+ * No system call reads the kernel's own clock for samples. So make the kernel write a
+ * record: that this thread has taken its name again. Its time is its last word.
+ */
+static int read_sample_clock(u64 *now)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr), .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY,
+		.sample_type = PERF_SAMPLE_TIME, .sample_id_all = 1, .comm = 1,
+		.exclude_kernel = 1, .exclude_hv = 1,
+	};
+	int fd = sys_perf_event_open(&attr, /*pid=*/0, /*cpu=*/-1, /*group_fd=*/-1,
+				     PERF_FLAG_FD_CLOEXEC);
+	struct perf_event_mmap_page *ring;
+	char name[FILTER_COMM_SIZE];
+	int err = 0;
+
+	if (fd < 0)
+		return -errno;
+
+	ring = mmap(NULL, 2 * page_size, PROT_READ, MAP_SHARED, fd, 0);
+	if (ring == MAP_FAILED || prctl(PR_GET_NAME, name) || prctl(PR_SET_NAME, name))
+		err = -errno;
+	else if (!ring->data_head)
+		err = -ENODATA;
+	else
+		*now = *(u64 *)((void *)ring + page_size + ring->data_head - sizeof(*now));
+
+	if (ring != MAP_FAILED)
+		munmap(ring, 2 * page_size);
+	close(fd);
+	return err;
+}
+
+static int read_clock(const struct perf_event_attr *attr, u64 *now)
+{
+	struct timespec time;
+
+	if (!attr->use_clockid)
+		return read_sample_clock(now);
+	if (clock_gettime(attr->clockid, &time))
+		return -errno;
+	*now = time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
+	return 0;
+}
+
+static bool tests_type(struct evlist *evlist, enum filter_type type)
+{
+	const struct filter_test *test;
+	struct evsel *evsel;
+	int i;
+
+	evlist__for_each_filtered(evlist, evsel) {
+		live_filter__for_each_test(evsel->live_filter, test, i) {
+			if (test->field->type == type)
+				return true;
+		}
+	}
+	return false;
+}
+
+int evlist__begin_for_filters(struct evlist *evlist)
+{
+	struct live_names *names = (*evlist__sample_filters(evlist))->names;
+	int err = read_clock(&evlist__first(evlist)->core.attr, &names->began);
+	char reason[STRERR_BUFSIZE];
+	struct evsel *evsel;
+
+	evlist__for_each_filtered(evlist, evsel)
+		evsel->live_filter->judge.began = names->began;
+	if (!err || !tests_type(evlist, FILTER_TYPE_ELAPSED))
+		return 0;
+
+	pr_err("Error: --filter: cannot read the clock for 'elapsed': %s. Record with '-k monotonic'.\n",
+	       str_error_r(-err, reason, sizeof(reason)));
+	return err;
+}
+
+int evlist__begin_for_times(struct evlist *evlist)
+{
+	const struct live_options *options = *evlist__sample_filters(evlist);
+	const struct live_option *option;
+	int err;
+
+	if (!tests_type(evlist, FILTER_TYPE_TIME) && !tests_type(evlist, FILTER_TYPE_ELAPSED))
+		return 0;
+
+	err = evlist__begin_for_filters(evlist);
+	live_options__for_each(options, option) {
+		if (verbose >= 0)
+			filter__warn_of_times(&option->filter, options->names->began, stderr);
+	}
+	return err;
+}
+
+u64 evlist__filters_began(struct evlist *evlist)
+{
+	const struct live_options *options = *evlist__sample_filters(evlist);
+
+	return options && options->names ? options->names->began : 0;
+}
