@@ -9,6 +9,7 @@ struct evlist;
 struct evsel;
 struct perf_event_attr;
 struct perf_mmap;
+struct perf_record_lost_samples_and_ids;
 struct perf_tool;
 struct perf_sample;
 struct machine;
@@ -41,9 +42,19 @@ int evsel__scnprintf_dropped(struct evsel *evsel, char *buf, size_t size);
 int evlist__synthesize_drops(struct evlist *evlist, const struct perf_tool *tool,
 			     int (*process)(const struct perf_tool *, union perf_event *,
 					    struct perf_sample *, struct machine *));
+int evlist__synthesize_beginning(struct evlist *evlist, const struct perf_tool *tool,
+				 int (*process)(const struct perf_tool *, union perf_event *,
+						struct perf_sample *, struct machine *));
 void evlist__fprintf_sample_counts(struct evlist *evlist, FILE *fp);
 
 /* While reading a file: report.c */
+/*
+ * Make a record of @dropped samples of @evsel, and the @sample that goes with it. Only one
+ * that counts none has a @time: it marks when a recording began whose first samples are gone.
+ */
+void evsel__make_drop_count(const struct evsel *evsel, u64 dropped, u64 time,
+			    struct perf_record_lost_samples_and_ids *record,
+			    struct perf_sample *sample);
 bool perf_event__is_drop_count(const union perf_event *event);
 void evlist__account_drops(struct evlist *evlist, const struct perf_tool *tool,
 			   struct evsel *evsel, const union perf_event *event);

@@ -144,31 +144,39 @@ int evlist__synthesize_drops(struct evlist *evlist, const struct perf_tool *tool
 	struct evsel *evsel;
 
 	evlist__for_each_entry(evlist, evsel) {
-		struct perf_sample sample = { .pid = -1, .tid = -1 };
-		struct perf_record_lost_samples_and_ids record = {};
-		struct perf_record_lost_samples *drops = &record.lost;
 		u64 *written = &evsel->sample_counts.dropped_written;
 		u64 dropped = read_totals(evsel).dropped;
+		struct perf_record_lost_samples_and_ids record;
+		struct perf_sample sample;
 		int err;
 
 		if (dropped <= *written)
 			continue;
 
-		if (evsel->core.ids)
-			sample.id = evsel->core.id[0];
-		drops->lost = dropped - *written;
-		drops->header.type = PERF_RECORD_LOST_SAMPLES;
-		drops->header.misc = PERF_RECORD_MISC_LOST_SAMPLES_BPF;
-		drops->header.size = sizeof(*drops);
-		if (evsel->core.attr.sample_id_all)
-			drops->header.size +=
-				perf_event__synthesize_id_sample(record.sample_ids,
-								 evsel->core.attr.sample_type,
-								 &sample);
-		err = process(tool, (union perf_event *)drops, &sample, NULL);
+		evsel__make_drop_count(evsel, dropped - *written, /*time=*/0, &record, &sample);
+		err = process(tool, (union perf_event *)&record, &sample, NULL);
 		if (err)
 			return err;
 		*written = dropped;
+	}
+	return 0;
+}
+
+/* Give @process the record from which 'elapsed' counts, if the recording has a filter. */
+int evlist__synthesize_beginning(struct evlist *evlist, const struct perf_tool *tool,
+				 perf_event__handler_t process)
+{
+	u64 began = evlist__filters_began(evlist);
+	struct perf_record_lost_samples_and_ids record;
+	struct perf_sample sample;
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		if (!began || !evsel->core.attr.sample_id_all ||
+		    !(evsel->core.attr.sample_type & PERF_SAMPLE_TIME))
+			continue;
+		evsel__make_drop_count(evsel, /*dropped=*/0, began, &record, &sample);
+		return process(tool, (union perf_event *)&record, &sample, NULL);
 	}
 	return 0;
 }

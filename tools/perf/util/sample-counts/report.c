@@ -11,7 +11,30 @@
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "counts.h"
+#include "util/sample.h"
+#include "util/synthetic-events.h"
 #include "util/tool.h"
+
+void evsel__make_drop_count(const struct evsel *evsel, u64 dropped, u64 time,
+			    struct perf_record_lost_samples_and_ids *record,
+			    struct perf_sample *sample)
+{
+	const struct perf_event_attr *attr = &evsel->core.attr;
+
+	*sample = (struct perf_sample) {
+		.pid = -1, .tid = -1, .time = time, .id = evsel->core.ids ? evsel->core.id[0] : 0,
+	};
+	*record = (struct perf_record_lost_samples_and_ids) {
+		.lost.header.type = PERF_RECORD_LOST_SAMPLES,
+		.lost.header.misc = PERF_RECORD_MISC_LOST_SAMPLES_BPF,
+		.lost.header.size = sizeof(record->lost),
+		.lost.lost = dropped,
+	};
+	if (attr->sample_id_all)
+		record->lost.header.size += perf_event__synthesize_id_sample(record->sample_ids,
+									     attr->sample_type,
+									     sample);
+}
 
 bool perf_event__is_drop_count(const union perf_event *event)
 {
@@ -32,7 +55,7 @@ void evlist__account_drops(struct evlist *evlist, const struct perf_tool *tool,
 	if (evsel && event->header.misc & PERF_RECORD_MISC_LOST_SAMPLES_LATER)
 		evsel->sample_counts.dropped_later += dropped;
 
-	if (tool->show_drops)
+	if (tool->show_drops && dropped)
 		printf("%s: dropped %" PRIu64 " samples\n", evsel__name(evsel), dropped);
 
 	/* The record was counted by its type on the way here. */

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "kept-nothing.h"
-#include "util/debug.h"
 #include "util/dso.h"
 #include "util/map.h"
 #include "util/sample-filter/lang/match.h"
@@ -226,8 +225,9 @@ void name_resolver__warn_of_unread(const struct name_resolver *resolver, FILE *o
 		   ", whose symbols perf cannot read\n", out);
 }
 
-void name_resolver__warn_of_cgroups(const struct name_resolver *resolver)
+void name_resolver__warn_of_cgroups(const struct name_resolver *resolver, FILE *out)
 {
 	if (resolver->cgroups.has_unnamed)
-		pr_warning("Warning: --filter: some samples are in a cgroup whose path perf has no record of, so it matches none\n");
+		fputs("Warning: --filter: some samples are in a cgroup whose path perf has no record of, so it matches none\n",
+		      out);
 }

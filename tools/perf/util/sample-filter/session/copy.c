@@ -137,14 +137,16 @@ int filtered_copy__commit(struct filtered_copy *copy)
 	return 0;
 }
 
-/* The records go out sorted, so a round may end after any of them. */
+/* The records go out sorted, so a round may end after any of them, unless one is held back. */
 static int finish_round(const struct perf_tool *tool, union perf_event *event,
 			struct ordered_events *oe)
 {
 	const struct perf_session *session = container_of(oe, struct perf_session, ordered_events);
 	int err = perf_event__process_finished_round(tool, event, oe);
 
-	return err ?: session->filtered_copy->write_round(tool, event, oe);
+	if (err || file_filter__holds_samples(session))
+		return err;
+	return session->filtered_copy->write_round(tool, event, oe);
 }
 
 /* In a pipe the formats of tracepoints follow their record. A file has them in its header. */

@@ -7,6 +7,7 @@
 #include "deferred.h"
 #include "file-filter.h"
 #include "ui/ui.h"
+#include "util/cgroup.h"
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
@@ -17,10 +18,10 @@
 #include "util/sample-filter/common/kept-nothing.h"
 #include "util/sample-filter/common/option.h"
 #include "util/sample-filter/common/sample.h"
+#include "util/sample-filter/lang/near-misses.h"
 #include "util/sample-filter/names/resolver.h"
 #include "util/session.h"
 #include "util/symbol_conf.h"
-#include "util/synthetic-events.h"
 #include "util/tool.h"
 
 struct filtered_event {
@@ -44,13 +45,24 @@ struct file_filter {
 	bool warned_of_counts;
 	struct filtered_event *events;	/* by the evsel's index */
 	int nr_events;
+	u64 began;			/* the earliest time so far, or 0 */
+
 	struct awaited_chains chains;
+	bool tests_frames;
+	struct list_head held;		/* samples that wait for their deferred frames */
+	bool releasing;			/* the sample in hand is one of those, and has passed */
+	int err;			/* of the tool, for a record that the filter gave it */
 	struct drop_watcher watcher;
 };
 
 bool file_filter__uses_names(const struct perf_session *session)
 {
 	return session->filter && session->filter->filter.root.has_strings;
+}
+
+bool file_filter__holds_samples(const struct perf_session *session)
+{
+	return session->filter && !list_empty(&session->filter->held);
 }
 
 const struct filter *file_filter__parsed(const struct perf_session *session)
@@ -160,7 +172,7 @@ int file_filter__check(struct perf_session *session, struct filter *filter,
 	setting.events = events;
 	ret = filter__check(filter, &setting, err);
 	if (!ret)
-		sample_filter__warn_of_cpu(filter, &setting);
+		sample_filter__warn(filter, &setting);
 	free(events);
 	return ret;
 }
@@ -182,6 +194,7 @@ static int check(struct file_filter *ff)
 int file_filter__attach(struct perf_session *session, unsigned int flags)
 {
 	const struct perf_header *header = &session->header;
+	const struct filter_test *test;
 	struct filter_error err;
 	struct file_filter *ff;
 
@@ -193,12 +206,15 @@ int file_filter__attach(struct perf_session *session, unsigned int flags)
 		return no_memory();
 	ff->session = session;
 	ff->flags = flags;
+	INIT_LIST_HEAD(&ff->held);
 	session->filter = ff;
 	name_resolver__init(&ff->resolver);
 	seen_comms__init(&ff->comms);
 	if (file_filter__parse_given(&ff->filter, &err))
 		return print_error(&err);
 	name_resolver__add(&ff->resolver, &ff->filter);
+	filter__for_each_test(&ff->filter, test)
+		ff->tests_frames |= test->field->frames != FILTER_FRAMES_NONE;
 	/* A thread is still sampled for a while after its exit record. */
 	symbol_conf.keep_exited_threads |= ff->filter.root.has_strings;
 	if (list_parts(ff))
@@ -228,12 +244,52 @@ void file_filter__detach(struct perf_session *session)
 		return;
 
 	awaited_chains__exit(&ff->chains);
+	held_samples__exit(&ff->held);
 	name_resolver__exit(&ff->resolver);
 	seen_comms__exit(&ff->comms);
 	free(ff->parts);
 	filter__release(&ff->filter);
 	free(ff->events);
 	zfree(&session->filter);
+}
+
+static int deliver_drop_count(struct perf_session *session, struct evsel *evsel, u64 dropped,
+			      u64 time)
+{
+	struct perf_record_lost_samples_and_ids record;
+	struct perf_sample sample;
+	int err;
+
+	evsel__make_drop_count(evsel, dropped, time, &record, &sample);
+	record.lost.header.misc |= PERF_RECORD_MISC_LOST_SAMPLES_LATER;
+	err = perf_session__deliver_synth_event(session, (union perf_event *)&record, &sample);
+	perf_sample__exit(&sample);
+	return err;
+}
+
+/* Like stop(), for what the tool has returned. */
+static bool stop_on(struct file_filter *ff, int err)
+{
+	ff->err = ff->err ?: err;
+	session_done |= !!err;
+	return true;
+}
+
+/* A recording begins with its first record that has a time. Returns true for the first so far. */
+static bool note_time(struct file_filter *ff, const struct perf_sample *sample)
+{
+	if (!sample->time || sample->time == UINT64_MAX || (ff->began && sample->time >= ff->began))
+		return false;
+	ff->began = sample->time;
+	return true;
+}
+
+/* A copy must begin when the original did, even if it lacks that @sample. */
+static void keep_beginning(struct file_filter *ff, struct evsel *evsel,
+			   const struct perf_sample *sample)
+{
+	if ((ff->flags & FILE_FILTER_COPYING) && evsel->core.attr.sample_id_all)
+		stop_on(ff, deliver_drop_count(ff->session, evsel, /*dropped=*/0, sample->time));
 }
 
 static void tell_watcher(struct file_filter *ff, struct evsel *evsel, u64 period,
@@ -291,6 +347,9 @@ static bool drop_unless(struct file_filter *ff, int nr_parts, struct evsel *evse
 
 	event = &ff->events[evsel->core.idx];
 	event->judge.nr_parts = nr_parts;
+	event->judge.began = ff->began;
+	/* A pipe may rename an event at any time. */
+	event->judge.event.name = evsel->name;
 	passes = sample_judge__passes(&event->judge, sample, machine);
 	if (machine && name_resolver__failed(&ff->resolver) && no_memory())
 		return stop(ff);
@@ -330,6 +389,8 @@ static bool drop_unsorted(struct file_filter *ff, union perf_event *event)
 	perf_sample__init(&sample, /*all=*/false);
 	drop = !evsel__parse_sample(evsel, event, &sample) &&
 	       drop_unless(ff, ff->nr_numbers, evsel, &sample, /*machine=*/NULL);
+	if (drop && note_time(ff, &sample))
+		keep_beginning(ff, evsel, &sample);
 	perf_sample__exit(&sample);
 	return drop;
 }
@@ -403,9 +464,40 @@ static bool drops_deferred_chains(const struct file_filter *ff)
 	return tool->ordered_events && !tool->merge_deferred_callchains;
 }
 
-static bool drop_sample(struct file_filter *ff, struct perf_sample *sample, struct machine *machine)
+/* The tool gets it as it would have at first, and then the record of its frames. */
+static int judge_held(void *priv, union perf_event *event, struct perf_sample *sample,
+		      struct perf_sample *merged)
 {
-	if (drop_unless(ff, ff->nr_parts, sample->evsel, sample, machine))
+	struct file_filter *ff = priv;
+	struct perf_session *session = ff->session;
+	int err;
+
+	if (ff->refused ||
+	    drop_unless(ff, ff->nr_parts, merged->evsel, merged, &session->machines.host))
+		return 0;
+
+	/* It was counted when it was read. */
+	evlist__stats(session->evlist)->nr_events[0]--;
+	evlist__stats(session->evlist)->nr_events[PERF_RECORD_SAMPLE]--;
+	ff->releasing = true;
+	err = perf_session__deliver_synth_event(session, event, sample);
+	ff->releasing = false;
+	return err;
+}
+
+static bool drop_chain(struct file_filter *ff, struct perf_sample *chain)
+{
+	stop_on(ff, held_samples__release(&ff->held, ff->session->evlist, chain, judge_held, ff));
+	return drops_deferred_chains(ff) &&
+	       !awaited_chains__has(&ff->chains, chain->tid, chain->deferred_cookie);
+}
+
+static bool drop_sample(struct file_filter *ff, union perf_event *event, struct perf_sample *sample,
+			struct machine *machine)
+{
+	if (!ff->releasing && ff->tests_frames && sample->deferred_callchain)
+		return held_samples__add(&ff->held, event, sample) ? no_memory() && stop(ff) : true;
+	if (!ff->releasing && drop_unless(ff, ff->nr_parts, sample->evsel, sample, machine))
 		return true;
 
 	if (sample->deferred_callchain && drops_deferred_chains(ff) &&
@@ -420,16 +512,16 @@ bool file_filter__on_delivery(struct perf_session *session, union perf_event *ev
 			      struct perf_sample *sample, struct machine *machine)
 {
 	struct file_filter *ff = session ? session->filter : NULL;
+	bool first;
 
 	if (!ff || !machine)
 		return false;
 	if (ff->refused)
 		return true;
 
+	first = note_time(ff, sample);
 	if (event->header.type == PERF_RECORD_CALLCHAIN_DEFERRED)
-		return drops_deferred_chains(ff) &&
-		       !awaited_chains__has(&ff->chains, sample->tid,
-					    event->callchain_deferred.cookie);
+		return drop_chain(ff, sample);
 
 	if (event->header.type != PERF_RECORD_SAMPLE) {
 		if (event->header.type == PERF_RECORD_COMM && ff->filter.root.has_strings)
@@ -442,32 +534,39 @@ bool file_filter__on_delivery(struct perf_session *session, union perf_event *ev
 
 	if (!ff->checked && check(ff))
 		return stop(ff);
-	return sample->evsel && drop_sample(ff, sample, machine);
+	if (!sample->evsel || !drop_sample(ff, event, sample, machine))
+		return false;
+	if (first && !ff->refused)
+		keep_beginning(ff, sample->evsel, sample);
+	return true;
 }
 
-static int deliver_drop_count(struct perf_session *session, struct evsel *evsel, u64 dropped)
+/* @out is from open_memstream(), which was given @text. */
+static void show_warning(FILE *out, char **text)
 {
-	struct perf_sample sample = { .pid = -1, .tid = -1 };
-	const struct perf_event_attr *attr = &evsel->core.attr;
-	struct perf_record_lost_samples_and_ids record = {
-		.lost.header.type = PERF_RECORD_LOST_SAMPLES,
-		.lost.header.misc = PERF_RECORD_MISC_LOST_SAMPLES_BPF |
-				    PERF_RECORD_MISC_LOST_SAMPLES_LATER,
-		.lost.header.size = sizeof(record.lost),
-		.lost.lost = dropped,
-	};
-	int err;
+	fclose(out);
+	if (**text && use_browser > 0)
+		ui__warning("%s", *text);
+	else if (**text)
+		pr_warning("%s", *text);
+	free(*text);
+}
 
-	evsel->sample_counts.dropped_now = dropped;
-	if (evsel->core.ids)
-		sample.id = evsel->core.id[0];
-	if (attr->sample_id_all)
-		record.lost.header.size +=
-			perf_event__synthesize_id_sample(record.sample_ids, attr->sample_type,
-							 &sample);
-	err = perf_session__deliver_synth_event(session, (union perf_event *)&record, &sample);
-	perf_sample__exit(&sample);
-	return err;
+/* Of those that show only once the whole recording has been read. */
+static void warn_of_near_misses(struct file_filter *ff)
+{
+	struct rb_root *cgroups = &perf_session__env(ff->session)->cgroups.tree;
+	size_t size;
+	char *text;
+	FILE *out = open_memstream(&text, &size);
+
+	if (!out)
+		return;
+	filter__warn_of_times(&ff->filter, ff->began, out);
+	for (struct rb_node *node = rb_first(cgroups); node; node = rb_next(node))
+		filter__warn_of_child(&ff->filter, rb_entry(node, struct cgroup, node)->name, out);
+	name_resolver__warn_of_cgroups(&ff->resolver, out);
+	show_warning(out, &text);
 }
 
 void file_filter__explain(struct perf_session *session)
@@ -490,13 +589,7 @@ void file_filter__explain(struct perf_session *session)
 		return;
 	filter_blame__tests(&blame, ff->parts, ff->nr_parts);
 	name_resolver__warn_of_unread(&ff->resolver, blame.out);
-	fclose(blame.out);
-
-	if (use_browser > 0)
-		ui__warning("%s", text);
-	else
-		pr_warning("%s", text);
-	free(text);
+	show_warning(blame.out, &text);
 }
 
 int file_filter__finish(struct perf_session *session, int err)
@@ -504,10 +597,14 @@ int file_filter__finish(struct perf_session *session, int err)
 	struct file_filter *ff = session->filter;
 	struct evsel *evsel;
 
-	if (ff && ff->refused)
-		return FILE_FILTER_REFUSED;
-	if (!ff || err)
+	if (!ff)
 		return err;
+	if (!err && !session_done())
+		err = held_samples__release(&ff->held, session->evlist, NULL, judge_held, ff);
+	if (ff->refused)
+		return FILE_FILTER_REFUSED;
+	if (err || ff->err)
+		return err ?: ff->err;
 	/* There was no sample, but a filter that does not suit the events is still a mistake. */
 	if (!ff->checked && evlist__nr_entries(session->evlist) && !session_done() && check(ff))
 		return FILE_FILTER_REFUSED;
@@ -515,9 +612,12 @@ int file_filter__finish(struct perf_session *session, int err)
 	evlist__for_each_entry(session->evlist, evsel) {
 		int idx = evsel->core.idx;
 
-		if (!err && idx < ff->nr_events && ff->events[idx].dropped)
-			err = deliver_drop_count(session, evsel, ff->events[idx].dropped);
+		if (err || idx >= ff->nr_events || !ff->events[idx].dropped)
+			continue;
+		evsel->sample_counts.dropped_now = ff->events[idx].dropped;
+		err = deliver_drop_count(session, evsel, ff->events[idx].dropped, /*time=*/0);
 	}
+	warn_of_near_misses(ff);
 	if (!(ff->flags & FILE_FILTER_EXPLAINS)) {
 		evlist__explain_no_samples(session->evlist);
 		file_filter__explain(session);

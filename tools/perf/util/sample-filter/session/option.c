@@ -5,7 +5,6 @@
 
 #include "option.h"
 #include "util/sample-filter/common/option.h"
-#include "util/sample-filter/pmu/pmus.h"
 
 /* They point into argv. */
 static const char **texts;
@@ -21,7 +20,7 @@ int file_filter__parse_given(struct filter *filter, struct filter_error *err)
 	int ret = 0;
 
 	for (int i = 0; i < nr_texts && !ret; i++)
-		ret = filter__parse(filter, texts[i], filter_all_fields, err);
+		ret = sample_filter__parse(filter, texts[i], err);
 	return ret;
 }
 
