@@ -5,13 +5,13 @@ import struct
 from dataclasses import dataclass, field
 
 # A sample's values by their PERF_SAMPLE_* bit, in the order of the record.
-BITS = {"id": 16, "ip": 0, "tid": 1, "time": 2, "addr": 3, "cpu": 7, "period": 8, "raw": 10,
-        "weight": 14, "weights": 24, "data_src": 15, "txn": 17, "regs": 18, "phys_addr": 19,
-        "cgroup": 21, "data_pgsz": 22, "code_pgsz": 23}
+BITS = {"id": 16, "ip": 0, "tid": 1, "time": 2, "addr": 3, "cpu": 7, "period": 8, "callchain": 5,
+        "raw": 10, "branches": 11, "weight": 14, "weights": 24, "data_src": 15, "txn": 17,
+        "regs": 18, "phys_addr": 19, "cgroup": 21, "data_pgsz": 22, "code_pgsz": 23}
 MODES = {"kernel": 1, "user": 2, "hv": 3, "guest-kernel": 4, "guest-user": 5}
 PMUS = {"software": 1, "cpu": 4, "ibs_fetch": 10, "ibs_op": 11}
 MMAP, COMM, FORK, SAMPLE, CGROUP, ATTR, ROUND, FEATURE = 1, 3, 7, 9, 19, 64, 68, 80
-SAMPLE_ID_ALL, PRECISE = 18, 15
+SAMPLE_ID_ALL, PRECISE, CALL_STACK = 18, 15, 11
 
 
 def padded(text):
@@ -26,6 +26,7 @@ class Event:
     config: int = 0
     regs_mask: int = 0
     precise: bool = False
+    call_stack: bool = False  # its branches are those of LBR's call stack
 
 
 @dataclass
@@ -72,7 +73,7 @@ class Recording:
                 if name in ("id", "ip", "tid", "time", "cpu", *self.events[event].values)]
 
     def sample(self, event=0, mode="user", pid=1, **values):
-        """Values that are left out are zero. `weights` and `regs` are tuples, `raw` is bytes."""
+        """Values that are left out are zero. `raw` is bytes, and those of several are lists."""
         values = {"id": event + 1, "tid": pid, **values}
         body = b""
         for name in self.sampled(event):
@@ -83,6 +84,11 @@ class Recording:
                 body += self.pack("II", value, 0)
             elif name == "raw":
                 body += self.pack("I", len(value)) + value
+            elif name == "callchain":
+                body += self.pack(f"{len(value) + 1}Q", len(value), *value)
+            elif name == "branches":
+                body += self.pack("Q", len(value)) + b"".join(self.pack("3Q", *branch, 0)
+                                                              for branch in value)
             elif name == "weights":
                 body += self.pack("Q", value[0] | value[1] << 32 | value[2] << 48)
             elif name == "regs":
@@ -96,8 +102,8 @@ class Recording:
         flags = sum(1 << (bit if self.order == "<" else 63 - bit)
                     for bit in [SAMPLE_ID_ALL] + [PRECISE] * event.precise)
         sample_type = sum(1 << BITS[name] for name in self.sampled(number))
-        return self.pack("II5Q48xQ32x", event.type, 136, event.config, 1000, sample_type, 4, flags,
-                         event.regs_mask)
+        return self.pack("II5Q24xQ16xQ32x", event.type, 136, event.config, 1000, sample_type, 4, flags,
+                         event.call_stack << CALL_STACK, event.regs_mask)
 
     def features(self):
         events = b"".join(self.attr(number) + self.pack("I", 1) + self.string(event.name)

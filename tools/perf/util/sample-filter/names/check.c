@@ -135,19 +135,29 @@ static bool is_in_files(struct lookup *l)
 	return false;
 }
 
-static void hint_debug_info(const struct lookup *l)
+/* A name like it may be in a library, while the program that has it was built without -g. */
+static void hint_from_debug_info(const struct lookup *l, const char *nearest)
 {
 	const struct elf_file *file;
 
-	filter_error__hint(l->err, "%d of the %d files found have no debug info",
-			   l->nr_without_debug_info, l->nr_files);
+	if (*nearest)
+		filter_error__hint(l->err, "did you mean '%s'?", nearest);
 	name_scope__for_each_file(l->scope, file) {
 		if (file->matches.no_debug_info && file->executable) {
-			filter_error__hint(l->err, ", such as %.96s: build it with -g",
+			filter_error__hint(l->err, "%s%.96s has no debug info", *nearest ? " " : "",
 					   file->names.path);
-			break;
+			return;
 		}
 	}
+	if (!*nearest)
+		filter_error__hint(l->err, "%d of the %d files found have no debug info",
+				   l->nr_without_debug_info, l->nr_files);
+}
+
+static int hint_later(const struct lookup *l, const char *how)
+{
+	return filter_error__hint(l->err, "%s if it comes later, by dlopen%s, write ",
+				  l->err->hint[strlen(l->err->hint) - 1] == '?' ? "" : ";", how);
 }
 
 static int refuse_source(struct lookup *l)
@@ -165,13 +175,9 @@ static int refuse_source(struct lookup *l)
 	}
 
 	no_such(l, "source file", l->value->source_file.text);
-	if (wanted && *wanted->nearest.name)
-		filter_error__hint(l->err, "did you mean '%s'?", wanted->nearest.name);
-	else
-		hint_debug_info(l);
-	return filter_error__hint(l->err,
-				  "%s if it comes later, by dlopen or a child, write it after '~'",
-				  wanted && *wanted->nearest.name ? "" : ";");
+	hint_from_debug_info(l, wanted ? wanted->nearest.name : "");
+	hint_later(l, " or a child");
+	return filter_error__hint(l->err, "it after '~'");
 }
 
 static int refuse_symbol(struct lookup *l)
@@ -198,20 +204,18 @@ static int refuse_symbol(struct lookup *l)
 			nearest.word = value->string;
 	} else {
 		no_such(l, inlined ? "function" : "symbol", nearest.word);
-		if (*nearest.name)
+		if (inlined)
+			hint_from_debug_info(l, nearest.name);
+		else if (*nearest.name)
 			filter_error__hint(l->err, "did you mean '%s'?", nearest.name);
-		else if (inlined)
-			hint_debug_info(l);
 		else if (value->file.text)
 			filter_error__hint(l->err, "is the file stripped?");
 		else
 			filter_error__hint(l->err, "it is not in the %d files found%s", nr_files,
 					   l->scope->kernel ? " or in the kernel" : "");
 	}
-	return filter_error__hint(l->err,
-				  "%s if it comes later, by dlopen, a child or a JIT, write \"*:%.64s\"",
-				  l->err->hint[strlen(l->err->hint) - 1] == '?' ? "" : ";",
-				  nearest.word);
+	hint_later(l, ", a child or a JIT");
+	return filter_error__hint(l->err, "\"*:%.64s\"", nearest.word);
 }
 
 static void find_files(struct lookup *l)
