@@ -25,6 +25,7 @@ ROOMS = {
     "kernel-support": Room(),
     "data-file": Room(),
     "fast-report": Room(),
+    "folded": Room(),
     "relocatable": Room(),
     "s390-cpumsf/decoder": Room(core=True),
     "s390-cpumsf": Room(("s390-cpumsf/decoder", "data-file")),
@@ -43,6 +44,7 @@ ROOMS = {
     "sample-counts": Room((FILTER + "record",)),
     "kernel-check": Room((FILTER + "record",)),
     FILTER + "session": Room((FILTER + "common", FILTER + "names", "sample-counts")),
+    "script-wrappers": Room((FILTER + "session",)),
 }
 # Words that the files under a path may not use outside #include lines, and why.
 BANNED = (

@@ -2,13 +2,15 @@
 /*
  * ibs-example-loader OBJECT
  *
- * Runs the example in Documentation/bpf/prog_perf_event.rst on a load that
+ * Runs an example in Documentation/bpf/prog_perf_event.rst on a slow load that
  * misses and on two that hit, and prints how many it kept and dropped.
  */
 #include <err.h>
 #include <bpf/libbpf.h>
 
 #include "ibs_helpers.h"
+
+#define SAMPLE_TYPE	(PERF_SAMPLE_RAW | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_WEIGHT_STRUCT)
 
 int attach_early(int prog_fd, int event_fd);
 
@@ -20,7 +22,7 @@ int main(int argc, char **argv)
 	static struct event event;
 
 	if (!object || bpf_object__load(object) ||
-	    event_open(&event, ibs_op_attr(0, PERF_SAMPLE_RAW), -1, 4) ||
+	    event_open(&event, ibs_op_attr(0, SAMPLE_TYPE), -1, 4) ||
 	    attach_early(bpf_program__fd(bpf_object__next_program(object, NULL)), event.fd) < 0)
 		err(1, "%s", argv[1]);
 

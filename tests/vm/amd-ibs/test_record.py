@@ -104,6 +104,19 @@ def test_memory_tools_record_only_memory_ops(guest, work, app, tool, expected):
     assert set(operations(work)) - {"LOAD+STORE"} == expected
 
 
+def test_ldlat_keeps_the_slow_loads_and_the_stores(guest, work):
+    kept = [ibs.op(0x1000, load=True, level="l2", latency=50),
+            ibs.op(0x2000, load=True, level="ram", latency=3000),
+            ibs.op(0x3000, store=True),
+            ibs.op(0x4000, load=True, store=True)]
+    dropped = [ibs.op(0x5000, load=True, level="l2", latency=49), ibs.op(0x6000, load=True),
+               ibs.op(0x7000)]
+    with ibs.replaying(guest):
+        done = record(guest, work, "--ldlat 50", ibs.player(work, kept + dropped), "mem record")
+    assert script(work, "ip").split() == ["1000", "2000", "3000", "4000"]
+    assert counts.only(done.stderr) == (len(kept), len(dropped), 0)
+
+
 @pytest.mark.parametrize("options", ["-e '{cpu-clock,page-faults}:Su'", "-s -e cpu-clock:u",
                                      "-z -e ibs_op/stop=1/u"])
 def test_upstream_reads_the_recording(guest, work, app, options):

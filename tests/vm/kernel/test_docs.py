@@ -43,15 +43,16 @@ def test_dropped_samples(guest, work):
 
 
 def test_raw_record(guest, work):
-    program, attach = examples("bpf/prog_perf_event.rst")
+    decoded, raw, attach = examples("bpf/prog_perf_event.rst")
     include = f"-I{BUILT}/include"
-    run("clang", "--target=bpf", "-O2", "-g", "-Wall", "-Werror", "-fms-extensions",
-        "-Wno-microsoft-anon-tag", include, "-c", "-o", work / "example.o", "-xc", "-",
-        input=program, check=True)
     (work / "attach.c").write_text(attach)
     loader = workload("ibs-example-loader", UAPI, include,
                       f"-I{TREE / selftests.SELFTESTS}/perf_events", work / "attach.c",
                       BUILT / "libbpf.a", "-lelf", "-lz")
     shutil.copy(loader, work)
-    done = guest.run([work / loader.name, work / "example.o"], check=True)
-    assert done.stdout == "1 kept, 2 dropped\n"
+    for program in raw, decoded:
+        run("clang", "--target=bpf", "-O2", "-g", "-Wall", "-Werror", "-fms-extensions",
+            "-Wno-microsoft-anon-tag", include, "-c", "-o", work / "example.o", "-xc", "-",
+            input=program, check=True)
+        done = guest.run([work / loader.name, work / "example.o"], check=True)
+        assert done.stdout == "1 kept, 2 dropped\n"

@@ -21,7 +21,7 @@ static struct perf_mem_event ibs_mem_events[PERF_MEM_EVENTS__MAX] = {
 	[PERF_MEM_EVENTS__LOAD_STORE]	= { .tag = "mem-ldst",     .name = "%s/ldop=1,stop=1/" },
 };
 
-/* For hardware that can filter by latency, which it does only if the user gives --ldlat. */
+/* For hardware that can filter by latency. ldlat.c says when the term is not 0. */
 static struct perf_mem_event ibs_mem_events_ldlat[PERF_MEM_EVENTS__MAX] = {
 	[PERF_MEM_EVENTS__LOAD] = {
 		.tag = "ldlat-loads", .name = "%s/ldop=1,ldlat=%u/", .ldlat = true,
