@@ -6,7 +6,7 @@ import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Callable, Iterable, TypeVar, Union
+from typing import Callable, Collection, Iterable, TypeVar, Union
 
 from . import bases, command, passed, patch, paths, pristine, rooms, topics
 
@@ -24,11 +24,14 @@ USER_SPACE = ("PREFER_KERNEL_TYPES", "BIT_MACRO", "PREFER_DEFINED_ATTRIBUTE_MACR
 NOT_OURS_TO_FIX = ("MISSING_SIGN_OFF", "FILE_PATH_CHANGES", "UNKNOWN_COMMIT_ID", "CAMELCASE")
 # checkpatch wants a macro's value in parentheses, which the rows of a table cannot be.
 MACRO_TABLES = {"tools/perf/util/sample-filter/lang/sources.h"}
+# Upstream's wrappers have no licence tag, which checkpatch asks of a hunk that shows line 2.
+UNTAGGED = re.compile(r"tools/perf/scripts/\w+/bin/")
 TYPES = "--typedefsfile=devtools/checkpatch-types"
 
 
-def always_ignored(files: Iterable[str]) -> tuple[str, ...]:
-    return NOT_OURS_TO_FIX + ("COMPLEX_MACRO",) * bool(MACRO_TABLES.intersection(files))
+def always_ignored(files: Collection[str]) -> tuple[str, ...]:
+    return (NOT_OURS_TO_FIX + ("COMPLEX_MACRO",) * bool(MACRO_TABLES.intersection(files))
+            + ("SPDX_LICENSE_TAG",) * any(map(UNTAGGED.match, files)))
 
 
 def _run(*argv: Union[str, Path], stdin: bytes = b"") -> str:
@@ -74,7 +77,8 @@ def checkpatch() -> str:
                               "--file", name)
 
     def hooks(one: patch.Patch) -> str:
-        ignore = NOT_OURS_TO_FIX + USER_SPACE * all(f.startswith("tools/") for f in one.edits)
+        user_space = all(file.startswith("tools/") for file in one.edits)
+        ignore = always_ignored(one.edits) + USER_SPACE * user_space
         # Lines added among upstream's follow their neighbours, which --strict would not have.
         return run_checkpatch(str((one.override or one.path).relative_to(paths.ROOT)),
                               f"Subject: {one.message}---\n".encode() + one.diff,

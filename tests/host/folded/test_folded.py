@@ -2,6 +2,8 @@
 """perf script --folded, against the stacks in the text of perf script."""
 
 import os
+import signal
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -71,6 +73,27 @@ def test_a_pipe_needs_no_i(app):
     pipe = record("-", "-g", "-e", "page-faults/period=1/u", app)
     done = run(PERF, "script", "--folded", input=pipe, text=False, check=True)
     assert known(parse(done.stdout)) == 30
+
+
+def test_an_interrupt_waits_for_the_rest_of_a_pipe(work):
+    recording = Recording([Event("cycles")])
+    for time in range(1, 10001):
+        recording.sample(time=time)
+    data = recording.write(work / "pipe", pipe=True).read_bytes()
+    with subprocess.Popen([PERF, "script", "--folded=samples"], stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE) as reader:
+        # This is more than a pipe holds, so perf is reading samples when it returns.
+        reader.stdin.write(data[:len(data) // 2])
+        reader.stdin.flush()
+        reader.send_signal(signal.SIGINT)
+        output, _ = reader.communicate(data[len(data) // 2:], timeout=60)
+    assert sum(parse(output).values()) == 10000
+
+
+def test_counts_are_refused(work):
+    run(PERF, "stat", "record", "-o", work / "data", "-e", "page-faults", "true", check=True)
+    done = perf("script", "--folded", path=work / "data", check=False)
+    assert done.returncode and not done.stdout and "'perf stat', which has no stacks" in done.stderr
 
 
 def test_a_user_records_and_folds(work, app):

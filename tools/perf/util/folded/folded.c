@@ -4,8 +4,10 @@
  * the user names, or else the first in the recording's list that has samples.
  */
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <linux/zalloc.h>
 
 #include "folded.h"
@@ -13,6 +15,7 @@
 #include "table.h"
 #include "util/addr_location.h"
 #include "util/callchain.h"
+#include "util/data.h"
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
@@ -53,6 +56,31 @@ void folded__delete(struct folded *folded)
 	folded_line__exit(&folded->line);
 	folded_table__clear(&folded->table);
 	free(folded);
+}
+
+static void on_interrupt(int sig __maybe_unused)
+{
+	static volatile sig_atomic_t seen;
+
+	if (seen)
+		session_done = 1;
+	seen = 1;
+}
+
+void folded__outlast_writer(struct perf_data *data)
+{
+	struct stat st;
+
+	if (!fstat(perf_data__fd(data), &st) && S_ISFIFO(st.st_mode))
+		signal(SIGINT, on_interrupt);
+}
+
+void folded__refuse_counts(struct folded *folded)
+{
+	if (!folded->err)
+		pr_err("Error: --folded: this is a recording of 'perf stat', which has no stacks\n");
+	folded->err = -EINVAL;
+	session_done = 1;
 }
 
 /* "cycles" is short for "cycles:u" and for "cycles/period=1000/". */

@@ -13,12 +13,22 @@
 struct addr_location;
 struct evlist;
 struct folded;
+struct perf_data;
 struct perf_sample;
 
 /* Returns NULL if there is no memory. */
 struct folded *folded__new(const struct folded_opts *opts, bool stitch_lbr);
 /* @folded may be NULL. */
 void folded__delete(struct folded *folded);
+
+/*
+ * Ctrl-C also reaches a perf record that writes to @data, which then has its last samples
+ * still to send. So if @data comes through a pipe, only a second SIGINT ends the session.
+ */
+void folded__outlast_writer(struct perf_data *data);
+
+/* For a recording of perf stat, which has counts and no stacks. */
+void folded__refuse_counts(struct folded *folded);
 
 /* On an error it prints why and ends the session, and folded__fprintf() then fails. */
 void folded__add_sample(struct folded *folded, struct perf_sample *sample,

@@ -53,7 +53,7 @@ int folded_opts__parse(const struct option *opt, const char *words, int unset)
 
 		if (!flag) {
 			pr_err("Error: --folded: '%.*s' is not one of %s\n", (int)len, words,
-			       opt->argh);
+			       FOLDED_WORDS);
 			return -EINVAL;
 		}
 		opts->flags |= flag;

@@ -7,6 +7,8 @@
 
 struct option;
 
+#define FOLDED_WORDS	"samples,pid,tid,no-comm,annotate"
+
 enum folded_flags {
 	FOLDED_SAMPLES	= 1 << 0,
 	FOLDED_PID	= 1 << 1,
@@ -22,13 +24,6 @@ struct folded_opts {
 };
 
 int folded_opts__parse(const struct option *opt, const char *words, int unset);
-
-#define OPTS_FOLDED(opts)								\
-	OPT_CALLBACK_OPTARG(0, "folded", opts, NULL, "samples,pid,tid,no-comm,annotate",\
-			    "Print each distinct stack on one line, for a flame graph",	\
-			    folded_opts__parse),					\
-	OPT_STRING(0, "folded-event", &(opts)->event, "event",				\
-		   "Print the folded stacks of this event")
 
 /*
  * Call this once @options, those of perf script, are parsed. If the user has also asked
