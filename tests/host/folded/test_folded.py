@@ -195,5 +195,6 @@ def test_an_event_is_chosen_by_name(two_events, pipe):
     ("--folded=pid,perio", "'perio' is not one of samples,")])
 def test_other_output_is_refused(two_events, work, words, named):
     done = run(PERF, "script", "-i", two_events(), "--folded", *words.split(), cwd=work)
-    assert (done.returncode, done.stdout) == (129, "") and named in done.stderr
+    assert (done.returncode, done.stdout) == (129, "")
+    assert done.stderr.startswith("Error: --folded") and named in done.stderr.splitlines()[0]
     assert os.listdir(work) == ["data"]
