@@ -37,5 +37,6 @@ def run() -> Iterator[Row]:
     yield Row("perf script --filter on stack, 1% of a million samples of 30 frames", "s", stack,
               "upstream and awk", peer, 15.0)
     sym, srcline = alternate(3 * ROUNDS, *(partial(seconds, argv) for argv in ours[1:]))
-    yield Row("perf script --filter on srcline, the same samples", "s", srcline, "our sym", sym, 0.5)
+    yield Row("perf script --filter on srcline, the same samples", "s", srcline, "our sym", sym,
+              0.5)
     path.unlink()

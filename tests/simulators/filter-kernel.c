@@ -227,7 +227,8 @@ static const struct {
 	uint64_t ancestors[3];
 } cgroups[FAKE_CGROUPS + 1] = {
 	[1] = { "/", { 1 } }, [2] = { "/a", { 1, 2 } }, [3] = { "/a/b", { 1, 2, 3 } },
-	[4] = { "/ab", { 1, 4 } }, [5] = { "/ab/new", { 1, 4, 5 } }, [6] = { "/a/new", { 1, 7, 6 } },
+	[4] = { "/ab", { 1, 4 } }, [5] = { "/ab/new", { 1, 4, 5 } },
+	[6] = { "/a/new", { 1, 7, 6 } },
 };
 
 #define OLD_CGROUPS	4
@@ -325,7 +326,9 @@ static void resolve(struct filter *filter, struct filter_test *test)
 	struct filter_value *value;
 
 	filter_test__for_each_value(test, value) {
-		for (int id = 1; test->field->type == FILTER_TYPE_CGROUP && id <= FAKE_CGROUPS; id++)
+		if (test->field->type != FILTER_TYPE_CGROUP)
+			break;
+		for (int id = 1; id <= FAKE_CGROUPS; id++)
 			value->number += id * !strcmp(value->string, cgroups[id].path);
 	}
 	if (filter_test__needs_cgroup_path(test))

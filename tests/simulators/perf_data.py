@@ -73,7 +73,7 @@ class Recording:
                 if name in ("id", "ip", "tid", "time", "cpu", *self.events[event].values)]
 
     def sample(self, event=0, mode="user", pid=1, **values):
-        """Values that are left out are zero. `raw` is bytes, and those of several are lists."""
+        """Values that are left out are zero. `raw` is bytes; several values are a tuple."""
         values = {"id": event + 1, "tid": pid, **values}
         body = b""
         for name in self.sampled(event):

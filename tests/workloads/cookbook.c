@@ -34,10 +34,15 @@ __attribute__((noinline)) long hash_join(long row)
 	return found;
 }
 
+__attribute__((noinline)) void load_table(long row)
+{
+	parse_row(row);
+}
+
 int main(void)
 {
 	for (long row = 0; row < ROWS || clock() < CLOCKS_PER_SEC * 3 / 10; row++) {
-		parse_row(row);
+		load_table(row);
 		hash_join(row);
 		for (int i = 0; i < ROUNDS / 20; i++) {
 			void *volatile block = malloc(2000);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Takes a million page faults, each with 30 frames. One in a hundred is under, and in, rare code. */
+/* Takes a million page faults, each with 30 frames. 1% are under rare(), in touch_rarely(). */
 #include <sys/mman.h>
 
 #define PAGE	4096
@@ -28,9 +28,12 @@ static noinline void choose(void)
 }
 
 #define CALLER(name, callee)	static noinline void name(void) { callee(); }
-#define FIVE_CALLERS(name, callee)							\
-	CALLER(name##4, callee) CALLER(name##3, name##4) CALLER(name##2, name##3)	\
-	CALLER(name##1, name##2) CALLER(name, name##1)
+#define FIVE_CALLERS(name, callee)				\
+	static noinline void name##4(void) { callee(); }	\
+	static noinline void name##3(void) { name##4(); }	\
+	static noinline void name##2(void) { name##3(); }	\
+	static noinline void name##1(void) { name##2(); }	\
+	static noinline void name(void) { name##1(); }
 
 FIVE_CALLERS(store, choose)
 FIVE_CALLERS(execute, store)

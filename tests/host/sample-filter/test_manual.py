@@ -32,15 +32,15 @@ def test_the_pages_example_of_an_error_is_real():
 
 def test_the_pages_expressions_parse():
     examples = re.findall(r"^  (\S.*)", cookbook.PAGE.partition("GRAMMAR")[0], re.M)
-    assert len(examples) == 3
+    assert len(examples) == 5
     broken = run(PERF, "script", "--filter", "no_such_field", "--filter", "help")
     assert broken.returncode and "unknown field" in broken.stderr
     for text in examples:
         run(PERF, "script", "--filter", text, "--filter", "help", check=True)
 
 
-def test_the_cookbook_has_ten_questions():
-    assert len(cookbook.recipes(ibs=False) + cookbook.recipes(ibs=True)) == 10
+def test_the_cookbook_has_fifteen_questions():
+    assert len(cookbook.recipes(ibs=False) + cookbook.recipes(ibs=True)) == 15
 
 
 @pytest.mark.parametrize("recipe", cookbook.recipes(ibs=False))

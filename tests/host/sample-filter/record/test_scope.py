@@ -2,18 +2,15 @@
 """Which part of a run, which container, which event: live for any user, and again on the file."""
 
 import collections
-import contextlib
-import os
 import re
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
 from oracles import known_counts, script_text
 from simulators.perf_data import Event, Recording
-from support import PERF, PERF_UPSTREAM, cbuild, counts, pin, programs, run
+from support import PERF, PERF_UPSTREAM, cbuild, cgroups, counts, pin, programs, run
 from support.file_filter import script
 from support.live_filter import RECORD
 
@@ -131,20 +128,6 @@ def test_code_live(host, work, who, frames, text):
     assert counts.summary(said)["some"].dropped > 20
 
 
-@contextlib.contextmanager
-def cgroups(*names):
-    """Yields the folder and the path of a new cgroup v2, with those below it."""
-    mount = Path(re.search(r"^\S+ (\S+) cgroup2 ", Path("/proc/mounts").read_text(), re.M)[1])
-    top = mount / f"perf-sieve-{os.getpid()}"
-    try:
-        for name in names:
-            (top / name).mkdir(parents=True)
-        yield top, "/" + top.name
-    finally:
-        for folder, _, _ in os.walk(top, topdown=False):
-            os.rmdir(folder)
-
-
 # For each line that it reads, it touches as many pages as that says.
 SERVER = "while read pages; do touch-pages $pages; echo; done; echo"
 VISITS = {"job": 1, "job/web": 2, "job2": 4, "job/new": 8, "job2/new": 16, "again": 32}
@@ -156,7 +139,7 @@ VISITS = {"job": 1, "job/web": 2, "job2": 4, "job/new": 8, "job2/new": 16, "agai
     ("cgroup == TOP/job", 1)])
 def test_cgroups(host, work, who, text, pages):
     """Another process makes some of them while perf records, and makes one of them anew."""
-    with cgroups("job/web", "job2", "again") as (top, path):
+    with cgroups.made("job/web", "job2", "again") as (top, path):
         argv = host.argv(["perf", *RECORD, "-v", "-o", "perf.data", *FAULTS, "--filter",
                           text.replace("TOP", path) + " && addr in 256M..257M", "sh", "-c",
                           f"echo $$; {SERVER}"], work, known_counts.WHO[who][0])

@@ -147,7 +147,8 @@ def test_data_types_as_perf_report_has_them(work):
     assert len(kept(path, "dso == layers && type == node")) == nodes
 
     # The objdump that perf runs meanwhile must not be taken for the workload.
-    path, said = record(work, "--filter", "dso == layers && type == 'struct node'", programs.c(), 300)
+    path, said = record(work, "--filter", "dso == layers && type == 'struct node'",
+                        programs.c(), 300)
     assert by_type(path) == {"struct node": counts.only(said).kept}
     assert counts.only(said).kept + counts.only(said).dropped > 400
 

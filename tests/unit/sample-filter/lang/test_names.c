@@ -56,7 +56,8 @@ TEST(lines_as_people_write_them)
 		{ "srcline == a.c:7", 7, 7 }, { "srcline == a.c:7:12", 7, 7 },
 		{ "srcline == a.c:7:12:", 7, 7 }, { "srcline in a.c:7..9", 7, 9 },
 		{ "srcline in a.c:7-9", 7, 9 }, { "srcline in a.c:7.. 9", 7, 9 },
-		{ "srcline in {a.c:7 ..9}", 7, 9 }, { "srcline in a.c:7..99999999999", 7, 0x7fffffff },
+		{ "srcline in {a.c:7 ..9}", 7, 9 },
+		{ "srcline in a.c:7..99999999999", 7, 0x7fffffff },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
@@ -86,13 +87,17 @@ TEST(an_event_with_or_without_modifiers)
 		const char *text, *name;
 		bool holds;
 	} cases[] = {
-		{ "event == cycles", "cycles:Pu", true }, { "event == cycles:Pu", "cycles:Pu", true },
-		{ "event == cycles:k", "cycles:u", false }, { "event == cycles", "ref-cycles", false },
-		{ "event == ibs_op//", "ibs_op//u", true }, { "event == ibs_op", "ibs_op//u", true },
+		{ "event == cycles", "cycles:Pu", true },
+		{ "event == cycles:Pu", "cycles:Pu", true },
+		{ "event == cycles:k", "cycles:u", false },
+		{ "event == cycles", "ref-cycles", false },
+		{ "event == ibs_op//", "ibs_op//u", true },
+		{ "event == ibs_op", "ibs_op//u", true },
 		{ "event == cycles", "cpu_core/cycles,period=9/P", true },
 		{ "event == sched", "sched:sched_switch", false },
 		{ "event == sched:sched_switch", "sched:sched_switch:k", true },
-		{ "event == cpu-cloc", "cpu-clock", false }, { "event ~ *-clock", "cpu-clock:u", true },
+		{ "event == cpu-cloc", "cpu-clock", false },
+		{ "event ~ *-clock", "cpu-clock:u", true },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
@@ -131,9 +136,9 @@ TEST(near_misses)
 	};
 	static const char * const meant[] = {
 		"comm == 'app;'", "sym in {'*:main'}", "sym == 'JS:*fib'", "sym == a::operator*",
-		"sym ~ {a*, b*}", "type == char*", "event == cycles", "time > 0", "time in 99s..101s",
-		"elapsed > 200ms", "cgroup == /job/a", "cgroup in {/job, /job/a}", "cgroup == /jo",
-		"cgroup under /job",
+		"sym ~ {a*, b*}", "type == char*", "event == cycles", "time > 0",
+		"time in 99s..101s", "elapsed > 200ms", "cgroup == /job/a", "cgroup == /jo",
+		"cgroup in {/job, /job/a}", "cgroup under /job",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {

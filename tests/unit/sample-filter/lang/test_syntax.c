@@ -66,7 +66,8 @@ static const char * const accepted[][2] = {
 	{ "elapsed in 0..1.5s || elapsed>20 us", "elapsed in 0ms..1500ms || elapsed > 20000ns" },
 	{ "srcline in a.c:1..9&&cpu", "srcline in {\"a.c:1..9\"} && cpu" },
 	{ "srcline in a.c:1 .. 9", "srcline in {\"a.c:1 .. 9\"}" },
-	{ "event == ibs_op//u, data_dso == //anon", "event == \"ibs_op//u\" && data_dso == \"//anon\"" },
+	{ "event == ibs_op//u, data_dso == //anon",
+	  "event == \"ibs_op//u\" && data_dso == \"//anon\"" },
 };
 
 TEST(spellings)

@@ -228,6 +228,6 @@ void name_resolver__warn_of_unread(const struct name_resolver *resolver, FILE *o
 void name_resolver__warn_of_cgroups(const struct name_resolver *resolver, FILE *out)
 {
 	if (resolver->cgroups.has_unnamed)
-		fputs("Warning: --filter: some samples are in a cgroup whose path perf has no record of, so it matches none\n",
-		      out);
+		fputs("Warning: --filter: some samples are in a cgroup that matches no path,\n"
+		      "as perf has no record of it\n", out);
 }

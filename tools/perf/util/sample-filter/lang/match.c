@@ -101,7 +101,7 @@ bool filter_test__match_cgroup(const struct filter_test *test, const char *path)
 	return false;
 }
 
-/* The length of "cycles" in cycles:Pu, and of "ibs_op//" in ibs_op//u. */
+/* The length of "cycles" in cycles:Pu, and of "cpu/cycles/" in cpu/cycles/u. */
 static size_t without_modifiers(const char *name)
 {
 	size_t len = strlen(name);

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <inttypes.h>
 #include <string.h>
 
 #include "match.h"
 #include "near-misses.h"
 
 #define MAX_WARNINGS	4
-#define SECOND		1000000000
 
 /* A quoted name ends with its quote. */
 static bool ends_with_semicolon(const struct filter_value *value, struct filter_error *err)
@@ -95,8 +93,8 @@ void filter__warn_of_times(const struct filter *filter, uint64_t began, FILE *ou
 			continue;
 
 		filter_error__set(&err, &last->span,
-				  "that time lies before the recording, which began at %" PRIu64 ".%06" PRIu64 "s",
-				  began / SECOND, began % SECOND / 1000);
+				  "that time lies before the recording, which began at %.6fs",
+				  began / 1e9);
 		filter_error__hint(&err, "for the time since then, use 'elapsed'");
 		filter_error__warn(&err, out);
 		return;

@@ -7,8 +7,8 @@
  *	and    := not { ("&&" | "and") not }
  *	not    := ("!" | "not") not | test | "(" filter ")"
  *	test   := field | field op value | field ["!" | "not"] member
- *	member := "in" set | "in" value ".." value | ("~" | "under") (value | set)
  *	set    := "{" value { "," value } "}"
+ *	member := "in" set | "in" value ".." value | ("~" | "under") (value | set)
  *
  * A negated test is a NOT node above the plain one.
  */

@@ -132,7 +132,7 @@ int filter_test__set_op(struct filter_test *test, enum filter_op op,
 		filter_error__set(err, span, "'%s' does not work on '%s'",
 				  FILTER_QUOTE(span), name);
 	if (op == FILTER_OP_UNDER && type == FILTER_TYPE_SYM)
-		return filter_error__hint(err, "for the samples under a function, write 'stack == NAME'");
+		return filter_error__hint(err, "for a function, write 'stack == NAME'");
 	return filter_error__hint(err, "use ==, !=%s%s or in {...}",
 				  ordered ? ", <, <=, >, >=, &" : globs ? ", ~" : "",
 				  tree ? ", under" : "");

@@ -68,7 +68,8 @@ static const struct ip_callchain *copy_from_cursor(struct call_frames *frames)
 
 	callchain_cursor_commit(cursor);
 	for (; (node = callchain_cursor_current(cursor)); callchain_cursor_advance(cursor)) {
-		bool kernel = node->ms.map ? dso__kernel(map__dso(node->ms.map)) : (s64)node->ip < 0;
+		struct map *map = node->ms.map;
+		bool kernel = map ? dso__kernel(map__dso(map)) : (s64)node->ip < 0;
 
 		chain->ips[chain->nr++] = kernel ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER;
 		chain->ips[chain->nr++] = node->ip;
