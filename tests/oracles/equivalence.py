@@ -106,8 +106,9 @@ def fault_expressions(seed, cgroup, left_out=()):
         "data_sym": [f"{owner}_{section}" for owner in owners for section in ("data", "bss")],
         "data_dso": ["[heap]", "//anon", '"faults-first"', "libfaults.so", "libc.so.6"],
         "caller": ["main", "__libc_start_call_main", "_dl_start"], "event": ["other"],
-        "srcfile": ["faults.c", "workloads/faults.h", "rtld.c"], "type": ["char", "int"],
-        "srcline": ["faults.c:1..45", "faults.c:46..99", "faults.h:1..99", "rtld.c:1..999"],
+        "srcfile": ["faults.c", "faults-library.c", "rtld.c"], "type": ["char", "int"],
+        "srcline": ["faults.c:1..45", "faults.c:46..99", "faults-library.c:1..99",
+                    "rtld.c:1..999"],
     }
     values |= {"stack": values["sym"] + values["caller"], "stack_dso": values["dso"],
                "inline": values["sym"] + ["elf_machine_rela", "_dl_start_final"]}

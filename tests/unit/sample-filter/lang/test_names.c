@@ -41,10 +41,14 @@ TEST(a_source_file_is_named_by_the_end_of_its_path)
 		"srcfile == lib", "srcfile == *.c", "srcfile ~ *.h", "srcfile ~ /lib/*",
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(yes); i++)
-		EXPECT_TRUE(names_source(yes[i], "/src/build/.././lib/t.c")) TH_LOG("%s", yes[i]);
-	for (size_t i = 0; i < ARRAY_SIZE(no); i++)
-		EXPECT_FALSE(names_source(no[i], "/src/build/.././lib/t.c")) TH_LOG("%s", no[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(yes); i++) {
+		EXPECT_TRUE(names_source(yes[i], "/src/build/.././lib/t.c"))
+			TH_LOG("%s", yes[i]);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(no); i++) {
+		EXPECT_FALSE(names_source(no[i], "/src/build/.././lib/t.c"))
+			TH_LOG("%s", no[i]);
+	}
 }
 
 TEST(lines_as_people_write_them)

@@ -42,11 +42,13 @@ static bool scan_lines(const char *at, int *first, int *last)
 
 bool filter_source__cut_lines(char *text, int *first, int *last)
 {
-	for (char *colon = strchr(text, ':'); colon; colon = strchr(colon + 1, ':')) {
-		if (scan_lines(colon + 1, first, last)) {
-			*colon = '\0';
-			return true;
-		}
+	char *colon = strchr(text, ':');
+
+	while (colon && !scan_line(colon + 1, first))
+		colon = strchr(colon + 1, ':');
+	if (colon && scan_lines(colon + 1, first, last)) {
+		*colon = '\0';
+		return true;
 	}
 	*first = 0;
 	*last = INT_MAX;
