@@ -28,7 +28,8 @@ static bool has_literal_star(const struct filter_test *test, const struct filter
 	if (!star || test->op == FILTER_OP_GLOB || test->field->type == FILTER_TYPE_DATA_TYPE ||
 	    strstr(name, "operator*"))
 		return false;
-	if (test->op != FILTER_OP_SET && star != name && strrchr(name, '*')[1])
+	if (test->op != FILTER_OP_SET && star != value->string && star != value->source_file.text &&
+	    strrchr(name, '*')[1])
 		return false;
 
 	filter_error__set(err, &value->span, "a '*' is a wildcard only after '~'");
