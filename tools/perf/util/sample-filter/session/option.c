@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <linux/compiler.h>
 
 #include "option.h"
 #include "util/sample-filter/common/option.h"
 
-/* They point into argv. */
+/* They point into argv, or to the text that has replaced those. */
 static const char **texts;
 static int nr_texts;
 
@@ -22,6 +24,39 @@ int file_filter__parse_given(struct filter *filter, struct filter_error *err)
 	for (int i = 0; i < nr_texts && !ret; i++)
 		ret = sample_filter__parse(filter, texts[i], err);
 	return ret;
+}
+
+char *file_filter__given_text(void)
+{
+	char *text = NULL;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
+
+	if (!out)
+		return NULL;
+	for (int i = 0; i < nr_texts; i++)
+		fprintf(out, "%s%s", i ? ", " : "", texts[i]);
+	fclose(out);
+	return text;
+}
+
+int file_filter__replace_given(const char *text)
+{
+	static char *replacement;
+	char *copy = strdup(text);
+
+	if (!texts)
+		texts = malloc(sizeof(*texts));
+	if (!texts || !copy) {
+		free(copy);
+		return -ENOMEM;
+	}
+
+	free(replacement);
+	replacement = copy;
+	texts[0] = copy;
+	nr_texts = *copy ? 1 : 0;
+	return 0;
 }
 
 int file_filter__parse_option(const struct option *opt __maybe_unused, const char *text, int unset)

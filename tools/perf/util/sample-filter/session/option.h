@@ -23,5 +23,9 @@ int file_filter__parse_option(const struct option *opt, const char *text, int un
 bool file_filter__given(void);
 /* AND all the options to @filter, as filter__parse() does. */
 int file_filter__parse_given(struct filter *filter, struct filter_error *err);
+/* All the options as one expression, which is empty without any. The caller frees it. */
+char *file_filter__given_text(void);
+/* Take @text, which must parse or be empty, in place of all the options. */
+int file_filter__replace_given(const char *text);
 
 #endif /* __PERF_FILE_FILTER_OPTION_H */
