@@ -52,7 +52,7 @@ def test_a_key_shows_edits_and_clears_the_filter(tmp_path):
         terminal.wait_for("100.00% +db", without="Percent of all")
 
         edit(terminal, "C-u", "Enter")
-        terminal.wait_for("70.00% +café", without="Dropped")
+        terminal.wait_for("Overhead +Command(?s:.*)70.00% +café", without="Dropped")
         terminal.press("q")
         terminal.wait_for("ended with 0")
 

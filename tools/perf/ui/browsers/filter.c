@@ -112,8 +112,7 @@ bool tui__amend_filter(struct perf_session *session)
 		return false;
 
 	file_filter__explain(session);
-	changed = edit(session, "This filter keeps nothing. Change it, or cancel for the one before.",
-		       old);
+	changed = edit(session, "This filter keeps nothing. Change it, or cancel to undo.", old);
 	if (!changed) {
 		changed = !file_filter__replace_given(last_shown);
 		zfree(&last_shown);

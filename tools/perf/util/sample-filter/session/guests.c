@@ -51,7 +51,8 @@ size_t evsel__fprintf_hidden_guests(struct evsel *evsel, FILE *fp)
 
 	if (!hidden)
 		return 0;
-	return fprintf(fp, "\n# Hidden guest samples: %" PRIu64 " (--filter 'mode == guest' shows them)",
+	return fprintf(fp,
+		       "\n# Hidden guest samples: %" PRIu64 " (--filter 'mode == guest' shows them)",
 		       hidden);
 }
 
