@@ -51,9 +51,8 @@ size_t evsel__fprintf_hidden_guests(struct evsel *evsel, FILE *fp)
 
 	if (!hidden)
 		return 0;
-	return fprintf(fp,
-		       "\n# Hidden guest samples: %" PRIu64 " (--filter 'mode == guest' shows them)",
-		       hidden);
+	return fprintf(fp, "\n# Hidden guest samples: %" PRIu64 " (%s)", hidden,
+		       "--filter 'mode == guest' shows them");
 }
 
 int evsel__scnprintf_hidden_guests(struct evsel *evsel, char *buf, size_t size)
