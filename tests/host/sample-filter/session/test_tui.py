@@ -35,7 +35,8 @@ def edit(terminal, *keys):
 
 def test_a_key_shows_edits_and_clears_the_filter(tmp_path):
     path = example(tmp_path / "in.data")
-    with tui(path, "-s", "comm", "--filter", "pid < 50", "--filter", "cpu == 0") as terminal:
+    (tmp_path / "more").write_text("cpu == 0 # the first\n")
+    with tui(path, "-s", "comm", "--filter", "pid < 50", "--filter", "@more") as terminal:
         terminal.wait_for("66.67% +web")
         terminal.press("h")
         terminal.wait_for("f +Show and edit the sample filter")
@@ -89,7 +90,8 @@ def test_a_saved_pipe_can_be_read_again_until_it_is_replaced(tmp_path):
     path = example(tmp_path / "in.data", pipe=True)
     with tui(path, "-s", "comm") as terminal:
         terminal.wait_for("20.00% +web")
-        edit(terminal, "pid < 50", "Enter")
+        (tmp_path / "few").write_text("pid < 50")
+        edit(terminal, "@few", "Enter")
         terminal.wait_for("66.67% +web")
         example(tmp_path / "other.data").rename(path)
         terminal.press("f")

@@ -10,8 +10,7 @@
 #include "ui/tui/edit-window.h"
 #include "util/data.h"
 #include "util/debug.h"
-#include "util/sample-filter/lang/filter.h"
-#include "util/sample-filter/pmu/pmus.h"
+#include "util/sample-filter/common/option.h"
 #include "util/sample-filter/session/file-filter.h"
 #include "util/session.h"
 
@@ -38,7 +37,7 @@ static int try_text(struct perf_session *session, const char *text, char **messa
 	FILE *out;
 	int ret;
 
-	ret = filter__parse(&filter, text, filter_all_fields, &err);
+	ret = sample_filter__parse(&filter, skip_spaces(text), &err);
 	if (!ret)
 		ret = file_filter__check(session, &filter, &err);
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/compiler.h>
+#include <linux/zalloc.h>
 
 #include "option.h"
 #include "util/sample-filter/common/option.h"
@@ -26,17 +27,34 @@ int file_filter__parse_given(struct filter *filter, struct filter_error *err)
 	return ret;
 }
 
+/* For @FILE that is what the file holds. */
+static int print_expression(const char *argument, FILE *out)
+{
+	struct filter filter = {};
+	struct filter_error err;
+	int ret = sample_filter__parse(&filter, argument, &err);
+
+	if (!ret)
+		fputs(filter.tests->span.text, out);
+	filter__release(&filter);
+	return ret;
+}
+
 char *file_filter__given_text(void)
 {
 	char *text = NULL;
 	size_t size;
 	FILE *out = open_memstream(&text, &size);
+	int err = 0;
 
 	if (!out)
 		return NULL;
-	for (int i = 0; i < nr_texts; i++)
-		fprintf(out, "%s%s", i ? ", " : "", texts[i]);
-	fclose(out);
+	for (int i = 0; i < nr_texts && !err; i++) {
+		fputs(i ? ", " : "", out);
+		err = print_expression(texts[i], out);
+	}
+	if (fclose(out) || err)
+		zfree(&text);
 	return text;
 }
 
