@@ -88,3 +88,10 @@ def test_every_event_of_mem_and_c2c_is_filtered(guest, work, tool):
                                        "--filter", "addr in 0x20..0x30"])
     assert found == "slow store"
     assert counts.summary(done.stderr)["page-faults"].kept == 0
+
+
+def test_the_drops_of_all_three_stages_are_told_apart(guest, work):
+    text = "mem_op == load && weight > 10 && (addr == 0x20 || elapsed > 1000s)"
+    found, done = replay(guest, work, [*RECORD, "-e", "ibs_op//u", "--filter", text])
+    assert found == "slow"
+    assert "dropped 3 by the event, 1 by the kernel's filter, 1 by perf ]" in done.stderr

@@ -212,11 +212,26 @@ static const char *kernel_stage_name(struct evsel *evsel)
 
 static void fprintf_stages(struct evsel *evsel, u64 dropped, FILE *fp)
 {
-	u64 by_perf = evsel__dropped_by_perf(evsel);
+	const char *names[] = { kernel_stage_name(evsel), "the kernel's filter", "perf" };
+	u64 drops[] = { 0, 0, evsel__dropped_by_perf(evsel) };
+	const char *separator = "";
 
-	if (by_perf && by_perf < dropped)
-		fprintf(fp, "[ perf record: %s: dropped %" PRIu64 " by %s, %" PRIu64 " by perf ]\n",
-			evsel__name(evsel), dropped - by_perf, kernel_stage_name(evsel), by_perf);
+	if (evsel->live_filter && evsel->live_filter->backend && evsel->live_filter->counts_drops) {
+		names[0] = "the event";
+		drops[1] = min(evsel__filter_dropped_count(evsel), dropped - drops[2]);
+	}
+	drops[0] = dropped - drops[1] - drops[2];
+	if (!!drops[0] + !!drops[1] + !!drops[2] < 2)
+		return;
+
+	fprintf(fp, "[ perf record: %s: dropped", evsel__name(evsel));
+	for (size_t i = 0; i < ARRAY_SIZE(drops); i++) {
+		if (!drops[i])
+			continue;
+		fprintf(fp, "%s %" PRIu64 " by %s", separator, drops[i], names[i]);
+		separator = ",";
+	}
+	fprintf(fp, " ]\n");
 }
 
 static void fprintf_counts(struct evsel *evsel, FILE *fp)

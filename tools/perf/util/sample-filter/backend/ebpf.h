@@ -25,7 +25,7 @@ struct filter_relocation {
 
 /* Set the members down to @globs_fd, and zero the rest. */
 struct filter_program {
-	/* For events without PERF_FORMAT_DROPPED: a per-CPU array of u64, to count drops in. */
+	/* If not 0, a per-CPU array of u64, to count drops in. */
 	int counters_fd;
 	enum filter_key key;
 	/*

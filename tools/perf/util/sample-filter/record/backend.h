@@ -32,6 +32,7 @@ struct live_filter {
 	bool wants_privilege;		/* that is why there is none */
 	void *priv;			/* the back end's */
 	bool early;			/* it runs before the sample is prepared */
+	bool counts_drops;		/* even if the event has PERF_FORMAT_DROPPED */
 	int *links;
 	int nr_links;
 	bool unattached;		/* some descriptor has not got the program */
@@ -59,7 +60,7 @@ struct live_backend {
 	/* Give the plan to the kernel. All events of the evlist are open, and have their plans. */
 	int (*load)(struct evsel *evsel);
 	int (*attach)(struct evsel *evsel);
-	/* Since attach(). They are counted only for an event without PERF_FORMAT_DROPPED. */
+	/* Since attach(). With PERF_FORMAT_DROPPED, only if live_filter->counts_drops. */
 	u64 (*dropped)(struct evsel *evsel);
 	/* Optional: the step->parts of the last step that has dropped a sample, or 0 if unknown. */
 	u64 (*furthest_parts)(struct evsel *evsel);

@@ -25,9 +25,14 @@ struct compiled {
 	u32 number;	/* among the users, from 1 */
 };
 
-static bool counts_drops(const struct evsel *evsel)
+/* PERF_FORMAT_DROPPED does not tell the program's drops from those of a driver that filters. */
+static bool counts_drops(struct evsel *evsel)
 {
-	return !(evsel->core.attr.read_format & PERF_FORMAT_DROPPED);
+	struct filter_event event;
+
+	evsel__describe_for_filter(evsel, &event);
+	return !(evsel->core.attr.read_format & PERF_FORMAT_DROPPED) ||
+	       evsel__driver_classes(evsel, event.pmu);
 }
 
 static bool has_children(const struct evsel *evsel)
@@ -35,7 +40,7 @@ static bool has_children(const struct evsel *evsel)
 	return evsel->core.attr.inherit && perf_thread_map__pid(evsel->core.threads, 0) != -1;
 }
 
-static bool can_share(const struct evsel *a, const struct evsel *b)
+static bool can_share(struct evsel *a, struct evsel *b)
 {
 	const struct live_filter *x = a->live_filter, *y = b->live_filter;
 
@@ -156,6 +161,7 @@ static int load_for_all(struct evsel *first)
 		}
 		*compiled = (struct compiled) { shared, ++shared->users };
 		evsel->live_filter->priv = compiled;
+		evsel->live_filter->counts_drops = counts_drops(evsel);
 		inherited |= has_children(evsel);
 	}
 	return build_program(first, shared, inherited);

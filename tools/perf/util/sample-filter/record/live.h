@@ -55,7 +55,7 @@ bool evsel__filter_keeps(struct evsel *evsel, struct perf_sample *sample, struct
 /* The time at which a recording with a filter began; else 0. */
 u64 evlist__filters_began(struct evlist *evlist);
 
-/* Since the start. The kernel's are counted only for an event without PERF_FORMAT_DROPPED. */
+/* Since the start. The kernel stage need not count for an event with PERF_FORMAT_DROPPED. */
 u64 evsel__filter_dropped_count(struct evsel *evsel);
 u64 evsel__dropped_by_perf(const struct evsel *evsel);
 
