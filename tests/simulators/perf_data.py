@@ -87,8 +87,8 @@ class Recording:
             elif name == "callchain":
                 body += self.pack(f"{len(value) + 1}Q", len(value), *value)
             elif name == "branches":
-                body += self.pack("Q", len(value)) + b"".join(self.pack("3Q", *branch, 0)
-                                                              for branch in value)
+                body += self.pack("Q", len(value))
+                body += b"".join(self.pack("3Q", *branch, 0) for branch in value)
             elif name == "weights":
                 body += self.pack("Q", value[0] | value[1] << 32 | value[2] << 48)
             elif name == "regs":
@@ -102,8 +102,8 @@ class Recording:
         flags = sum(1 << (bit if self.order == "<" else 63 - bit)
                     for bit in [SAMPLE_ID_ALL] + [PRECISE] * event.precise)
         sample_type = sum(1 << BITS[name] for name in self.sampled(number))
-        return self.pack("II5Q24xQ16xQ32x", event.type, 136, event.config, 1000, sample_type, 4, flags,
-                         event.call_stack << CALL_STACK, event.regs_mask)
+        return self.pack("II5Q24xQ16xQ32x", event.type, 136, event.config, 1000, sample_type, 4,
+                         flags, event.call_stack << CALL_STACK, event.regs_mask)
 
     def features(self):
         events = b"".join(self.attr(number) + self.pack("I", 1) + self.string(event.name)

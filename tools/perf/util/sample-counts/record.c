@@ -212,14 +212,16 @@ static const char *kernel_stage_name(struct evsel *evsel)
 
 static void fprintf_stages(struct evsel *evsel, u64 dropped, FILE *fp)
 {
-	const char *names[] = { kernel_stage_name(evsel), "the kernel's filter", "perf" };
+	const struct live_filter *live = evsel->live_filter;
+	bool apart = live && live->backend && live->counts_drops;
+	const char * const names[] = {
+		apart ? "the event" : kernel_stage_name(evsel), "the kernel's filter", "perf",
+	};
 	u64 drops[] = { 0, 0, evsel__dropped_by_perf(evsel) };
 	const char *separator = "";
 
-	if (evsel->live_filter && evsel->live_filter->backend && evsel->live_filter->counts_drops) {
-		names[0] = "the event";
+	if (apart)
 		drops[1] = min(evsel__filter_dropped_count(evsel), dropped - drops[2]);
-	}
 	drops[0] = dropped - drops[1] - drops[2];
 	if (!!drops[0] + !!drops[1] + !!drops[2] < 2)
 		return;

@@ -4,10 +4,7 @@
 #include <linux/zalloc.h>
 #include <internal/evsel.h>
 
-#include "deferred.h"
-#include "file-filter.h"
-#include "ui/ui.h"
-#include "util/cgroup.h"
+#include "file-filter-private.h"
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
@@ -15,45 +12,10 @@
 #include "util/sample.h"
 #include "util/sample-counts/counts.h"
 #include "util/sample-filter/common/event.h"
-#include "util/sample-filter/common/kept-nothing.h"
 #include "util/sample-filter/common/option.h"
-#include "util/sample-filter/common/sample.h"
-#include "util/sample-filter/lang/near-misses.h"
-#include "util/sample-filter/names/resolver.h"
 #include "util/session.h"
 #include "util/symbol_conf.h"
 #include "util/tool.h"
-
-struct filtered_event {
-	struct sample_judge judge;
-	u64 dropped;
-};
-
-/* session->filter */
-struct file_filter {
-	struct perf_session *session;
-	unsigned int flags;
-	struct filter filter;
-	/* Its ANDed parts. The first @nr_numbers need no names, and so no earlier records. */
-	const struct filter_node **parts;
-	int nr_parts, nr_numbers;
-	struct name_resolver resolver;
-	struct seen_comms comms;
-
-	bool checked;			/* against the recording's events */
-	bool refused;			/* an error has been printed; no record is wanted now */
-	bool warned_of_counts;
-	struct filtered_event *events;	/* by the evsel's index */
-	int nr_events;
-	u64 began;			/* the earliest time so far, or 0 */
-
-	struct awaited_chains chains;
-	bool tests_frames;
-	struct list_head held;		/* samples that wait for their deferred frames */
-	bool releasing;			/* the sample in hand is one of those, and has passed */
-	int err;			/* of the tool, for a record that the filter gave it */
-	struct drop_watcher watcher;
-};
 
 bool file_filter__uses_names(const struct perf_session *session)
 {
@@ -74,26 +36,6 @@ void file_filter__watch_drops(struct perf_session *session, const struct drop_wa
 {
 	if (session->filter)
 		session->filter->watcher = *watcher;
-}
-
-static int print_error(const struct filter_error *err)
-{
-	/* The excerpt and its caret need a plain terminal, and should stay on it. */
-	if (use_browser > 0) {
-		exit_browser(/*wait_for_ok=*/false);
-		use_browser = 0;
-	}
-	sample_filter__report(err);
-	return FILE_FILTER_REFUSED;
-}
-
-int file_filter__refuse(const char *message, const char *hint)
-{
-	struct filter_error err;
-
-	filter_error__set(&err, NULL, "%s", message);
-	filter_error__hint(&err, "%s", hint);
-	return print_error(&err);
 }
 
 /*
@@ -185,7 +127,7 @@ static int check(struct file_filter *ff)
 	if (ret)
 		return ret;
 	if (file_filter__check(ff->session, &ff->filter, &err))
-		return print_error(&err);
+		return file_filter__print_error(&err);
 
 	ff->checked = true;
 	return 0;
@@ -211,7 +153,7 @@ int file_filter__attach(struct perf_session *session, unsigned int flags)
 	name_resolver__init(&ff->resolver);
 	seen_comms__init(&ff->comms);
 	if (file_filter__parse_given(&ff->filter, &err))
-		return print_error(&err);
+		return file_filter__print_error(&err);
 	name_resolver__add(&ff->resolver, &ff->filter);
 	filter__for_each_test(&ff->filter, test)
 		ff->tests_frames |= test->field->frames != FILTER_FRAMES_NONE;
@@ -541,57 +483,6 @@ bool file_filter__on_delivery(struct perf_session *session, union perf_event *ev
 	return true;
 }
 
-/* @out is from open_memstream(), which was given @text. */
-static void show_warning(FILE *out, char **text)
-{
-	fclose(out);
-	if (**text && use_browser > 0)
-		ui__warning("%s", *text);
-	else if (**text)
-		pr_warning("%s", *text);
-	free(*text);
-}
-
-/* Of those that show only once the whole recording has been read. */
-static void warn_of_near_misses(struct file_filter *ff)
-{
-	struct rb_root *cgroups = &perf_session__env(ff->session)->cgroups.tree;
-	size_t size;
-	char *text;
-	FILE *out = open_memstream(&text, &size);
-
-	if (!out)
-		return;
-	filter__warn_of_times(&ff->filter, ff->began, out);
-	for (struct rb_node *node = rb_first(cgroups); node; node = rb_next(node))
-		filter__warn_of_child(&ff->filter, rb_entry(node, struct cgroup, node)->name, out);
-	name_resolver__warn_of_cgroups(&ff->resolver, out);
-	show_warning(out, &text);
-}
-
-void file_filter__explain(struct perf_session *session)
-{
-	struct file_filter *ff = session->filter;
-	struct filter_blame blame = {};
-	u64 dropped = 0;
-	size_t size;
-	char *text;
-
-	for (int i = 0; ff && i < ff->nr_events; i++)
-		dropped += ff->events[i].dropped;
-	if (!dropped || evlist__stats(session->evlist)->nr_events[PERF_RECORD_SAMPLE])
-		return;
-
-	blame.resolver = &ff->resolver;
-	blame.comms = &ff->comms;
-	blame.out = open_memstream(&text, &size);
-	if (!blame.out)
-		return;
-	filter_blame__tests(&blame, ff->parts, ff->nr_parts);
-	name_resolver__warn_of_unread(&ff->resolver, blame.out);
-	show_warning(blame.out, &text);
-}
-
 int file_filter__finish(struct perf_session *session, int err)
 {
 	struct file_filter *ff = session->filter;
@@ -617,7 +508,7 @@ int file_filter__finish(struct perf_session *session, int err)
 		evsel->sample_counts.dropped_now = ff->events[idx].dropped;
 		err = deliver_drop_count(session, evsel, ff->events[idx].dropped, /*time=*/0);
 	}
-	warn_of_near_misses(ff);
+	file_filter__warn_of_near_misses(ff);
 	if (!(ff->flags & FILE_FILTER_EXPLAINS)) {
 		evlist__explain_no_samples(session->evlist);
 		file_filter__explain(session);
