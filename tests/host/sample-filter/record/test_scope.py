@@ -110,8 +110,9 @@ def test_the_mapping_of_the_data(host, work, who):
 
 
 @pytest.mark.parametrize("frames, text", [
-    ("", "stack == main"), ("dwarf,512", "caller == __libc_start_call_main"),
-    ("fp,defer", "stack == main"), ("fp", "srcfile == layers.c"), ("fp", "inline == main")])
+    ("", "stack == __libc_start_call_main"), ("dwarf,512", "caller == __libc_start_call_main"),
+    ("fp,defer", "stack == __libc_start_call_main"), ("fp", "srcfile == layers.c"),
+    ("fp", "inline == main")])
 def test_code_live(host, work, who, frames, text):
     """main() touches each of 512 pages once or twice."""
     said = record(host, work, who, *["--call-graph", frames] * bool(frames), "-m", "512", *FAULTS,
