@@ -18,11 +18,18 @@ template <typename T> struct index {
 	}
 };
 
+static long next(long value)
+{
+	for (int i = 0; i < 4; i++)
+		value = value * 48271 % 2147483647;
+	return value;
+}
+
 __attribute__((noinline)) void order(std::vector<long> &values)
 {
 	for (auto &value : values)
-		value = value * 48271 % 2147483647;
-	std::sort(values.begin(), values.end());
+		value = next(value);
+	std::sort(values.begin(), values.end(), [](long a, long b) { return a > b; });
 }
 
 }

@@ -34,7 +34,8 @@ static void warn(struct filter *filter)
 	static FILE *out;
 
 	out = out ?: fopen("/dev/null", "w");
-	filter__warn_of_names(filter, &setting, out);
+	filter__warn_of_names(filter, out);
+	filter__warn_of_events(filter, &setting, out);
 	filter__warn_of_times(filter, 1000, out);
 	filter__warn_of_child(filter, "/a/b", out);
 }

@@ -97,3 +97,17 @@ def test_a_record_wrapper_keeps_its_arguments_whole(script):
     script("record", "event_analyzing_sample", "-o", "perf.data", *FAULTS, "--filter", FILTER,
            app())
     assert len(script("-F", "ip").stdout.split()) == 100
+
+
+def test_a_filter_in_a_file_arrives_beside_another(home, work, script):
+    (work / "f").write_text(f"# the faults\n{FILTER}\n")
+    done = script("-i", home / "perf.data", "--filter", "ip", "--filter", "@f", "report",
+                  "stackcollapse")
+    assert samples_drawn("stackcollapse", work, done) == 100
+
+
+def test_the_flame_graph_has_the_header_of_its_own_recording(home, work, script):
+    (work / "template").write_text("/** @options_json **/")
+    script("-i", home / "perf.data", "report", "flamegraph", "--", "--template",
+           work / "template")
+    assert "name = page-faults" in json.loads((work / "flamegraph.html").read_text())["context"]

@@ -75,6 +75,26 @@ def test_elapsed_counts_from_the_same_time_in_a_copy(work):
             times(work / "all.data", f"elapsed > {middle}") != []
 
 
+def test_the_records_of_other_tasks_may_come_before_the_beginning(work):
+    with subprocess.Popen(["sh", "-c", "while :; do /bin/true; done"]) as forks:
+        done = run(PERF, *RECORD, "-o", work / "perf.data", "-a", "-e", "cpu-clock", "--filter",
+                   "elapsed in 50ms..100ms", "sleep", "0.15")
+        forks.kill()
+    assert len(times(work / "perf.data", "elapsed in 50ms..100ms")) == \
+        counts.only(done.stderr).kept > 0
+
+
+@pytest.mark.parametrize("threshold", ["20", "500"], ids=["at once", "summed up"])
+def test_the_stack_and_the_cgroup_of_time_off_the_cpu(work, threshold):
+    with cgroups.made("job") as (folder, path):
+        text = f"stack ~ '*nanosleep*' && cgroup under {path} && period > 50ms"
+        run(PERF, *RECORD, "-o", work / "perf.data", "--off-cpu", "--off-cpu-thresh", threshold,
+            "--filter", text, "sh", "-c", f"echo $$ > {folder}/job/cgroup.procs; exec sleep .1",
+            check=True)
+    assert script(work / "perf.data", "event") == script(work / "perf.data", "event", text) == \
+        [("offcpu-time:",)]
+
+
 def test_each_file_of_switch_output_counts_from_the_start(work):
     run(PERF, *RECORD, "-o", work / "perf.data", "-e", "cpu-clock:u", "--switch-output=10K", "-m4",
         "--filter", "elapsed > 20ms", programs.c(), 300, check=True)
@@ -92,7 +112,9 @@ def test_a_time_before_the_recording_gets_a_warning(work):
 def test_the_name_of_an_event(host, work, who):
     """An ordinary user's events get their ':u' only as they are opened."""
     said = record(host, work, who, "--filter", "event == page-faults", "-c", "50000",
+                  "--filter", "event != cpu-clock" + ":u" * (who != "root"),
                   "-e", "page-faults/period=1/,cpu-clock", "layers", 10)
+    assert "none of the events" not in said
     faults, clock = counts.summary(said).values()
     assert faults.kept > 500 and not faults.dropped and clock.dropped and not clock.kept
     assert len(script(work / "perf.data", "event", "event != cpu-clock")) == faults.kept
@@ -107,6 +129,12 @@ def test_the_mapping_of_the_data(host, work, who):
         if event == "some" or mapping.endswith(("[heap]", "/libc.so.6")):
             found[event].append(address)
     assert len(found["all"]) > 100 and found["some"] == found["all"]
+
+
+def test_memory_that_mremap_has_grown_gets_a_warning(host, work):
+    said = record(host, work, "nothing", *FAULTS, "--filter", "data_dso == //anon", "python3",
+                  "-Sc", "a = bytearray(1 << 20)\nfor _ in range(3): a += bytes(len(a))")
+    assert int(re.search(r"no 'data_dso' matches (\d+) samples", said)[1]) > 100
 
 
 @pytest.mark.parametrize("frames, text", [

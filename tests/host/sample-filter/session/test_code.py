@@ -2,6 +2,8 @@
 """Stacks, inlined functions, source lines and data types, against what perf script prints."""
 
 import re
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -132,6 +134,34 @@ def test_other_kinds_of_debug_info(work, compiler, flags):
                           ("srcline == layers.h:8", r"\A.*\n.*/layers\.h:8:")):
         wanted = {time for time, place in zip(offsets, places) if re.search(pattern, place)}
         assert wanted and kept(path, f"dso == app && {text}") == wanted
+
+
+@pytest.mark.parametrize("flags", [[], ["-flto"]])
+def test_inlined_cxx_functions_without_a_mangled_name(work, flags):
+    run("g++", "-O2", "-g", *flags, "-o", "app", programs.WORKLOADS / "layers.cpp", cwd=work,
+        check=True)
+    path, _ = record(work, work / "app", 150)
+    # perf script finds no inlined frames after link-time optimisation, and prints bare names.
+    chains = script_text.chains(path, "--inline", "--max-stack", "1")
+    for whole, bare in (("app::next", "next"),
+                        ("std::__unguarded_partition", "__unguarded_partition")):
+        found = kept(path, f"inline == {whole}")
+        assert len(found) > 3 and found == kept(path, f"inline == {bare}")
+        assert flags or found == {time for time, frames in chains.items()
+                                  if any(script_text.is_called(sym, bare) for _, sym, _ in frames)}
+
+
+@pytest.mark.parametrize("text", ["stack == main", "caller == main", "type == node"])
+def test_a_program_that_is_replaced_while_it_runs_gets_a_warning(work, text):
+    shutil.copy(programs.c(), work / "app")
+    with subprocess.Popen([work / "app", "60000"]) as app:
+        (work / "app").unlink()
+        shutil.copy("/bin/true", work / "app")
+        try:
+            _, said = record(work, "-p", app.pid, "--filter", text, "sleep", "0.2", frames="dwarf")
+        finally:
+            app.kill()
+    assert f"frames and types may be missing in {work}/app" in said
 
 
 def test_data_types_as_perf_report_has_them(work):

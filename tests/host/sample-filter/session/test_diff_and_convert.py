@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from simulators import s390
 from simulators.perf_data import Event, Recording
 from support import PERF, run
 from support.file_filter import rows
@@ -74,3 +75,22 @@ def test_json_has_the_kept_samples_and_a_mistake_costs_no_file(tmp_path, pipe):
     assert convert("addr > 1", "--force") == REFUSED and converted() == [4, 6, 7]
     assert convert("comm == db", "--force") == 0 and converted() == [1, 2, 3]
     assert out.stat().st_mode & 0o777 == 0o640
+
+
+def test_a_full_disk_or_a_damaged_recording_costs_no_file(tmp_path):
+    good = example(tmp_path / "good", db=500)
+    bad = tmp_path / "bad"
+    bad.write_bytes(good.read_bytes()[:2000] + b"\xff" * 2000 + good.read_bytes()[4000:])
+    script = ('mount -t tmpfs -o size=16k none "$1" && echo earlier > "$1/out" && '
+              '! "$0" data convert -f -i "$2" --to-json "$1/out" --filter "comm == db" && '
+              'cat "$1"/*')
+    for path, said in (good, "No space left"), (bad, "failed to process"):
+        (tmp_path / "disk").mkdir(exist_ok=True)
+        done = run("unshare", "-m", "sh", "-c", script, PERF, tmp_path / "disk", path, check=True)
+        assert done.stdout == "earlier\n" and said in done.stderr
+
+
+def test_a_trace_that_is_not_decoded_is_named(tmp_path):
+    path = s390.example().write(tmp_path / "trace")
+    assert "perf inject --itrace" in diff(path, path, "--filter", "mode == user").stderr
+    assert "itrace" not in perf("script", "--filter", "mode == user", path=path).stderr

@@ -370,3 +370,16 @@ def test_perf_test_passes():
     done = run("sh", TREE / "tools/perf/tests/shell/filter_file.sh", check=True,
                env={"PATH": f"{PERF.parent}:/usr/bin:/bin"})
     assert "[Success]" in done.stdout
+
+
+@pytest.mark.parametrize("text", ["event == cycles", "ip != 3 && ip != 5 && ip != 7"])
+def test_the_samples_that_switch_the_output_pass(tmp_path, text):
+    recording = Recording([Event(name, config=number)
+                           for number, name in enumerate(["cycles", "on", "off"])])
+    for time, event in enumerate([0, 0, 1, 0, 1, 0, 2, 0], 1):
+        recording.sample(event, ip=time, time=time)
+    path = recording.write(tmp_path / "perf.data")
+    switches = ["--switch-on", "on", "--switch-off", "off"]
+    assert ips(path, text, options=switches) == [4, 6]
+    assert "# Samples: 2 " in perf("report", "--stdio", *switches, "--filter", text,
+                                   path=path).stdout

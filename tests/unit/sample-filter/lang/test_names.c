@@ -120,7 +120,8 @@ static const char *warnings(const char *text)
 	FILE *out = fmemopen(memset(said, 0, sizeof(said)), sizeof(said), "w");
 
 	parse(text);
-	filter__warn_of_names(&filter, &setting, out);
+	filter__warn_of_names(&filter, out);
+	filter__warn_of_events(&filter, &setting, out);
 	filter__warn_of_times(&filter, 100000000000, out);
 	filter__warn_of_child(&filter, "/job/a", out);
 	fclose(out);

@@ -38,7 +38,7 @@ static const char *exempt_samples(struct perf_pmu *pmu)
 {
 	/* A driver with no event for loads also passes the ops that do not touch memory. */
 	if (!perf_pmu__mem_events_ptr(pmu, PERF_MEM_EVENTS__LOAD)->tag)
-		return "mem_op == store";
+		return "event != ibs_op || mem_op == store";
 
 	/* An op that loads and stores is wanted as a store, however fast its load was. */
 	if (perf_mem_record[PERF_MEM_EVENTS__STORE] || perf_mem_record[PERF_MEM_EVENTS__LOAD_STORE])

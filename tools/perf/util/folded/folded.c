@@ -182,7 +182,10 @@ int folded__fprintf(struct folded *folded, struct evlist *evlist, FILE *fp)
 	if (folded->opts.event && !folded->shown)
 		return find_named_event(folded, evlist);
 
-	if (folded->left_out)
+	if (folded->left_out && evsel__name_is(folded->left_out, evsel__name(folded->shown)))
+		pr_warning("Warning: only the stacks of the first event called '%s' are printed. To choose another, record it with a name= term\n",
+			   evsel__name(folded->shown));
+	else if (folded->left_out)
 		pr_warning("Warning: only the stacks of '%s' are printed. For another event, add e.g. --folded-event '%s'\n",
 			   evsel__name(folded->shown), evsel__name(folded->left_out));
 

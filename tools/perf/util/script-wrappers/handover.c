@@ -7,14 +7,12 @@
 #include "handover.h"
 #include "util/debug.h"
 #include "util/sample-filter/session/file-filter.h"
-#include "util/strbuf.h"
 #include "util/util.h"
 
 #define ENV_FILTER	"PERF_SCRIPT_FILTER"
 #define ENV_INPUT	"PERF_SCRIPT_INPUT"
-
-/* All the --filter options as one expression. A comma is the AND that binds loosest. */
-static struct strbuf filters = STRBUF_INIT;
+/* For the script itself, which may read the header of the recording. */
+#define ENV_READING	"PERF_SCRIPT_READING"
 
 static int no_memory(void)
 {
@@ -22,23 +20,9 @@ static int no_memory(void)
 	return -ENOMEM;
 }
 
-int handover__parse_filter(const struct option *opt, const char *text, int unset)
-{
-	int err = file_filter__parse_option(opt, text, unset);
-
-	if (err)
-		return err;
-
-	if (unset)
-		err = strbuf_setlen(&filters, 0);
-	else
-		err = strbuf_addf(&filters, "%s%s", filters.len ? ", " : "", text);
-	return err ? no_memory() : 0;
-}
-
 static int add_filter(const char *text)
 {
-	return handover__parse_filter(/*opt=*/NULL, text, /*unset=*/0) ? FILE_FILTER_REFUSED : 0;
+	return file_filter__parse_option(/*opt=*/NULL, text, /*unset=*/0) ? FILE_FILTER_REFUSED : 0;
 }
 
 /* The variable is removed, as it is not meant for a perf that the script may run in turn. */
@@ -62,6 +46,8 @@ int handover__receive(void)
 	if (take_variable(ENV_INPUT, &input) || take_variable(ENV_FILTER, &filter))
 		return -ENOMEM;
 
+	if (input && setenv(ENV_READING, input, /*overwrite=*/1))
+		return no_memory();
 	if (input)
 		input_name = input;
 	return filter ? add_filter(filter) : 0;
@@ -94,16 +80,20 @@ int handover__take_filters(int *argc, const char **argv)
 
 int handover__send(const char *input)
 {
-	if (filters.len && setenv(ENV_FILTER, filters.buf, /*overwrite=*/1))
-		return no_memory();
-	if (input && setenv(ENV_INPUT, input, /*overwrite=*/1))
+	/* An @FILE is sent as its text, as it may have been a pipe. */
+	char *text = file_filter__given_text();
+	bool failed = !text || (*text ? setenv(ENV_FILTER, text, /*overwrite=*/1) :
+					unsetenv(ENV_FILTER));
+
+	free(text);
+	if (failed || (input && setenv(ENV_INPUT, input, /*overwrite=*/1)))
 		return no_memory();
 	return 0;
 }
 
 int handover__refuse_filter(void)
 {
-	if (!filters.len)
+	if (!file_filter__given())
 		return 0;
 	return file_filter__refuse("before 'record' it is for reading, and nothing is read",
 				   "to filter while recording, put it among the record options");

@@ -10,21 +10,11 @@
 #ifndef __PERF_SCRIPT_WRAPPERS_HANDOVER_H
 #define __PERF_SCRIPT_WRAPPERS_HANDOVER_H
 
-struct option;
-
-/* As OPT_FILE_FILTER(), and keeps the text for handover__send(). */
-int handover__parse_filter(const struct option *opt, const char *text, int unset);
-
-#define OPT_SCRIPT_FILTER()								\
-	OPT_CALLBACK(0, "filter", NULL, "expression",					\
-		     "keep only the samples that match; 'help' lists the fields",	\
-		     handover__parse_filter)
-
 /* Before the options are parsed: take what the first perf has sent, if this is the second. */
 int handover__receive(void);
 /* Parse and remove each --filter in the arguments of a report wrapper, up to a "--". */
 int handover__take_filters(int *argc, const char **argv);
-/* Before a report wrapper is run. @input may be NULL. */
+/* Before a report wrapper, or the TUI's perf script, is run. @input may be NULL. */
 int handover__send(const char *input);
 /* Before a record wrapper is run alone, which leaves nothing to send a filter to. */
 int handover__refuse_filter(void);

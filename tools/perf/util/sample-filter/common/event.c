@@ -73,6 +73,19 @@ static void describe_attr(const struct perf_event_attr *attr, struct filter_even
 		event->sample_type |= PERF_SAMPLE_PERIOD;
 }
 
+void filter_event__set_evsel(struct filter_event *event, struct evsel *evsel)
+{
+	event->name = evsel__name(evsel);
+	/* A trace decoder can add a call chain to the samples of another event. */
+	event->sample_type |= evsel->synth_sample_type & PERF_SAMPLE_CALLCHAIN;
+
+	/* Its call chain is in its raw data, whatever its sample_type. */
+	if (evsel__is_offcpu_event(evsel)) {
+		event->sample_type |= PERF_SAMPLE_CALLCHAIN;
+		event->clock = true;
+	}
+}
+
 void local_event__describe(const struct perf_event_attr *attr, const char *pmu_name,
 			   struct filter_event *event)
 {
@@ -131,11 +144,8 @@ void recorded_event__describe(struct evsel *evsel, struct filter_event *event)
 		if (event->pmu)
 			event->traits = recorded_traits(event->pmu->traits, env);
 	}
-	event->name = evsel__name(evsel);
-	/* A trace decoder can add a call chain to the samples of another event. */
-	event->sample_type |= evsel->synth_sample_type & PERF_SAMPLE_CALLCHAIN;
+	filter_event__set_evsel(event, evsel);
 	event->big_endian ^= evsel->needs_swap;
-	event->clock |= evsel__is_offcpu_event(evsel);
 
 	if (!event->pmu && recorded_machine(env) == EM_S390) {
 		/* perf inject converts a file's byte order, but not that of its raw records. */

@@ -13,6 +13,9 @@ struct perf_event_attr;
 void local_event__describe(const struct perf_event_attr *attr, const char *pmu_name,
 			   struct filter_event *event);
 
+/* Then add what its attributes do not say. */
+void filter_event__set_evsel(struct filter_event *event, struct evsel *evsel);
+
 /* This goes by what the recording says of its PMUs, not by the local ones. */
 void recorded_event__describe(struct evsel *evsel, struct filter_event *event);
 

@@ -225,8 +225,22 @@ void name_resolver__warn_of_unread(const struct name_resolver *resolver, FILE *o
 		   ", whose symbols perf cannot read\n", out);
 }
 
-void name_resolver__warn_of_cgroups(const struct name_resolver *resolver, FILE *out)
+static bool is_replaced(const struct known_file *file)
 {
+	return file->elf && !elf_file__is_at_its_path(file->elf);
+}
+
+void name_resolver__warn_of_unknown(const struct name_resolver *resolver, FILE *out)
+{
+	/* The unwinder and the disassembler open a file by its path. */
+	if (resolver->frames.unwinds || resolver->types.by_place)
+		list_files(resolver, is_replaced,
+			   "Warning: --filter: frames and types may be missing in",
+			   ", as another file or none is there now\n", out);
+	if (resolver->nr_unmapped)
+		fprintf(out, "Warning: --filter: no 'data_dso' matches %lu samples, as perf has no record\n"
+			"of their mapping. That is so where a stack or mremap() grows one.\n",
+			resolver->nr_unmapped);
 	if (resolver->cgroups.has_unnamed)
 		fputs("Warning: --filter: some samples are in a cgroup that matches no path,\n"
 		      "as perf has no record of it\n", out);

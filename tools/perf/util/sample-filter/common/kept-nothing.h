@@ -40,7 +40,7 @@ void filter_blame__comm(struct filter_blame *blame, const struct filter_node *pa
 
 /* Name the files that had samples to be judged by their symbols, and no symbols. */
 void name_resolver__warn_of_unread(const struct name_resolver *resolver, FILE *out);
-/* The same for cgroups without a path. */
-void name_resolver__warn_of_cgroups(const struct name_resolver *resolver, FILE *out);
+/* Say what else could not be looked up: cgroups, mappings of data, frames and types. */
+void name_resolver__warn_of_unknown(const struct name_resolver *resolver, FILE *out);
 
 #endif /* __PERF_SAMPLE_FILTER_KEPT_NOTHING_H */

@@ -145,7 +145,7 @@ void sample_filter__warn(const struct filter *filter, const struct filter_settin
 	const struct filter_test *test;
 
 	if (verbose >= 0)
-		filter__warn_of_names(filter, setting, stderr);
+		filter__warn_of_names(filter, stderr);
 
 	/* It is not an error, as one expression may be meant for several generations. */
 	filter__for_each_test(filter, test) {
@@ -153,4 +153,11 @@ void sample_filter__warn(const struct filter *filter, const struct filter_settin
 			pr_warning("Warning: --filter: no sample of this CPU and kernel has '%s' (%s)\n",
 				   test->field->name, test->field->cpus_text);
 	}
+}
+
+void sample_filter__warn_of_events(const struct filter *filter,
+				   const struct filter_setting *setting)
+{
+	if (verbose >= 0)
+		filter__warn_of_events(filter, setting, stderr);
 }

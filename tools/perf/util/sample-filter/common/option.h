@@ -20,5 +20,8 @@ int sample_filter__report(const struct filter_error *err);
 
 /* Warn of near misses, and of each field that the CPU of @setting's events does not have. */
 void sample_filter__warn(const struct filter *filter, const struct filter_setting *setting);
+/* Of an 'event' that none of them is. An event may get another name as it is opened. */
+void sample_filter__warn_of_events(const struct filter *filter,
+				   const struct filter_setting *setting);
 
 #endif /* __PERF_SAMPLE_FILTER_OPTION_H */

@@ -55,8 +55,24 @@ static bool names_no_event(const struct filter_test *test, const struct filter_v
 	return true;
 }
 
-void filter__warn_of_names(const struct filter *filter, const struct filter_setting *setting,
-			   FILE *out)
+void filter__warn_of_events(const struct filter *filter, const struct filter_setting *setting,
+			    FILE *out)
+{
+	const struct filter_value *value;
+	const struct filter_test *test;
+	struct filter_error err;
+
+	filter__for_each_test(filter, test) {
+		filter_test__for_each_value(test, value) {
+			if (names_no_event(test, value, setting, &err)) {
+				filter_error__warn(&err, out);
+				return;
+			}
+		}
+	}
+}
+
+void filter__warn_of_names(const struct filter *filter, FILE *out)
 {
 	const struct filter_value *value;
 	const struct filter_test *test;
@@ -68,8 +84,7 @@ void filter__warn_of_names(const struct filter *filter, const struct filter_sett
 			if (!left || !filter_type__is_string(test->field->type))
 				break;
 			if (ends_with_semicolon(value, &err) ||
-			    has_literal_star(test, value, &err) ||
-			    names_no_event(test, value, setting, &err)) {
+			    has_literal_star(test, value, &err)) {
 				filter_error__warn(&err, out);
 				left--;
 				break;

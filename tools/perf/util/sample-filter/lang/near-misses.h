@@ -8,9 +8,11 @@
 
 #include "filter.h"
 
-/* A ';' after a name, a star that is no wildcard, and an event that is not in @setting. */
-void filter__warn_of_names(const struct filter *filter, const struct filter_setting *setting,
-			   FILE *out);
+/* A ';' after a name, and a star that is no wildcard. */
+void filter__warn_of_names(const struct filter *filter, FILE *out);
+/* An event that is not in @setting. */
+void filter__warn_of_events(const struct filter *filter, const struct filter_setting *setting,
+			    FILE *out);
 /* A 'time' that lies before the recording, which @began then. */
 void filter__warn_of_times(const struct filter *filter, uint64_t began, FILE *out);
 /* The cgroup at @path exists, and is left out by a test for one above it. Once for each. */

@@ -143,6 +143,29 @@ static bool holds_in_frames(struct search *s, struct named_sample *named)
 	return false;
 }
 
+static bool holds_for_data(struct search *s, struct named_sample *named)
+{
+	const struct perf_sample *sample = named->sample;
+	u8 mode = machine__addr_cpumode(maps__machine(s->maps), sample->cpumode, sample->addr);
+	bool holds = holds_at(s, mode, sample->addr);
+
+	if (s->test->field->type == FILTER_TYPE_DSO && !s->map && sample->addr && is_user(mode)) {
+		s->resolver->nr_unmapped += !named->unmapped;
+		named->unmapped = true;
+	}
+	return holds;
+}
+
+/* For a test that does not look at the sample's own file, so that a warning can name that. */
+static void note_file(struct search *s, const struct perf_sample *sample)
+{
+	struct map *map = is_user(sample->cpumode) ? maps__find(s->maps, sample->ip) : NULL;
+
+	if (map)
+		name_resolver__file(s->resolver, map__dso(map), map__dso(map));
+	map__put(map);
+}
+
 bool name_resolver__holds(struct name_resolver *resolver, const struct filter_test *test,
 			  struct named_sample *named)
 {
@@ -152,6 +175,9 @@ bool name_resolver__holds(struct name_resolver *resolver, const struct filter_te
 	const struct perf_sample *sample = named->sample;
 	bool holds;
 
+	if (test->field->type == FILTER_TYPE_DATA_TYPE ||
+	    test->field->frames == FILTER_FRAMES_CALLER)
+		note_file(&s, sample);
 	if (test->field->type == FILTER_TYPE_DATA_TYPE)
 		return data_types__match(&resolver->types, test, named->thread, sample,
 					 &resolver->arena);
@@ -159,8 +185,7 @@ bool name_resolver__holds(struct name_resolver *resolver, const struct filter_te
 	if (test->field->frames)
 		holds = holds_in_frames(&s, named);
 	else if (test->field->source == FILTER_SRC_ADDR)
-		holds = holds_at(&s, machine__addr_cpumode(maps__machine(s.maps), sample->cpumode,
-							   sample->addr), sample->addr);
+		holds = holds_for_data(&s, named);
 	else
 		holds = holds_at(&s, sample->cpumode, sample->ip);
 	map__put(s.map);

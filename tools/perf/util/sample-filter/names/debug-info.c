@@ -20,8 +20,9 @@
 #include "util/sample-filter/lang/source-code.h"
 #include "util/symbol.h"
 
-/* Of DIEs within DIEs. Only a damaged file has more. */
+/* Of DIEs within DIEs, and of references from one to the next. Only a damaged file has more. */
 #define MAX_DEPTH	1000
+#define MAX_HOPS	16
 /* The values of 'inline' for which the nearest name is looked for. */
 #define MAX_GUESSES	4
 
@@ -33,7 +34,8 @@ struct search {
 	struct filter_arena *arena;
 
 	struct filter_arena scratch;	/* for all that follows */
-	struct hashmap *functions;	/* by the address of a name: the values that match it */
+	/* By the DIE that declares a function: the values that match it, and its name in C++ */
+	struct hashmap *functions, *scoped;
 	struct filter_ranges unit;	/* the code of the unit in hand */
 };
 
@@ -189,28 +191,99 @@ static bool same_address(long a, long b, void *ctx __maybe_unused)
 	return a == b;
 }
 
-/* It is named as perf names an inlined frame. Most copies share one string, so that is the key. */
+static bool is_scope(int tag)
+{
+	return tag == DW_TAG_namespace || tag == DW_TAG_class_type ||
+	       tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
+}
+
+static const char *qualify(struct search *s, const char *scope, const char *name)
+{
+	size_t size = (scope ? strlen(scope) + 2 : 0) + strlen(name) + 1;
+	char *whole = scope ? filter_arena__alloc(&s->scratch, size, 1) : NULL;
+
+	if (whole)
+		snprintf(whole, size, "%s::%s", scope, name);
+	return whole ?: name;
+}
+
+/*
+ * g++ gives no mangled name to a function with internal linkage, such as std::sort for a
+ * lambda. Its namespaces and classes are the DIEs above it, to which libdw has no way up.
+ */
+static void note_scopes(struct search *s, Dwarf_Die *parent, const char *scope, int depth)
+{
+	Dwarf_Die die;
+
+	if (depth > MAX_DEPTH || dwarf_child(parent, &die))
+		return;
+	do {
+		int tag = dwarf_tag(&die);
+		const char *name;
+
+		if (tag == DW_TAG_subprogram && dwarf_hasattr(&die, DW_AT_name) &&
+		    !die_get_linkage_name(&die)) {
+			name = qualify(s, scope, dwarf_diename(&die) ?: "");
+			s->scratch.failed |= hashmap__set(s->scoped, die.addr, name, NULL, NULL);
+		} else if (is_scope(tag) && dwarf_haschildren(&die) > 0) {
+			name = dwarf_diename(&die);
+			if (!name && tag == DW_TAG_namespace)
+				name = "(anonymous namespace)";
+			note_scopes(s, &die, name ? qualify(s, scope, name) : scope, depth + 1);
+		}
+	} while (!dwarf_siblingof(&die, &die));
+}
+
+static bool is_cxx(Dwarf_Die *unit)
+{
+	int language = dwarf_srclang(unit);
+
+	return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
+	       language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14;
+}
+
+/* A copy refers to an abstract function, and that to a declaration, which has the name. */
+static Dwarf_Die declaration_of(Dwarf_Die die)
+{
+	Dwarf_Attribute attr;
+
+	for (int hops = 0; hops < MAX_HOPS; hops++) {
+		if (!dwarf_attr(&die, DW_AT_abstract_origin, &attr) &&
+		    !dwarf_attr(&die, DW_AT_specification, &attr))
+			break;
+		if (!dwarf_formref_die(&attr, &die))
+			break;
+	}
+	return die;
+}
+
+/* It has the name that perf prints for an inlined frame, and in C++ also its whole name. */
 static const struct symbol_matches *values_naming(struct search *s, Dwarf_Die *function)
 {
-	const char *name = die_get_linkage_name(function) ?: dwarf_diename(function);
 	struct wanted_in_debug_info *wanted = s->wanted->inlines;
-	struct symbol_matches *values = NULL;
+	Dwarf_Die declaration = declaration_of(*function);
+	struct symbol_matches *values;
+	const char *name, *whole;
 	char *demangled;
 
-	if (!name || hashmap__find(s->functions, name, &values))
+	if (hashmap__find(s->functions, declaration.addr, &values))
 		return values;
 
+	name = die_get_linkage_name(function) ?: dwarf_diename(function) ?: "";
 	values = filter_arena__alloc(&s->scratch, 1, sizeof(*values));
-	if (!values || hashmap__add(s->functions, name, values)) {
+	if (!values || hashmap__add(s->functions, declaration.addr, values)) {
 		s->scratch.failed = true;
 		return NULL;
 	}
 
 	demangled = dso__demangle_sym(s->dso, /*kmodule=*/0, name);
-	*values = wanted_symbols__find_inline(s->wanted, name, demangled, &s->scratch);
+	whole = demangled;
+	if (!whole)
+		hashmap__find(s->scoped, declaration.addr, &whole);
+	if (*name)
+		*values = wanted_symbols__find_inline(s->wanted, name, whole, &s->scratch);
 	for (int i = 0; wanted && i < MAX_GUESSES; i++, wanted = wanted->next)
-		nearest_name__consider(&wanted->nearest, demangled ?: name,
-				       strlen(demangled ?: name));
+		nearest_name__consider(&wanted->nearest, whole ?: name, strlen(whole ?: name));
 	free(demangled);
 	return values;
 }
@@ -253,24 +326,29 @@ static void search_functions(struct search *s, Dwarf_Die *parent, int depth)
 	} while (!dwarf_siblingof(&die, &die));
 }
 
-static void search_unit(struct search *s, Dwarf_Die *unit)
+/* With -gsplit-dwarf, a unit's functions are in a .dwo file. */
+static Dwarf_Die functions_of(Dwarf_Die *unit)
 {
 	Dwarf_Die split;
 	u8 type;
 
-	find_unit_code(s, unit);
-	if (!s->unit.nr)
-		return;
-	if (s->wanted->sources)
-		search_lines(s, unit);
-	if (!s->wanted->inlines)
-		return;
-
-	/* With -gsplit-dwarf, the functions are in a .dwo file. */
 	if (!dwarf_cu_info(unit->cu, NULL, &type, NULL, &split, NULL, NULL, NULL) &&
 	    type == DW_UT_skeleton && split.addr)
-		unit = &split;
-	search_functions(s, unit, 0);
+		return split;
+	return *unit;
+}
+
+static void search_unit(struct search *s, Dwarf_Die *unit)
+{
+	Dwarf_Die functions;
+
+	find_unit_code(s, unit);
+	if (s->unit.nr && s->wanted->sources)
+		search_lines(s, unit);
+	if (s->unit.nr && s->wanted->inlines) {
+		functions = functions_of(unit);
+		search_functions(s, &functions, 0);
+	}
 }
 
 /* For a file that was stripped, libdw is given its path, where there may be a new one by now. */
@@ -291,6 +369,13 @@ static bool search_units(struct search *s)
 	bool found = false;
 	Dwarf_Addr bias;
 
+	/* After link-time optimisation, a function is declared in another unit than its code. */
+	while (dwfl && s->wanted->inlines && (unit = dwfl_nextcu(dwfl, unit, &bias))) {
+		Dwarf_Die functions = functions_of(unit);
+
+		if (is_cxx(&functions))
+			note_scopes(s, &functions, /*scope=*/NULL, 0);
+	}
 	while (dwfl && (unit = dwfl_nextcu(dwfl, unit, &bias))) {
 		search_unit(s, unit);
 		found = true;
@@ -321,9 +406,10 @@ void debug_info__search(struct wanted_symbols *wanted, struct map *map,
 		return;
 
 	s.functions = hashmap__new(hash_address, same_address, NULL);
-	if (IS_ERR(s.functions)) {
-		arena->failed = true;
-		return;
+	s.scoped = hashmap__new(hash_address, same_address, NULL);
+	if (IS_ERR(s.functions) || IS_ERR(s.scoped)) {
+		s.scratch.failed = true;
+		goto out;
 	}
 
 	mutex_lock(dso__lock(s.dso));
@@ -331,8 +417,9 @@ void debug_info__search(struct wanted_symbols *wanted, struct map *map,
 	matches->no_debug_info = !search_units(&s);
 	nsinfo__mountns_exit(&cookie);
 	mutex_unlock(dso__lock(s.dso));
-
+out:
 	arena->failed |= s.scratch.failed;
 	hashmap__free(s.functions);
+	hashmap__free(s.scoped);
 	filter_arena__release(&s.scratch);
 }

@@ -215,7 +215,7 @@ void elf_files__exit(struct elf_files *files)
 	filter_arena__release(&files->arena);
 }
 
-static bool path_leads_to(const struct elf_file *file)
+bool elf_file__is_at_its_path(const struct elf_file *file)
 {
 	struct nscookie cookie;
 	struct stat st;
@@ -238,7 +238,7 @@ struct dso *elf_file__load(struct elf_file *file)
 
 	pr_debug("filter: looking for symbols in %s\n", file->names.path);
 	/* The path is better, as it also leads to the debug files beside it. */
-	by_path = path_leads_to(file);
+	by_path = elf_file__is_at_its_path(file);
 	file->map = dso__new_map(by_path ? file->names.path : FD_PATH(file->fd));
 	if (!file->map)
 		return NULL;
@@ -263,7 +263,8 @@ void elf_files__cache_unreachable(const struct elf_files *files)
 		const char *path = FD_PATH(file->fd);
 		char id[SBUILD_ID_SIZE];
 
-		if (!file->map || path_leads_to(file) || filename__read_build_id(path, &now) <= 0)
+		if (!file->map || elf_file__is_at_its_path(file) ||
+		    filename__read_build_id(path, &now) <= 0)
 			continue;
 		build_id__snprintf(&now, id, sizeof(id));
 		if (!build_id_cache__cached(id))

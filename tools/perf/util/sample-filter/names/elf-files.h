@@ -73,6 +73,8 @@ struct dso *elf_file__load(struct elf_file *file);
 /* Let perf report read the files whose symbols only perf's descriptors still gave. */
 void elf_files__cache_unreachable(const struct elf_files *files);
 
+/* False once it has been replaced or removed. */
+bool elf_file__is_at_its_path(const struct elf_file *file);
 /* Has it been written to since it was opened? */
 bool elf_file__has_changed(const struct elf_file *file);
 

@@ -86,6 +86,7 @@ const struct ip_callchain *call_frames__get(struct call_frames *frames, struct t
 	if (!sample->callchain || !needs_unwinding(sample))
 		return sample->callchain ?: &none;
 
+	frames->unwinds |= sample->user_stack.size;
 	if (!frames->cursor)
 		frames->cursor = zalloc(sizeof(*frames->cursor));
 	/* After any other error, the frames so far are all that there are. */

@@ -3,6 +3,8 @@
 #ifndef __PERF_SAMPLE_FILTER_FRAMES_H
 #define __PERF_SAMPLE_FILTER_FRAMES_H
 
+#include <stdbool.h>
+
 struct callchain_cursor;
 struct ip_callchain;
 struct perf_sample;
@@ -12,6 +14,7 @@ struct thread;
 struct call_frames {
 	struct callchain_cursor *cursor;
 	struct ip_callchain *chain;
+	bool unwinds;		/* it has read the mapped files, to unwind DWARF */
 };
 
 /*

@@ -54,6 +54,7 @@ struct name_resolver {
 	struct kernel_part *kernel_parts;
 	int nr_kernel_parts;
 	bool warned_of_ifunc;
+	unsigned long nr_unmapped;	/* samples for whose data_dso there was no mapping */
 	struct known_cgroups cgroups;
 	struct data_types types;
 	struct call_frames frames;
@@ -65,6 +66,7 @@ struct named_sample {
 	struct perf_sample *sample;
 	struct thread *thread;
 	const struct ip_callchain *frames;	/* once a test has needed them */
+	bool unmapped;				/* it is one of nr_unmapped */
 };
 
 void name_resolver__init(struct name_resolver *resolver);

@@ -180,8 +180,8 @@ static int check_types(const struct filter *filter, struct filter_error *err)
 	return 0;
 }
 
-/* Check the option against the events that it applies to. */
-static int check_option(struct evlist *evlist, struct live_option *option)
+/* Check the option against the events that it applies to, and again once they are @open. */
+static int check_option(struct evlist *evlist, struct live_option *option, bool open)
 {
 	struct filter_event *events = calloc(evlist__nr_entries(evlist) + 1, sizeof(*events));
 	struct filter_setting setting = { events, 0, pt_regs_host_machine(), true };
@@ -196,7 +196,9 @@ static int check_option(struct evlist *evlist, struct live_option *option)
 		if (evsel__has_option(evsel, option) && evsel__can_be_filtered(evsel))
 			evsel__describe_for_filter(evsel, &events[setting.nr_events++]);
 	}
-	if (!setting.nr_events)
+	if (open)
+		sample_filter__warn_of_events(&option->filter, &setting);
+	else if (!setting.nr_events)
 		ret = refuse("none of the events has samples that can be filtered while recording",
 			     "a tracepoint's filter goes after its -e; for others, use 'perf report --filter'");
 	else if (filter__check(&option->filter, &setting, &err) ||
@@ -282,7 +284,7 @@ static int check_all(struct evlist *evlist, struct record_opts *opts, const char
 		err = option->for_all ? apply_to_all_events(evlist, option) : 0;
 		if (err)
 			return err;
-		err = check_option(evlist, option);
+		err = check_option(evlist, option, /*open=*/false);
 		if (err)
 			return err;
 	}
@@ -321,6 +323,7 @@ int evlist__check_sample_filters(struct evlist *evlist, struct record_opts *opts
 int evlist__start_sample_filters(struct evlist *evlist, struct evsel **err_evsel)
 {
 	const struct live_options *options = *evlist__sample_filters(evlist);
+	struct live_option *option;
 	struct evsel *evsel;
 	int err;
 
@@ -329,6 +332,8 @@ int evlist__start_sample_filters(struct evlist *evlist, struct evsel **err_evsel
 
 	*err_evsel = evlist__first(evlist);
 	err = options->checked ? options->err : evlist__refuse_sample_filters(evlist);
+	live_options__for_each(options, option)
+		err = err ?: check_option(evlist, option, /*open=*/true);
 
 	evlist__for_each_filtered(evlist, evsel) {
 		/* The members of a ':S' group are only read. */

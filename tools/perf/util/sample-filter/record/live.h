@@ -41,6 +41,9 @@ bool evlist__may_filter_all(struct evlist *evlist);
 /* Does any of them test a location, such as a symbol? This may be asked before the check. */
 bool evlist__filters_need_maps(struct evlist *evlist);
 
+/* The check does this too. It is for what reads opts->record_cgroup before that. */
+void evlist__track_cgroups_for_filters(struct evlist *evlist, struct record_opts *opts);
+
 /* @workload is the command's argv, or NULL. */
 int evlist__check_sample_filters(struct evlist *evlist, struct record_opts *opts,
 				 const char **workload);
@@ -89,6 +92,9 @@ static inline bool evlist__filters_need_maps(struct evlist *evlist __maybe_unuse
 {
 	return false;
 }
+
+static inline void evlist__track_cgroups_for_filters(struct evlist *evlist __maybe_unused,
+						     struct record_opts *opts __maybe_unused) {}
 
 static inline int evlist__check_sample_filters(struct evlist *evlist __maybe_unused,
 					       struct record_opts *opts __maybe_unused,

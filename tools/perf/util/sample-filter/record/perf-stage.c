@@ -139,7 +139,7 @@ void perf_stage__delete(struct perf_stage *stage, bool cache)
 		judge_thread__stop(stage->thread);
 		if (!quiet) {
 			name_resolver__warn_of_unread(&stage->names->resolver, stderr);
-			name_resolver__warn_of_cgroups(&stage->names->resolver, stderr);
+			name_resolver__warn_of_unknown(&stage->names->resolver, stderr);
 		}
 		if (stage->names->tasks.nr_unplaced)
 			pr_warning("Warning: --filter: %lu samples were dropped in mappings that perf had no record of\n",

@@ -20,8 +20,7 @@ void evsel__describe_for_filter(struct evsel *evsel, struct filter_event *event)
 	const struct perf_pmu *pmu = sampling_pmu(evsel);
 
 	local_event__describe(&evsel->core.attr, pmu ? pmu->name : NULL, event);
-	event->name = evsel__name(evsel);
-	event->clock |= evsel__is_offcpu_event(evsel);
+	filter_event__set_evsel(event, evsel);
 }
 
 static bool has_term(const struct evsel *evsel, const char *term)

@@ -49,22 +49,33 @@ static int track_apart(struct evlist *evlist, const struct record_opts *opts)
 	return 0;
 }
 
+/* A file needs PERF_RECORD_CGROUP for the names. */
+void evlist__track_cgroups_for_filters(struct evlist *evlist, struct record_opts *opts)
+{
+	const struct live_options *options = *evlist__sample_filters(evlist);
+	const struct live_option *option;
+	const struct filter_test *test;
+
+	for (option = options ? options->first : NULL; option; option = option->next) {
+		filter__for_each_test(&option->filter, test) {
+			if (test->field->type == FILTER_TYPE_CGROUP && !opts->record_cgroup) {
+				opts->record_cgroup = true;
+				note(test);
+			}
+		}
+	}
+}
+
 int evlist__track_for_filters(struct evlist *evlist, struct record_opts *opts)
 {
 	const struct filter_test *test;
 	struct evsel *evsel;
 	int i;
 
+	evlist__track_cgroups_for_filters(evlist, opts);
 	evlist__for_each_filtered(evlist, evsel) {
-		live_filter__for_each_test(evsel->live_filter, test, i) {
-			/* A file needs PERF_RECORD_CGROUP for the names. */
-			if (test->field->type == FILTER_TYPE_CGROUP && !opts->record_cgroup) {
-				opts->record_cgroup = true;
-				note(test);
-			}
-			if (names_data(test))
-				opts->record_data_mmap = true;
-		}
+		live_filter__for_each_test(evsel->live_filter, test, i)
+			opts->record_data_mmap |= names_data(test);
 	}
 	return evlist__is_judged_by_tasks(evlist) ? track_apart(evlist, opts) : 0;
 }
@@ -130,9 +141,8 @@ static void sample_field(struct evsel *evsel, struct record_opts *opts,
 	struct filter_event event;
 
 	evsel__describe_for_filter(evsel, &event);
-	/* The program that makes these samples gives them a fixed set of fields, and the frames. */
-	if (!filter_field__suits(test->field, &event) ||
-	    (evsel__is_offcpu_event(evsel) && !test->field->frames))
+	/* The program that makes these samples gives them a fixed set of fields. */
+	if (!filter_field__suits(test->field, &event) || evsel__is_offcpu_event(evsel))
 		return;
 	if (test->reg)
 		evsel->core.attr.sample_regs_intr |= 1ULL << test->reg->perf_reg;

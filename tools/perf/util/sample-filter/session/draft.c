@@ -12,7 +12,7 @@
 #include "option.h"
 #include "util/debug.h"
 
-static int open_beside(struct output_draft *draft, const char *path, mode_t mode)
+static int open_beside(struct output_draft *draft, const char *path, const struct stat *old)
 {
 	int fd;
 
@@ -25,8 +25,15 @@ static int open_beside(struct output_draft *draft, const char *path, mode_t mode
 	}
 
 	fd = mkstemp(draft->path);
-	if (fd >= 0)
-		fchmod(fd, mode & ACCESSPERMS);
+	if (fd < 0) {
+		pr_err("Can't write beside %s, to replace it only once the output is whole: %m\n",
+		       path);
+		return fd;
+	}
+	/* Only root may give a file away. */
+	if (fchown(fd, old->st_uid, old->st_gid))
+		pr_debug("%s gets another owner: %m\n", path);
+	fchmod(fd, old->st_mode & ACCESSPERMS);
 	return fd;
 }
 
@@ -42,7 +49,7 @@ int output_draft__open(struct output_draft *draft, const char *path, int flags)
 		draft->path = strdup(path);
 		fd = draft->path ? open(path, flags, 0666) : -1;
 	} else if (!(flags & O_EXCL) && !stat(path, &st) && S_ISREG(st.st_mode) && st.st_size) {
-		fd = open_beside(draft, path, st.st_mode);
+		fd = open_beside(draft, path, &st);
 	} else {
 		/* There is nothing to lose, and it may be /dev/stdout. */
 		return open(path, flags, 0666);

@@ -30,7 +30,9 @@ struct file_filter {
 	bool warned_of_counts;
 	struct filtered_event *events;	/* by the evsel's index */
 	int nr_events;
+	const struct evswitch *switches;	/* or NULL */
 	u64 began;			/* the earliest time so far, or 0 */
+	bool marked;			/* perf record has given that time */
 
 	struct awaited_chains chains;
 	bool tests_frames;

@@ -8,6 +8,7 @@
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
+#include "util/evswitch.h"
 #include "util/machine.h"
 #include "util/sample.h"
 #include "util/sample-counts/counts.h"
@@ -36,6 +37,12 @@ void file_filter__watch_drops(struct perf_session *session, const struct drop_wa
 {
 	if (session->filter)
 		session->filter->watcher = *watcher;
+}
+
+void file_filter__spare_switches(struct perf_session *session, const struct evswitch *switches)
+{
+	if (session && session->filter && (switches->on || switches->off))
+		session->filter->switches = switches;
 }
 
 /*
@@ -113,8 +120,10 @@ int file_filter__check(struct perf_session *session, struct filter *filter,
 	}
 	setting.events = events;
 	ret = filter__check(filter, &setting, err);
-	if (!ret)
+	if (!ret) {
 		sample_filter__warn(filter, &setting);
+		sample_filter__warn_of_events(filter, &setting);
+	}
 	free(events);
 	return ret;
 }
@@ -217,10 +226,19 @@ static bool stop_on(struct file_filter *ff, int err)
 	return true;
 }
 
-/* A recording begins with its first record that has a time. Returns true for the first so far. */
-static bool note_time(struct file_filter *ff, const struct perf_sample *sample)
+/*
+ * A recording begins where perf record has marked that, which the records of tasks may come
+ * before; or else with its first record that has a time. Returns true for the first so far.
+ */
+static bool note_time(struct file_filter *ff, const union perf_event *event,
+		      const struct perf_sample *sample)
 {
-	if (!sample->time || sample->time == UINT64_MAX || (ff->began && sample->time >= ff->began))
+	if (ff->marked || !sample->time || sample->time == UINT64_MAX)
+		return false;
+
+	ff->marked = perf_event__is_drop_count(event) && !event->lost_samples.lost &&
+		     !(event->header.misc & PERF_RECORD_MISC_LOST_SAMPLES_LATER);
+	if (!ff->marked && ff->began && sample->time >= ff->began)
 		return false;
 	ff->began = sample->time;
 	return true;
@@ -321,7 +339,8 @@ static bool drop_unsorted(struct file_filter *ff, union perf_event *event)
 	 * a trace decoder advances by the time stamps of all samples.
 	 */
 	if (!ff->checked || !ff->nr_numbers || !session->tool->ordered_events ||
-	    session->header.needs_swap || session->auxtrace || ff->watcher.in_order)
+	    session->header.needs_swap || session->auxtrace || ff->watcher.in_order ||
+	    ff->switches)
 		return false;
 
 	evsel = evlist__event2evsel(session->evlist, event);
@@ -331,7 +350,7 @@ static bool drop_unsorted(struct file_filter *ff, union perf_event *event)
 	perf_sample__init(&sample, /*all=*/false);
 	drop = !evsel__parse_sample(evsel, event, &sample) &&
 	       drop_unless(ff, ff->nr_numbers, evsel, &sample, /*machine=*/NULL);
-	if (drop && note_time(ff, &sample))
+	if (drop && note_time(ff, event, &sample))
 		keep_beginning(ff, evsel, &sample);
 	perf_sample__exit(&sample);
 	return drop;
@@ -437,9 +456,12 @@ static bool drop_chain(struct file_filter *ff, struct perf_sample *chain)
 static bool drop_sample(struct file_filter *ff, union perf_event *event, struct perf_sample *sample,
 			struct machine *machine)
 {
-	if (!ff->releasing && ff->tests_frames && sample->deferred_callchain)
+	const struct evswitch *sw = ff->switches;
+	bool passes = ff->releasing || (sw && sample->evsel == (sw->discarding ? sw->on : sw->off));
+
+	if (!passes && ff->tests_frames && sample->deferred_callchain)
 		return held_samples__add(&ff->held, event, sample) ? no_memory() && stop(ff) : true;
-	if (!ff->releasing && drop_unless(ff, ff->nr_parts, sample->evsel, sample, machine))
+	if (!passes && drop_unless(ff, ff->nr_parts, sample->evsel, sample, machine))
 		return true;
 
 	if (sample->deferred_callchain && drops_deferred_chains(ff) &&
@@ -461,7 +483,7 @@ bool file_filter__on_delivery(struct perf_session *session, union perf_event *ev
 	if (ff->refused)
 		return true;
 
-	first = note_time(ff, sample);
+	first = note_time(ff, event, sample);
 	if (event->header.type == PERF_RECORD_CALLCHAIN_DEFERRED)
 		return drop_chain(ff, sample);
 

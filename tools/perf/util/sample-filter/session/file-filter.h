@@ -16,6 +16,7 @@
 #include "option.h"
 
 struct evsel;
+struct evswitch;
 struct machine;
 struct perf_sample;
 struct perf_session;
@@ -66,6 +67,9 @@ struct drop_watcher {
 };
 
 void file_filter__watch_drops(struct perf_session *session, const struct drop_watcher *watcher);
+
+/* A sample that turns the output on or off always passes. @session may be NULL. */
+void file_filter__spare_switches(struct perf_session *session, const struct evswitch *switches);
 
 /* For the session: true means that the record is to be skipped. */
 bool file_filter__on_read(struct perf_session *session, union perf_event *event);

@@ -54,7 +54,10 @@ void file_filter__warn_of_near_misses(struct file_filter *ff)
 	filter__warn_of_times(&ff->filter, ff->began, out);
 	for (struct rb_node *node = rb_first(cgroups); node; node = rb_next(node))
 		filter__warn_of_child(&ff->filter, rb_entry(node, struct cgroup, node)->name, out);
-	name_resolver__warn_of_cgroups(&ff->resolver, out);
+	name_resolver__warn_of_unknown(&ff->resolver, out);
+	if (perf_header__has_feat(&ff->session->header, HEADER_AUXTRACE) && !ff->session->auxtrace)
+		fputs("Warning: --filter: this command has not decoded the hardware trace.\n"
+		      "Turn that into samples with 'perf inject --itrace'.\n", out);
 	show_warning(out, &text);
 }
 
