@@ -238,8 +238,9 @@ void name_resolver__warn_of_unknown(const struct name_resolver *resolver, FILE *
 			   "Warning: --filter: frames and types may be missing in",
 			   ", as another file or none is there now\n", out);
 	if (resolver->nr_unmapped)
-		fprintf(out, "Warning: --filter: no 'data_dso' matches %lu samples, as perf has no record\n"
-			"of their mapping. That is so where a stack or mremap() grows one.\n",
+		fprintf(out,
+			"Warning: --filter: no 'data_dso' matches %lu samples, as perf has no\n"
+			"record of their mapping. That is so where a stack or mremap() grows.\n",
 			resolver->nr_unmapped);
 	if (resolver->cgroups.has_unnamed)
 		fputs("Warning: --filter: some samples are in a cgroup that matches no path,\n"
