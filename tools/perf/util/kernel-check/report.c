@@ -105,11 +105,12 @@ static void fprintf_stages(FILE *fp)
 		return;
 	}
 	filter_fields__for_each_in(filter_common_fields, field) {
-		if (lacks & FILTER_SRC_BIT(field->source) && !filter_type__is_location(field->type))
+		if (lacks & FILTER_SRC_BIT(field->source) && !filter_type__is_location(field->type) &&
+		    field->type != FILTER_TYPE_ELAPSED && field->type != FILTER_TYPE_EVENT)
 			len += scnprintf(line + len, sizeof(line) - len, " %s,", field->name);
 	}
 	scnprintf(line + len, sizeof(line) - len,
-		  " %s what the kernel cannot tell of sym, dso and data_sym",
+		  " %s what no kernel can: elapsed, stacks, types, and a part of other names",
 		  lacks ? "and" : "only");
 	row(fp, "filters in kernel", "on", line);
 }
