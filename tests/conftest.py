@@ -12,9 +12,6 @@ from sieve.vm import DEFAULT_ZEN, Machine
 
 # These count the probes and BPF programs of this machine's kernel, so they take turns.
 HOST_LANE = ("tests/host/", "tests/project/test_package.py")
-# These join them to make the lanes equally long, and share few guests with the rest.
-HOST_LANE += ("tests/project/", "tests/unit/", "tests/fuzz/",
-              "tests/vm/sample-filter/record/test_every_kernel.py")
 
 os.umask(0o022)
 
@@ -128,7 +125,7 @@ def is_wanted(item, again_on):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
-    """`make test` runs two lanes side by side. Each boots its own guests, so most are in one."""
+    """`make test` runs two lanes side by side. Each boots its own guests, so all are in one."""
     items[:] = [item for item in items if is_wanted(item, config.getoption("again_on"))]
     for item in items:
         lane = "host" if item.nodeid.startswith(HOST_LANE) else "guests"

@@ -110,7 +110,7 @@ static void fprintf_stages(FILE *fp)
 			len += scnprintf(line + len, sizeof(line) - len, " %s,", field->name);
 	}
 	scnprintf(line + len, sizeof(line) - len,
-		  " %s what no kernel can: elapsed, stacks, types, and a part of other names",
+		  " %s what no kernel can: elapsed, stacks, types and some names",
 		  lacks ? "and" : "only");
 	row(fp, "filters in kernel", "on", line);
 }
