@@ -105,8 +105,10 @@ static void fprintf_stages(FILE *fp)
 		return;
 	}
 	filter_fields__for_each_in(filter_common_fields, field) {
-		if (lacks & FILTER_SRC_BIT(field->source) && !filter_type__is_location(field->type) &&
-		    field->type != FILTER_TYPE_ELAPSED && field->type != FILTER_TYPE_EVENT)
+		enum filter_type type = field->type;
+
+		if (lacks & FILTER_SRC_BIT(field->source) && !filter_type__is_location(type) &&
+		    type != FILTER_TYPE_ELAPSED && type != FILTER_TYPE_EVENT)
 			len += scnprintf(line + len, sizeof(line) - len, " %s,", field->name);
 	}
 	scnprintf(line + len, sizeof(line) - len,
