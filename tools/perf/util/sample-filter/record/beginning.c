@@ -8,11 +8,9 @@
 #include <linux/string.h>
 #include <linux/time64.h>
 
-#include "judge.h"
 #include "live-private.h"
 #include "perf-sys.h"
 #include "util/debug.h"
-#include "util/sample-filter/lang/near-misses.h"
 
 /*
  * No system call reads the kernel's own clock for samples. So make the kernel write a
@@ -75,15 +73,20 @@ static bool tests_type(struct evlist *evlist, enum filter_type type)
 	return false;
 }
 
+bool evlist__filters_test_times(struct evlist *evlist)
+{
+	return tests_type(evlist, FILTER_TYPE_TIME) || tests_type(evlist, FILTER_TYPE_ELAPSED);
+}
+
 int evlist__begin_for_filters(struct evlist *evlist)
 {
-	struct live_names *names = (*evlist__sample_filters(evlist))->names;
-	int err = read_clock(&evlist__first(evlist)->core.attr, &names->began);
 	char reason[STRERR_BUFSIZE];
 	struct evsel *evsel;
+	u64 now = 0;
+	int err = read_clock(&evlist__first(evlist)->core.attr, &now);
 
 	evlist__for_each_filtered(evlist, evsel)
-		evsel->live_filter->judge.began = names->began;
+		evsel->live_filter->judge.began = now;
 	if (!err || !tests_type(evlist, FILTER_TYPE_ELAPSED))
 		return 0;
 
@@ -92,26 +95,9 @@ int evlist__begin_for_filters(struct evlist *evlist)
 	return err;
 }
 
-int evlist__begin_for_times(struct evlist *evlist)
-{
-	const struct live_options *options = *evlist__sample_filters(evlist);
-	const struct live_option *option;
-	int err;
-
-	if (!tests_type(evlist, FILTER_TYPE_TIME) && !tests_type(evlist, FILTER_TYPE_ELAPSED))
-		return 0;
-
-	err = evlist__begin_for_filters(evlist);
-	live_options__for_each(options, option) {
-		if (verbose >= 0)
-			filter__warn_of_times(&option->filter, options->names->began, stderr);
-	}
-	return err;
-}
-
 u64 evlist__filters_began(struct evlist *evlist)
 {
-	const struct live_options *options = *evlist__sample_filters(evlist);
+	struct evsel *evsel = evlist__next_filtered(evlist, NULL);
 
-	return options && options->names ? options->names->began : 0;
+	return evsel ? evsel->live_filter->judge.began : 0;
 }

@@ -17,7 +17,6 @@ struct live_names {
 	struct seen_comms comms;
 	time_t jit_read_at;	/* for commands that cannot wait for a JIT's map */
 	struct live_tasks tasks;
-	u64 began;		/* the time at which the recording did, or 0 */
 };
 
 void live_names__init(struct live_names *names);

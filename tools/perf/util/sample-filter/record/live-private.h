@@ -93,8 +93,7 @@ int evlist__start_stages(struct evlist *evlist);
 
 /* beginning.c: the recording begins now. That is only an error if a filter tests 'elapsed'. */
 int evlist__begin_for_filters(struct evlist *evlist);
-/* The same, if a filter tests a time at all; and warn of one that has passed. */
-int evlist__begin_for_times(struct evlist *evlist);
+bool evlist__filters_test_times(struct evlist *evlist);
 
 /* explain.c: the notes and warnings, and with -v what runs each part. */
 void evlist__explain_stages(struct evlist *evlist);

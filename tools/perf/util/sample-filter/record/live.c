@@ -7,6 +7,7 @@
 #include "util/bpf-gen/regs.h"
 #include "judge.h"
 #include "live-private.h"
+#include "util/sample-filter/lang/near-misses.h"
 #include "util/sample-filter/names/scope.h"
 #include "util/sample-filter/common/option.h"
 #include "util/debug.h"
@@ -320,6 +321,19 @@ int evlist__check_sample_filters(struct evlist *evlist, struct record_opts *opts
 	return options->err;
 }
 
+/* perf record does that again, once it is ready. */
+static int begin(struct evlist *evlist)
+{
+	int err = evlist__begin_for_filters(evlist);
+	const struct live_option *option;
+
+	if (err || verbose < 0)
+		return err;
+	live_options__for_each(*evlist__sample_filters(evlist), option)
+		filter__warn_of_times(&option->filter, evlist__filters_began(evlist), stderr);
+	return 0;
+}
+
 int evlist__start_sample_filters(struct evlist *evlist, struct evsel **err_evsel)
 {
 	const struct live_options *options = *evlist__sample_filters(evlist);
@@ -341,7 +355,8 @@ int evlist__start_sample_filters(struct evlist *evlist, struct evsel **err_evsel
 			evsel__exit_sample_filter(evsel);
 	}
 	err = err ?: evlist__start_stages(evlist);
-	err = err ?: evlist__begin_for_times(evlist);
+	if (!err && evlist__filters_test_times(evlist))
+		err = begin(evlist);
 
 	live_kernel__forget();
 	errno = -err;
