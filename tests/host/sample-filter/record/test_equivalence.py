@@ -20,7 +20,7 @@ def host(new_folder):
 
 
 def test_random_expressions(host, work, who):
-    equivalence.check_in_pairs(host, work, who, seed=len(who), runs=6, left_out=())
+    equivalence.check_in_pairs(host, work, who, seed=8 + len(who), runs=6, left_out=())
 
 
 def test_names(host, work, who):

@@ -223,3 +223,14 @@ def test_a_bad_file(work, content, error):
         (work / "f").write_bytes(content)
     done = run(PERF, "script", "--filter", "@f", cwd=work)
     assert done.returncode == 129 and error in done.stderr
+
+
+@pytest.mark.parametrize("text", [
+    "elapsed > 999s", "event == none", "cgroup ~ /none*", "stack ~ none*", "caller ~ none*",
+    "stack_dso == none", "data_dso == none", "inline ~ none*", "srcfile ~ none*",
+    "srcline ~ none*:1", "sym == main && type == none"])
+def test_each_field_explains_that_it_has_kept_nothing(work, text):
+    live = run(PERF, *RECORD, "-o", "perf.data", *FAULTS, "--filter", text, *ALL_FAULTS, "-g",
+               cbuild.workload("touch-pages"), 5, cwd=work, check=True)
+    again = run(PERF, "script", "-i", "perf.data", "--filter", text, cwd=work, check=True)
+    assert "never held" in live.stderr and "never held" in again.stderr

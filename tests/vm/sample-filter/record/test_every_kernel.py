@@ -41,7 +41,7 @@ def test_names(setting, work):
 
 @pytest.mark.every_kernel
 def test_random_expressions(setting, work):
-    equivalence.check_in_pairs(setting[0], work, setting[1], seed=7, runs=6)
+    equivalence.check_in_pairs(setting[0], work, setting[1], seed=11, runs=6)
 
 
 @pytest.mark.every_kernel

@@ -113,7 +113,8 @@ static void suggest(const struct filter_blame *blame, const struct filter_node *
 		if (node->kind != FILTER_NODE_NOT)
 			suggest(blame, child, left);
 	}
-	if (!node->test || node->test->op == FILTER_OP_NE || !node->has_strings)
+	if (!node->test || node->test->op == FILTER_OP_NE ||
+	    !filter_type__is_string(node->test->field->type))
 		return;
 
 	filter_test__for_each_value(node->test, value) {
