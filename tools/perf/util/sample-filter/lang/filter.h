@@ -123,6 +123,17 @@ struct filter {
 #define filter__for_each_test(filter, test) \
 	for ((test) = (filter)->tests; (test); (test) = (test)->next)
 
+static inline bool filter__tests_type(const struct filter *filter, enum filter_type type)
+{
+	const struct filter_test *test;
+
+	filter__for_each_test(filter, test) {
+		if (test->field->type == type)
+			return true;
+	}
+	return false;
+}
+
 #define filter_test__for_each_value(test, value) \
 	for ((value) = (test)->values; (value) - (test)->values < (test)->nr_values; (value)++)
 

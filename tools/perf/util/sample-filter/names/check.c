@@ -154,10 +154,10 @@ static void hint_from_debug_info(const struct lookup *l, const char *nearest)
 				   l->nr_without_debug_info, l->nr_files);
 }
 
-static int hint_later(const struct lookup *l, const char *how)
+static void hint_later(const struct lookup *l, const char *how)
 {
-	return filter_error__hint(l->err, "%s if it comes later, by dlopen%s, write ",
-				  l->err->hint[strlen(l->err->hint) - 1] == '?' ? "" : ";", how);
+	filter_error__hint(l->err, "%s if it comes later, by dlopen%s, write ",
+			   l->err->hint[strlen(l->err->hint) - 1] == '?' ? "" : ";", how);
 }
 
 static int refuse_source(struct lookup *l)
@@ -303,17 +303,14 @@ static void warn_of_children(struct known_cgroups *cgroups, struct filter *filte
 int name_scope__check(struct name_scope *scope, struct filter *filter, struct filter_error *err)
 {
 	struct lookup l = { .scope = scope, .last_file = "", .err = err };
-	bool has_cgroups = false;
 
 	filter__for_each_test(filter, l.test) {
 		filter_test__for_each_value(l.test, l.value) {
 			if (check_value(&l) && !name_resolver__failed(scope->resolver))
 				return -EINVAL;
 		}
-		if (l.test->field->type == FILTER_TYPE_CGROUP)
-			has_cgroups = true;
 	}
-	if (has_cgroups && verbose >= 0)
+	if (filter__tests_type(filter, FILTER_TYPE_CGROUP) && verbose >= 0)
 		warn_of_children(&scope->resolver->cgroups, filter);
 	return name_resolver__failed(scope->resolver) ? filter_error__no_memory(err) : 0;
 }

@@ -116,7 +116,7 @@ struct source_file {
 	char *given, *whole;
 };
 
-static bool describe_source(struct source_file *file, const char *name, const char *folder,
+static void describe_source(struct source_file *file, const char *name, const char *folder,
 			    struct filter_arena *arena)
 {
 	size_t size = strlen(folder) + strlen(name) + 2;
@@ -124,14 +124,13 @@ static bool describe_source(struct source_file *file, const char *name, const ch
 	file->given = filter_arena__strndup(arena, name, strlen(name));
 	file->whole = *name == '/' ? file->given : filter_arena__alloc(arena, size, 1);
 	if (!file->given || !file->whole)
-		return false;
+		return;
 
 	filter_source__normalise(file->given);
 	if (file->whole != file->given) {
 		snprintf(file->whole, size, "%s/%s", folder, name);
 		filter_source__normalise(file->whole);
 	}
-	return true;
 }
 
 static bool names_source(struct wanted_in_debug_info *wanted, const struct source_file *file)

@@ -60,13 +60,13 @@ static int read_clock(const struct perf_event_attr *attr, u64 *now)
 
 static bool tests_type(struct evlist *evlist, enum filter_type type)
 {
-	const struct filter_test *test;
 	struct evsel *evsel;
-	int i;
 
 	evlist__for_each_filtered(evlist, evsel) {
-		live_filter__for_each_test(evsel->live_filter, test, i) {
-			if (test->field->type == type)
+		const struct live_filter *live = evsel->live_filter;
+
+		for (int i = 0; i < live->nr_options; i++) {
+			if (filter__tests_type(&live->options[i]->filter, type))
 				return true;
 		}
 	}

@@ -219,11 +219,10 @@ static int deliver_drop_count(struct perf_session *session, struct evsel *evsel,
 }
 
 /* Like stop(), for what the tool has returned. */
-static bool stop_on(struct file_filter *ff, int err)
+static void stop_on(struct file_filter *ff, int err)
 {
 	ff->err = ff->err ?: err;
 	session_done |= !!err;
-	return true;
 }
 
 /*

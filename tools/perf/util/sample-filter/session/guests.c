@@ -11,22 +11,11 @@
 #include "util/sample.h"
 #include "util/sample-filter/lang/filter.h"
 
-static bool tests_mode(const struct filter *filter)
-{
-	const struct filter_test *test;
-
-	filter__for_each_test(filter, test) {
-		if (test->field->type == FILTER_TYPE_MODE)
-			return true;
-	}
-	return false;
-}
-
 void file_filter__show_guest(const struct perf_sample *sample, struct addr_location *al)
 {
 	const struct filter *filter = file_filter__parsed(evsel__session(sample->evsel));
 
-	if (!filter || !tests_mode(filter))
+	if (!filter || !filter__tests_type(filter, FILTER_TYPE_MODE))
 		return;
 
 	al->filtered &= ~(1 << HIST_FILTER__GUEST);
