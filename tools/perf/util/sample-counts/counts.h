@@ -20,6 +20,7 @@ union perf_event;
  * dropped, and one that the ring buffer had no room for is lost.
  */
 struct sample_counts {
+	struct hit_counter *hits;	/* see hits.c; or NULL */
 	u64 kept;		/* taken from the ring buffers; the perf stage may drop some */
 	u64 dropped_written;	/* drops that have been written to the output */
 

@@ -14,7 +14,7 @@
 #include <stdio.h>
 
 #include "arena.h"
-#include "error.h"
+#include "args.h"
 #include "fields.h"
 
 #define FILTER_MAX_TESTS	4096
@@ -63,6 +63,11 @@ struct filter_value {
 	struct filter_pattern source_file;
 	int first_line, last_line;
 
+	/* For an argument, whose type only the events tell */
+	bool quoted;		/* @string cannot be the name of a constant */
+	bool negative;		/* @number is in two's complement */
+	char constant_field[FILTER_ARG_NAME_SIZE];	/* filter_constant__field() of a bare word */
+
 	bool warned;		/* of a near miss that only the recording shows */
 };
 
@@ -71,6 +76,7 @@ struct filter_test {
 	struct filter_span span;	/* of the field */
 	const struct filter_field *field;
 	uint32_t offset;		/* in the raw record */
+	const struct filter_path *path;	/* of an argument, else NULL */
 	const char *reg_name;
 	const struct pt_reg *reg;	/* set by filter__check() */
 
