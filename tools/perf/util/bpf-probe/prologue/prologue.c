@@ -8,6 +8,7 @@
  * dead when the program starts, so they may overlap its variables. Only the
  * array of args=array must lie below both.
  */
+#include <elf.h>
 #include <errno.h>
 
 #include "prologue.h"
@@ -18,12 +19,14 @@
 #define REG_SAVED(n)	(BPF_REG_7 + (n))	/* a finished value, safe from helpers */
 #define REG_ARG(n)	(BPF_REG_3 + (n))
 
-#define READ_SLOT	(-8)
-#define SPILL_SLOT(n)	(-16 - 8 * (n))
+#define READ_SLOT(g)		((g)->scratch - 8)
+#define SPILL_SLOT(g, n)	((g)->scratch - 16 - 8 * (n))
 
 struct generator {
 	struct bpf_emit *e;
 	const struct prologue_target *target;
+	enum bpf_func_id read_user, read_kernel;
+	int scratch;		/* the stack is free below this offset */
 	int failed;		/* the label that a failed read goes to */
 	int depth;		/* values that the expression has pushed */
 	unsigned int width;	/* the bits of REG_TOP that may be set */
@@ -78,13 +81,13 @@ static void emit_load(struct generator *g, unsigned int bytes, bool user)
 
 	emit_cut(g, 8 * regs->word_size, false);
 	if (odd)
-		bpf_emit__st_imm(g->e, 8, BPF_REG_10, READ_SLOT, 0);
+		bpf_emit__st_imm(g->e, 8, BPF_REG_10, READ_SLOT(g), 0);
 	bpf_emit__mov_reg(g->e, BPF_REG_1, BPF_REG_10);
-	bpf_emit__alu_imm(g->e, BPF_ADD, BPF_REG_1, READ_SLOT + padding);
+	bpf_emit__alu_imm(g->e, BPF_ADD, BPF_REG_1, READ_SLOT(g) + padding);
 	bpf_emit__mov_imm(g->e, BPF_REG_2, bytes);
-	bpf_emit__call(g->e, user ? BPF_FUNC_probe_read_user : BPF_FUNC_probe_read_kernel);
+	bpf_emit__call(g->e, user ? g->read_user : g->read_kernel);
 	bpf_emit__jmp_imm(g->e, BPF_JNE, BPF_REG_0, 0, g->failed);
-	bpf_emit__ldx(g->e, odd ? 8 : bytes, REG_TOP, BPF_REG_10, READ_SLOT);
+	bpf_emit__ldx(g->e, odd ? 8 : bytes, REG_TOP, BPF_REG_10, READ_SLOT(g));
 	g->width = 8 * bytes;
 }
 
@@ -97,7 +100,7 @@ static bool pushes(const struct prologue_op *op)
 static void emit_op(struct generator *g, const struct prologue_op *op)
 {
 	if (pushes(op) && g->depth++)
-		bpf_emit__stx(g->e, 8, BPF_REG_10, SPILL_SLOT(g->depth - 2), REG_TOP);
+		bpf_emit__stx(g->e, 8, BPF_REG_10, SPILL_SLOT(g, g->depth - 2), REG_TOP);
 
 	switch (op->code) {
 	case PROLOGUE_CONST:
@@ -130,13 +133,38 @@ static void emit_op(struct generator *g, const struct prologue_op *op)
 	case PROLOGUE_ALU:
 		g->depth--;
 		bpf_emit__mov_reg(g->e, REG_SPARE, REG_TOP);
-		bpf_emit__ldx(g->e, 8, REG_TOP, BPF_REG_10, SPILL_SLOT(g->depth - 1));
+		bpf_emit__ldx(g->e, 8, REG_TOP, BPF_REG_10, SPILL_SLOT(g, g->depth - 1));
 		bpf_emit__alu_reg(g->e, op->alu, REG_TOP, REG_SPARE);
 		g->width = 64;
 		break;
 	default:
 		bpf_emit__fail(g->e, -EINVAL);
 	}
+}
+
+static void emit_expr(struct generator *g, const struct prologue_expr *expr)
+{
+	g->depth = 0;
+	for (int op = 0; op < expr->len; op++)
+		emit_op(g, &expr->ops[op]);
+}
+
+void prologue_expr__emit(const struct prologue_expr *expr, const struct prologue_target *target,
+			 struct bpf_emit *e, int scratch, bool may_sleep, int failed)
+{
+	/* Only on s390 can one address be in both the kernel's memory and the user's. */
+	bool by_address = target->regs != pt_regs_table__find(EM_S390);
+	struct generator g = {
+		.e = e, .target = target, .scratch = scratch, .failed = failed,
+		.read_user = may_sleep ? BPF_FUNC_copy_from_user : BPF_FUNC_probe_read_user,
+		.read_kernel = by_address ? BPF_FUNC_probe_read : BPF_FUNC_probe_read_kernel,
+	};
+
+	if (expr->too_long)
+		bpf_emit__fail(e, -E2BIG);
+	else
+		emit_expr(&g, expr);
+	bpf_emit__mov_reg(e, BPF_REG_0, REG_TOP);
 }
 
 /* The bytes of stack that evaluating @expr takes: the read slot, and all values but the top. */
@@ -174,7 +202,10 @@ static int array_offset(const struct prologue *p)
 
 int prologue__emit(const struct prologue *p, struct bpf_emit *e)
 {
-	struct generator g = { .e = e, .target = &p->target, .failed = bpf_emit__label(e) };
+	struct generator g = {
+		.e = e, .target = &p->target, .failed = bpf_emit__label(e),
+		.read_user = BPF_FUNC_probe_read_user, .read_kernel = BPF_FUNC_probe_read_kernel,
+	};
 	int done = bpf_emit__label(e);
 	int array = 0;
 
@@ -192,9 +223,7 @@ int prologue__emit(const struct prologue *p, struct bpf_emit *e)
 
 	bpf_emit__mov_reg(e, REG_CTX, BPF_REG_1);
 	for (int i = 0; i < p->nr_args; i++) {
-		g.depth = 0;
-		for (int op = 0; op < p->args[i]->len; op++)
-			emit_op(&g, &p->args[i]->ops[op]);
+		emit_expr(&g, p->args[i]);
 		if (p->array)
 			bpf_emit__stx(e, 8, BPF_REG_10, array + 8 * i, REG_TOP);
 		else

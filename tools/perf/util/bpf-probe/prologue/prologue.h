@@ -43,6 +43,16 @@ struct prologue {
  */
 int prologue__emit(const struct prologue *p, struct bpf_emit *e);
 
+/*
+ * Emit code that leaves the value of @expr in r0, or jumps to @failed if a read fails. It
+ * needs the context in r6, and changes r1 to r5 and the stack below the offset @scratch.
+ *
+ * It reads what the kernel would for a fetch argument: a kprobe follows a pointer into
+ * user memory too, and a uprobe that @may_sleep waits for a page to be brought in.
+ */
+void prologue_expr__emit(const struct prologue_expr *expr, const struct prologue_target *target,
+			 struct bpf_emit *e, int scratch, bool may_sleep, int failed);
+
 /* The bytes of stack that the main function of a compiled program uses. */
 int prologue__body_stack(const struct bpf_insn *insns, int len);
 /* Whether it has subprograms, whose frames count towards the same limit. */
