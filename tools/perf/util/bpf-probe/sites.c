@@ -16,12 +16,11 @@
 #include "util/debug.h"
 #include "util/path.h"
 #include "util/probe-file.h"
-#include "util/probe-finder.h"
 #include "util/symbol.h"
-#include "util/symbol_conf.h"
 #include "dwarf/elf-file.h"
 #include "dwarf/scope.h"
 #include "prologue/prologue.h"
+#include "finder.h"
 #include "object.h"
 
 struct search {
@@ -171,24 +170,13 @@ static int visit(struct probe_site_visitor *visitor, struct probe_finder *finder
 		 Dwarf_Die *function, const struct probe_trace_point *point)
 {
 	struct search *search = container_of(visitor, struct search, visitor);
-	const char *file = NULL;
+	char label[SITE_LABEL_SIZE];
 	struct scope scope;
-	char label[256];
-	int len, line = 0;
 
 	if (!perf_probe_with_var(finder->pev))
 		return 0;
 
-	len = scnprintf(label, sizeof(label), "%s+%lu", point->symbol, point->offset);
-	if (dwarf_tag(function) == DW_TAG_inlined_subroutine) {
-		file = die_get_call_file(function);
-		line = die_get_call_lineno(function);
-		if (file)
-			scnprintf(label + len, sizeof(label) - len, " (%s, inlined at %s:%d)",
-				  point->realname, basename(file), line);
-	} else if (cu_find_lineinfo(&finder->cu_die, finder->addr, &file, &line) > 0) {
-		scnprintf(label + len, sizeof(label) - len, " (%s:%d)", basename(file), line);
-	}
+	probe_finder__label(finder, function, point, label);
 	init_scope(&scope, finder, function);
 	search->err = search->err ?: add_site(search, &scope, label);
 	return search->err;
@@ -234,30 +222,15 @@ static int explain(struct probe_program *program, int err)
 				    "; inlined copies do not count here");
 }
 
-/* The finder is configured through globals, some of which the running command uses too. */
 static int run_finder(struct search *search)
 {
 	struct probe_program *program = search->program;
-	struct symbol_conf saved_symbol_conf = symbol_conf;
-	struct probe_conf saved_probe_conf = probe_conf;
-	int err;
-
-	probe_conf.max_probes = MAX_PROBES;
-	probe_conf.no_inlines = !program->section.inlines || program->target.retprobe;
-	symbol_conf.lazy_load_kernel_maps = false;
-	err = init_probe_symbol_maps(program->target.uprobe);
-	if (!err) {
-		program->pev.visitor = &search->visitor;
-		err = convert_perf_probe_events(&program->pev, 1);
-		program->pev.visitor = NULL;
-		exit_probe_symbol_maps();
-	}
-	probe_conf = saved_probe_conf;
-	symbol_conf = saved_symbol_conf;
+	int err = probe_finder__run(&program->pev, &search->visitor,
+				    program->section.inlines && !program->target.retprobe);
 
 	if (search->err)
 		return search->err;
-	if (err == -ERANGE || err == -E2BIG)
+	if (err == -E2BIG)
 		return probe_program__error(program, "a probe can have at most %d sites",
 					    MAX_PROBES);
 	if (err || !program->pev.ntevs)
