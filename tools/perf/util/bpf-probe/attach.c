@@ -49,6 +49,9 @@ int evsel__attach_bpf(struct evsel *evsel, pid_t pid, int cpu)
 
 	/* The same target, so that a uprobe is put into no further process. */
 	a->holder = sys_perf_event_open(&attr, pid, cpu, -1, evsel->open_flags);
+	/* That task has exited, but others of the evsel may still run. */
+	if (a->holder < 0 && errno == ESRCH)
+		a->holder = sys_perf_event_open(&attr, 0, -1, -1, evsel->open_flags);
 	if (a->holder >= 0 && !ioctl(a->holder, PERF_EVENT_IOC_SET_BPF, a->prog_fd)) {
 		list_add(&a->node, &attachments);
 		return 0;

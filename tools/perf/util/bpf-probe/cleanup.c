@@ -37,13 +37,13 @@
 #include <unistd.h>
 #include <api/fs/tracing_path.h>
 #include <linux/kernel.h>
+#include <linux/list.h>
 #include <linux/string.h>
 #include <linux/zalloc.h>
 
 #include "util/debug.h"
-#include "util/probe-file.h"
 #include "bpf-probe.h"
-#include "object.h"
+#include "cleanup.h"
 
 /*
  * A dying process takes a while to close its events, and an event that is stored
@@ -51,13 +51,19 @@
  */
 #define RETRY_MS	10
 #define MAX_RETRIES	300
+/* It closes them one by one, and each waits for grace periods of its own. */
+#define RETRIES_PER_PROBE 20
 
 #define FINISH_OPTION	"--wait-for-probe-removal"
+
+struct probe_name {
+	char group[EVENT_NAME_SIZE], event[EVENT_NAME_SIZE];
+};
 
 struct owned_probe {
 	struct list_head node;
 	int lock;
-	char event[EVENT_NAME_SIZE];
+	struct probe_name name;
 };
 
 static LIST_HEAD(owned);
@@ -66,7 +72,7 @@ static pid_t owner;
 static pid_t watcher;
 static int watcher_socket = -1;
 
-/* These two return a descriptor that holds the lock, or a negative errno. */
+/* This and lock_probe() return a descriptor that holds the lock, or a negative errno. */
 static int lock_file(const char *path, int flags)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC), err;
@@ -79,13 +85,25 @@ static int lock_file(const char *path, int flags)
 	return err;
 }
 
-static int lock_probe(const char *event)
+static void id_path(char path[PATH_MAX], const char *group, const char *event)
+{
+	snprintf(path, PATH_MAX, "%s/events/%s/%s/id", tracing_path_mount(), group, event);
+}
+
+static int lock_probe(const char *group, const char *event)
 {
 	char path[PATH_MAX];
 
-	snprintf(path, sizeof(path), "%s/events/" BPF_PROBE_GROUP "/%s/id", tracing_path_mount(),
-		 event);
+	id_path(path, group, event);
 	return lock_file(path, LOCK_NB);
+}
+
+bool owned_probes__name_is_taken(const char *group, const char *event)
+{
+	char path[PATH_MAX];
+
+	id_path(path, group, event);
+	return !access(path, F_OK);
 }
 
 int owned_probes__lock_names(void)
@@ -93,7 +111,7 @@ int owned_probes__lock_names(void)
 	return lock_file(tracing_path_mount(), 0);
 }
 
-static int remove_probe(const char *event)
+static int remove_probe(const char *group, const char *event)
 {
 	char path[PATH_MAX];
 	int fd, err = 0;
@@ -102,19 +120,19 @@ static int remove_probe(const char *event)
 	fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
 	if (fd < 0)
 		return -errno;
-	if (dprintf(fd, "-:" BPF_PROBE_GROUP "/%s\n", event) < 0 && errno != ENOENT)
+	if (dprintf(fd, "-:%s/%s\n", group, event) < 0 && errno != ENOENT)
 		err = -errno;
 	close(fd);
 	return err;
 }
 
-int owned_probes__remove_stale(const char *event)
+int owned_probes__remove_stale(const char *group, const char *event)
 {
-	int lock = lock_probe(event), err;
+	int lock = lock_probe(group, event), err;
 
 	if (lock < 0)
 		return lock == -ENOENT ? 0 : lock;
-	err = remove_probe(event);
+	err = remove_probe(group, event);
 	close(lock);
 	return err;
 }
@@ -150,16 +168,17 @@ static int watcher_log(void)
  */
 static int run_watcher(void *arg)
 {
-	char event[EVENT_NAME_SIZE], (*events)[EVENT_NAME_SIZE] = NULL;
-	int socket = *(int *)arg, log = watcher_log(), count = 0, retries = 0;
+	int socket = *(int *)arg, log = watcher_log(), count = 0, retries = MAX_RETRIES;
+	struct probe_name name, *probes = NULL;
 
 	prctl(PR_SET_NAME, "perf-cleanup");
 	close_files_except(socket, log);
-	while (read(socket, event, sizeof(event)) == sizeof(event)) {
-		events = realloc(events, (count + 1) * sizeof(*events));
-		if (!events)
+	while (read(socket, &name, sizeof(name)) == sizeof(name)) {
+		probes = realloc(probes, (count + 1) * sizeof(*probes));
+		if (!probes)
 			_exit(1);
-		memcpy(events[count++], event, sizeof(event));
+		probes[count++] = name;
+		retries += RETRIES_PER_PROBE;
 	}
 
 	for (int i = 0; i < count; i++) {
@@ -168,16 +187,16 @@ static int run_watcher(void *arg)
 		do {
 			int names = owned_probes__lock_names();
 
-			err = owned_probes__remove_stale(events[i]);
+			err = owned_probes__remove_stale(probes[i].group, probes[i].event);
 			if (names >= 0)
 				close(names);
-		} while ((err == -EBUSY || err == -EWOULDBLOCK) && retries++ < MAX_RETRIES &&
+		} while ((err == -EBUSY || err == -EWOULDBLOCK) && retries-- > 0 &&
 			 !poll(NULL, 0, RETRY_MS));
 
 		/* One that is still locked belongs to another perf. */
 		if (err && err != -EWOULDBLOCK)
 			dprintf(log, "perf: cannot remove the probe %s:%s: %s\n",
-				BPF_PROBE_GROUP, events[i], strerror(-err));
+				probes[i].group, probes[i].event, strerror(-err));
 	}
 	return 0;
 }
@@ -288,7 +307,7 @@ static void catch_signals(void)
 	}
 }
 
-static int start_watcher(void)
+int owned_probes__start_watcher(void)
 {
 	/* The watcher's stack pointer starts in the middle, as a stack may grow either way. */
 	static char stack[256 * 1024] __aligned(64);
@@ -296,6 +315,8 @@ static int start_watcher(void)
 	int ends[2], err;
 	pid_t pid;
 
+	if (watcher)
+		return 0;
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
 		return -errno;
 
@@ -323,30 +344,25 @@ static int start_watcher(void)
 	return err;
 }
 
-int owned_probes__add(struct probe_program *program, int events_fd, struct probe_trace_event *tev)
+int owned_probes__add(int events_fd, const char *group, const char *event, const char *command)
 {
-	struct owned_probe *probe;
-	int err = watcher ? 0 : start_watcher();
+	struct owned_probe *probe = zalloc(sizeof(*probe));
 
-	if (err)
-		return probe_program__error(program,
-					    "cannot start the process that removes probes: %s",
-					    strerror(-err));
-	probe = zalloc(sizeof(*probe));
 	if (!probe)
 		return -ENOMEM;
-	strlcpy(probe->event, tev->event, sizeof(probe->event));
+	strlcpy(probe->name.group, group, EVENT_NAME_SIZE);
+	strlcpy(probe->name.event, event, EVENT_NAME_SIZE);
 
 	/* Tell the watcher first, so that there is never a probe that it does not know. */
-	send(watcher_socket, probe->event, sizeof(probe->event), MSG_NOSIGNAL);
-	err = probe_file__add_event(events_fd, tev);
-	if (err) {
+	send(watcher_socket, &probe->name, sizeof(probe->name), MSG_NOSIGNAL);
+	pr_debug("Writing event: %s\n", command);
+	if (write(events_fd, command, strlen(command)) < 0) {
+		int err = -errno;
+
 		free(probe);
-		return probe_program__error(program,
-					    "the kernel refused the probe: %s. %s/error_log may say why",
-					    strerror(-err), tracing_path_mount());
+		return err;
 	}
-	probe->lock = lock_probe(probe->event);
+	probe->lock = lock_probe(group, event);
 	list_add(&probe->node, &owned);
 	return 0;
 }
@@ -358,11 +374,11 @@ void owned_probes__remove_all(void)
 	if (!has_watcher())
 		return;
 	list_for_each_entry_safe(probe, next, &owned, node) {
-		int err = remove_probe(probe->event);
+		int err = remove_probe(probe->name.group, probe->name.event);
 
 		if (err) {
-			pr_debug("The probe %s:%s stays until perf exits: %s\n", BPF_PROBE_GROUP,
-				 probe->event, strerror(-err));
+			pr_debug("The probe %s:%s stays until perf exits: %s\n",
+				 probe->name.group, probe->name.event, strerror(-err));
 			continue;
 		}
 		if (probe->lock >= 0)

@@ -16,6 +16,7 @@
 #include "util/symbol.h"
 #include "attach.h"
 #include "bpf-probe.h"
+#include "cleanup.h"
 #include "object.h"
 
 static LIST_HEAD(objects);

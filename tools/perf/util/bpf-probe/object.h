@@ -27,8 +27,6 @@
 #include "prologue/fetch-arg.h"
 
 #define BPF_PROBE_GROUP "perf_bpf_probe"
-/* The kernel's limit on an event's name, with the terminator. */
-#define EVENT_NAME_SIZE 64
 
 struct evlist;
 struct kernel_addresses;
@@ -121,18 +119,5 @@ void probe_object__free_terms(struct probe_object *object);
 
 /* probes.c */
 int probe_program__add_probes(struct probe_program *program);
-
-/* cleanup.c */
-/*
- * Hold this around the next two, so that no perf takes a probe for stale between
- * its being added and locked. Returns a descriptor to close, or a negative errno.
- */
-int owned_probes__lock_names(void);
-/* Add the probe @tev, and have it removed when perf ends, however it ends. */
-int owned_probes__add(struct probe_program *program, int events_fd, struct probe_trace_event *tev);
-/* Remove BPF_PROBE_GROUP:@event, or return -EWOULDBLOCK if a running perf owns it. Silent. */
-int owned_probes__remove_stale(const char *event);
-/* Remove our probes now. Any that are still open are removed as perf exits. */
-void owned_probes__remove_all(void);
 
 #endif /* __PERF_BPF_PROBE_OBJECT_H */

@@ -4,7 +4,6 @@
  */
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +12,9 @@
 #include <linux/string.h>
 
 #include "util/probe-file.h"
+#include "cleanup.h"
 #include "object.h"
+#include "target.h"
 
 /* Whether @event is @name or @name_N. */
 static bool is_site_of(const char *event, const char *name)
@@ -33,7 +34,7 @@ static void remove_stale(const char *name)
 
 	for (int i = 0; i < count; i++) {
 		if (is_site_of(events[i]->d_name, name))
-			owned_probes__remove_stale(events[i]->d_name);
+			owned_probes__remove_stale(BPF_PROBE_GROUP, events[i]->d_name);
 		free(events[i]);
 	}
 	if (count >= 0)
@@ -43,11 +44,7 @@ static void remove_stale(const char *name)
 
 static bool exists(const char *event)
 {
-	char path[PATH_MAX];
-
-	snprintf(path, sizeof(path), "%s/events/" BPF_PROBE_GROUP "/%s", tracing_path_mount(),
-		 event);
-	return !access(path, F_OK);
+	return owned_probes__name_is_taken(BPF_PROBE_GROUP, event);
 }
 
 /* An entry probe and a return probe may share a NAME. */
@@ -85,8 +82,8 @@ static int add_site(struct probe_program *program, int index, int events_fd)
 {
 	struct probe_trace_event tev = program->pev.tevs[index];
 	struct probe_site *site = &program->sites[index];
-	char group[] = BPF_PROBE_GROUP, alias[32];
-	int file = -1, err;
+	char group[] = BPF_PROBE_GROUP, alias[PATH_ALIAS_SIZE], *command;
+	int file, err;
 
 	tev.group = group;
 	tev.event = site->event;
@@ -102,19 +99,19 @@ static int add_site(struct probe_program *program, int index, int events_fd)
 			};
 	}
 
-	/* tracefs cannot quote white space or '#' in a path, so name such a file through /proc. */
-	for (const unsigned char *c = (void *)tev.point.module; tev.uprobes && *c; c++) {
-		if (*c <= ' ' || *c == '#' || *c == 0xa0) {
-			file = open(tev.point.module, O_PATH | O_CLOEXEC);
-			snprintf(alias, sizeof(alias), "/proc/self/fd/%d", file);
-			tev.point.module = alias;
-			break;
-		}
-	}
+	file = tev.uprobes ? probe_target__alias(tev.point.module, alias) : -1;
+	if (file >= 0)
+		tev.point.module = alias;
 
-	err = owned_probes__add(program, events_fd, &tev);
+	command = synthesize_probe_trace_command(&tev);
+	err = command ? owned_probes__add(events_fd, group, site->event, command) : -EINVAL;
+	if (err)
+		err = probe_program__error(program,
+					   "the kernel refused the probe: %s. %s/error_log may say why",
+					   strerror(-err), tracing_path_mount());
 	if (file >= 0)
 		close(file);
+	free(command);
 	free(tev.args);
 	return err;
 }
@@ -141,13 +138,18 @@ static int add_sites(struct probe_program *program, const char *name, int events
 
 int probe_program__add_probes(struct probe_program *program)
 {
-	int events_fd = probe_file__open(PF_FL_RW | (program->target.uprobe ? PF_FL_UPROBE : 0));
-	int lock, err = -ENOMEM;
+	int events_fd, lock, err = owned_probes__start_watcher();
 	char *name;
 
+	if (err)
+		return probe_program__error(program,
+					    "cannot start the process that removes probes: %s",
+					    strerror(-err));
+	events_fd = probe_file__open(PF_FL_RW | (program->target.uprobe ? PF_FL_UPROBE : 0));
 	if (events_fd < 0)
 		return events_fd;
 
+	err = -ENOMEM;
 	lock = owned_probes__lock_names();
 	if (asprintf(&name, "%s%s", program->pev.event, name_suffix(program)) >= 0) {
 		err = add_sites(program, name, events_fd);

@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
@@ -22,6 +21,7 @@
 #include "prologue/prologue.h"
 #include "finder.h"
 #include "object.h"
+#include "target.h"
 
 struct search {
 	struct probe_site_visitor visitor;
@@ -73,27 +73,15 @@ static int parse_probe(struct probe_program *program)
 	return 0;
 }
 
-static int elf_class(const struct pt_regs_table *regs)
-{
-	return regs->word_size == 8 ? ELFCLASS64 : ELFCLASS32;
-}
-
 /* Choose the register table for the ELF file with @header, or with NULL for the kernel. */
 static int choose_registers(struct probe_program *program, const GElf_Ehdr *header)
 {
-	unsigned int host = pt_regs_host_machine(), machine = header ? header->e_machine : host;
-	const struct pt_regs_table *regs = pt_regs_table__find(machine);
-	struct utsname uts;
+	const struct pt_regs_table *regs = probe_target__registers(header);
 
-	if (host && machine != host && !(host == EM_X86_64 && machine == EM_386))
+	if (probe_target__is_foreign(header))
 		return probe_program__error(program,
 					    "this kernel cannot probe %s: it is for another architecture",
 					    program->section.exec);
-
-	uname(&uts);
-	if (!host || (host == EM_ARM && !strstarts(uts.machine, "arm")) ||
-	    (header && header->e_ident[EI_CLASS] != elf_class(regs)))
-		regs = NULL;
 	if (!regs && program->pev.nargs)
 		return probe_program__error(program,
 					    "perf can fetch arguments only on x86-64 (for i386 tasks too), arm64, arm and s390x, and only if it was built for the kernel's architecture");

@@ -85,9 +85,10 @@ static void print_excerpt(const struct filter_span *span, FILE *out)
 		fputc('~', out);
 }
 
-static void print_as(const char *level, const struct filter_error *err, FILE *out)
+static void print_as(const char *level, const char *option, const struct filter_error *err,
+		     FILE *out)
 {
-	fprintf(out, "%s: --filter: ", level);
+	fprintf(out, "%s: %s: ", level, option);
 	print_plain(err->message, strchr(err->message, '\0'), out);
 	fputc('\n', out);
 
@@ -103,12 +104,17 @@ static void print_as(const char *level, const struct filter_error *err, FILE *ou
 
 void filter_error__print(const struct filter_error *err, FILE *out)
 {
-	print_as("Error", err, out);
+	print_as("Error", "--filter", err, out);
+}
+
+void filter_error__print_for(const char *option, const struct filter_error *err, FILE *out)
+{
+	print_as("Error", option, err, out);
 }
 
 void filter_error__warn(const struct filter_error *err, FILE *out)
 {
-	print_as("Warning", err, out);
+	print_as("Warning", "--filter", err, out);
 }
 
 static int least(int a, int b)

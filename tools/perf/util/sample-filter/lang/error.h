@@ -35,6 +35,8 @@ int filter_error__hint(struct filter_error *err, const char *fmt, ...)
 
 /* Write the message, the line of text, and under it a caret with the hint. */
 void filter_error__print(const struct filter_error *err, FILE *out);
+/* The same, for the text of another option. */
+void filter_error__print_for(const char *option, const struct filter_error *err, FILE *out);
 /* The same, for what does not end the command. */
 void filter_error__warn(const struct filter_error *err, FILE *out);
 

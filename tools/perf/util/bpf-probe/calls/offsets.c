@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Checking the OFFSET of FUNC+OFFSET. The kernel puts a uprobe wherever it is told, and one
+ * in the middle of an instruction corrupts the program. It does check that for a kprobe.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <unistd.h>
+#include <linux/kernel.h>
+#include <symbol/kallsyms.h>
+
+#include "../../../../arch/x86/include/asm/insn.h"
+#include "util/bpf-probe/dwarf/elf-file.h"
+#include "call-event.h"
+
+struct extent {
+	u64 start, size;	/* the size is 0 while unknown */
+};
+
+static int shorten(void *arg, const char *name __maybe_unused, char type __maybe_unused,
+		   u64 address)
+{
+	struct extent *extent = arg;
+
+	if (address > extent->start && (!extent->size || address - extent->start < extent->size))
+		extent->size = address - extent->start;
+	return 0;
+}
+
+static u64 function_size(Elf *elf, u64 address)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr shdr;
+	GElf_Sym sym;
+
+	while ((section = elf_nextscn(elf, section)) && gelf_getshdr(section, &shdr)) {
+		if (shdr.sh_type != SHT_SYMTAB && shdr.sh_type != SHT_DYNSYM)
+			continue;
+		for (int i = 0; gelf_getsym(elf_getdata(section, NULL), i, &sym); i++) {
+			if (sym.st_value == address && sym.st_size &&
+			    GELF_ST_TYPE(sym.st_info) == STT_FUNC)
+				return sym.st_size;
+		}
+	}
+	return 0;
+}
+
+/* The length of the instruction at @code, or 0 if that cannot be told. */
+static int instruction_length(unsigned int machine, const unsigned char *code, size_t room)
+{
+	struct insn insn;
+
+	switch (machine) {
+	case EM_X86_64:
+	case EM_386:
+		return insn_decode(&insn, code, min(room, (size_t)MAX_INSN_SIZE),
+				   machine == EM_386 ? INSN_MODE_32 : INSN_MODE_64) ? 0 : insn.length;
+	case EM_S390:
+		return *code < 0x40 ? 2 : *code < 0xc0 ? 4 : 6;
+	case EM_AARCH64:
+		return 4;
+	default:
+		return 0;
+	}
+}
+
+/* Where the instruction starts that holds byte @offset of the function; @offset if unknown. */
+static u64 instruction_start(Elf *elf, u64 address, u64 offset)
+{
+	u64 start = elf__file_offset(elf, address), at = 0;
+	GElf_Ehdr header;
+	size_t size;
+	const unsigned char *image = (void *)elf_rawfile(elf, &size);
+
+	while (image && gelf_getehdr(elf, &header) && start + at < size) {
+		int len = instruction_length(header.e_machine, image + start + at, size - start - at);
+
+		if (!len)
+			break;
+		if (at + len > offset)
+			return at;
+		at += len;
+	}
+	return offset;
+}
+
+int call_search__check_offset(struct call_search *search, const char *symbol, u64 address)
+{
+	const struct call_spec *spec = search->spec;
+	struct extent function = { .start = address };
+	u64 start = spec->offset;
+
+	if (spec->uprobe) {
+		int fd = open(search->object, O_RDONLY | O_CLOEXEC);
+		Elf *elf = fd < 0 ? NULL : elf_begin(fd, ELF_C_READ_MMAP, NULL);
+
+		if (elf) {
+			function.size = function_size(elf, address);
+			start = instruction_start(elf, address, spec->offset);
+		}
+		elf_end(elf);
+		if (fd >= 0)
+			close(fd);
+	} else if (address) {
+		kallsyms__parse("/proc/kallsyms", &function, shorten);
+	}
+
+	if (function.size && spec->offset >= function.size)
+		return filter_error__set(search->err, &spec->number,
+					 "%.160s has only %" PRIu64 " bytes", symbol, function.size);
+	if (start == spec->offset)
+		return 0;
+	filter_error__set(search->err, &spec->number,
+			  "this is the middle of an instruction of %.160s", symbol);
+	return filter_error__hint(search->err, "it starts at +%" PRIu64, start);
+}
+
+/* Until values.c is in the tree. */
+int __weak call_probe__want(struct filter_probe *probe __maybe_unused,
+			    const struct filter_test *test __maybe_unused, struct filter_error *err)
+{
+	return filter_error__set(err, NULL, "arguments are not supported");
+}
+
+void __weak call_probe__warn_of_inlines(struct call_probe *probe __maybe_unused) {}
+void __weak call_probe__close_values(struct call_probe *probe __maybe_unused) {}
+void __weak call_probe__free_values(struct call_probe *probe __maybe_unused) {}
