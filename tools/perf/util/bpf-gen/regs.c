@@ -27,22 +27,25 @@ static const struct pt_regs_table x86_64_table = {
 	REGS(x86_64_regs), .slot_size = 8, .word_size = 8,
 	.sp = "sp", .pc = "ip", .retval = "ax",
 	.args = { "di", "si", "dx", "cx", "r8", "r9" },
+	.stack_args = 8, .nr_float_args = 8, .max_struct_arg = 16,
 };
 
 static const struct pt_regs_table i386_table = {
 	REGS(i386_regs), .slot_size = 8, .word_size = 4,
-	.sp = "sp", .pc = "ip", .retval = "ax",
+	.sp = "sp", .pc = "ip", .retval = "ax", .retval_high = "dx",
+	.stack_args = 4,
 };
 
 static const struct pt_regs_table arm64_table = {
 	REGS(arm64_regs), .slot_size = 8, .word_size = 8,
 	.sp = "sp", .pc = "pc", .retval = "x0",
 	.args = { "x0", "x1", "x2", "x3", "x4", "x5", "x6", "x7" },
+	.nr_float_args = 8, .max_struct_arg = 16,
 };
 
 static const struct pt_regs_table arm_table = {
 	REGS(arm_regs), .slot_size = 4, .word_size = 4,
-	.sp = "sp", .pc = "pc", .retval = "r0",
+	.sp = "sp", .pc = "pc", .retval = "r0", .retval_high = "r1",
 	.args = { "r0", "r1", "r2", "r3" },
 };
 
@@ -50,6 +53,7 @@ static const struct pt_regs_table s390_table = {
 	REGS(s390_regs), .slot_size = 8, .word_size = 8, .big_endian = true,
 	.sp = "r15", .pc = "pswa", .retval = "r2",
 	.args = { "r2", "r3", "r4", "r5", "r6" },
+	.stack_args = 160, .nr_float_args = 4,
 };
 
 const struct pt_regs_table *pt_regs_table__find(unsigned int e_machine)

@@ -37,7 +37,11 @@ struct pt_reg {
  * @sp: the name of the stack pointer
  * @pc: the name of the program counter
  * @retval: the name of the register that holds a function's result
+ * @retval_high: with 4-byte words, that for the upper half of an 8-byte result
  * @args: the names of those that hold its first integer arguments, then NULL
+ * @stack_args: how far above the stack pointer the others start, at its first instruction
+ * @nr_float_args: how many floating-point arguments are sure to have registers of their own
+ * @max_struct_arg: up to this size, a structure of integers is passed and returned in registers
  */
 struct pt_regs_table {
 	const struct pt_reg *regs;
@@ -48,7 +52,11 @@ struct pt_regs_table {
 	const char *sp;
 	const char *pc;
 	const char *retval;
+	const char *retval_high;
 	const char *args[PT_REGS_MAX_ARGS];
+	unsigned int stack_args;
+	unsigned int nr_float_args;
+	unsigned int max_struct_arg;
 };
 
 #define pt_regs_table__for_each(table, reg) \

@@ -8,6 +8,10 @@
  * is either computed exactly or refused. Each file calls only those below it:
  *
  *	type-walk.c	members, elements, bitfields and casts
+ *	abi.c		where the calling convention has an argument
+ *	c-type.c	the members and constants of a type
+ *	die-type.c	a DIE to a type
+ *	definition.c	a declared type to its definition in another unit
  *	variable.c	a name to a DIE
  *	storage.c	the bytes of an object, wherever its pieces are
  *	expression.c	location lists and DWARF expressions
@@ -58,6 +62,7 @@ struct kernel_addresses {
  * @at_function_start: @pc is the first instruction of @function
  * @body_pc: if @at_entry, the first address at which @subprogram has built its frame
  * @error: why the last call failed
+ * @unbuilt_frame: it did so because the variable is not on the stack yet
  */
 struct scope {
 	struct prologue_target target;
@@ -75,12 +80,14 @@ struct scope {
 	Dwarf_Addr body_pc;
 
 	char error[256];
+	bool unbuilt_frame;
 };
 
 /* These set scope->error and return false. */
 __attribute__((format(printf, 2, 3)))
 bool scope__fail(struct scope *scope, const char *fmt, ...);
 bool scope__optimised_out(struct scope *scope);
+bool scope__unbuilt_frame(struct scope *scope);
 bool scope__per_cpu(struct scope *scope);
 
 #endif /* __PERF_BPF_PROBE_DWARF_SCOPE_H */

@@ -60,8 +60,7 @@ static bool evaluate(struct scope *scope, Dwarf_Attribute attr, const Dwarf_Op *
 	if (!scope__evaluate(scope, &attr, ops, nr, location))
 		return false;
 	if (location->kind == LOCATION_MEMORY && is_in_unbuilt_frame(scope, &location->expr))
-		return scope__fail(scope,
-				   "it is kept on the stack, and at the function's first instruction it is not there yet. Probe a line of the function, as in FUNC:1");
+		return scope__unbuilt_frame(scope);
 	return true;
 }
 
@@ -242,6 +241,30 @@ static bool read_pieces(struct scope *scope, const struct storage *storage, unsi
 	return next == end || scope__optimised_out(scope);
 }
 
+/* Only little-endian targets pass an object in two registers. */
+static bool read_registers(struct scope *scope, const struct storage *storage, unsigned int bytes,
+			   struct prologue_expr *value)
+{
+	unsigned int word = scope->target.regs->word_size;
+	struct location location = { .kind = LOCATION_VALUE };
+	bool second = storage->offset >= word;
+	struct prologue_expr high;
+
+	if (storage->offset + bytes > (storage->regs[1] ? 2 : 1) * word)
+		return scope__fail(scope, "it is not all in registers");
+	prologue_expr__reg(&location.expr, storage->regs[second]);
+	if (second || storage->offset + bytes <= word)
+		return read_piece(scope, &location, storage->size, storage->offset % word, bytes,
+				  value);
+
+	*value = location.expr;
+	prologue_expr__alu_imm(value, BPF_RSH, 8 * storage->offset);
+	prologue_expr__reg(&high, storage->regs[1]);
+	prologue_expr__alu_imm(&high, BPF_LSH, 8 * (word - storage->offset));
+	prologue_expr__alu(value, BPF_OR, &high);
+	return true;
+}
+
 bool storage__read(struct scope *scope, const struct storage *storage, unsigned int bytes,
 		   struct prologue_expr *value)
 {
@@ -255,6 +278,8 @@ bool storage__read(struct scope *scope, const struct storage *storage, unsigned 
 	}
 	if (storage->offset > storage->size || bytes > storage->size - storage->offset)
 		return scope__fail(scope, "that is past the end of the variable");
+	if (storage->regs[0])
+		return read_registers(scope, storage, bytes, value);
 	if (has_pieces(storage))
 		return read_pieces(scope, storage, bytes, value);
 

@@ -10,6 +10,7 @@
  * @offset: the position in bytes; callers move it to a member or an element
  * @address: if @in_memory, the address of the object
  * @user: if @in_memory, that address is in user memory even for a kprobe
+ * @regs: the registers that hold it, if the calling convention has placed it
  * @attr: otherwise, its DW_AT_const_value or DW_AT_location
  * @ops: for a DW_AT_location, the operators that hold at the site
  * @nr_ops: how many
@@ -21,6 +22,8 @@ struct storage {
 
 	struct prologue_expr address;
 	bool user;
+
+	const struct pt_reg *regs[2];
 
 	Dwarf_Attribute attr;
 	Dwarf_Op *ops;

@@ -92,6 +92,22 @@ bool scope__find_variable(struct scope *scope, const char *name, Dwarf_Die *vari
 			   name);
 }
 
+bool scope__is_automatic(struct scope *scope, Dwarf_Die *variable)
+{
+	Dwarf_Attribute attr;
+	Dwarf_Die local;
+	Dwarf_Op *ops;
+	size_t nr;
+
+	if (dwarf_hasattr_integrate(variable, DW_AT_external) ||
+	    !find_in_block(scope->function, scope->pc, dwarf_diename(variable), &local))
+		return false;
+	return dwarf_tag(variable) == DW_TAG_formal_parameter ||
+	       dwarf_getlocation(dwarf_attr_integrate(variable, DW_AT_location, &attr), &ops, &nr) ||
+	       nr != 1 || (ops->atom != DW_OP_addr && ops->atom != DW_OP_addrx &&
+			   ops->atom != DW_OP_GNU_addr_index);
+}
+
 struct listing {
 	const char **names;
 	int count, max;

@@ -5,6 +5,8 @@
 #include "scope.h"
 
 bool scope__find_variable(struct scope *scope, const char *name, Dwarf_Die *variable);
+/* Is @variable, which that has found, a parameter or a local that is not static? */
+bool scope__is_automatic(struct scope *scope, Dwarf_Die *variable);
 /*
  * The names of the parameters in order, then with @locals those of the local
  * variables that have a value at the site. Returns how many, up to @max.

@@ -1,0 +1,373 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Where a path starts: at argN, at retval or at a variable.
+ *
+ * Without optimisation, DWARF gives a parameter the place on the stack to which
+ * the function's prologue copies it. A probe after the prologue sees it there, but
+ * that address may be the head of a loop. So the calling convention is used where
+ * it is certain, and the probe moves only for the other parameters.
+ */
+#include <errno.h>
+#include <string.h>
+#include <linux/kernel.h>
+
+#include "util/bpf-probe/dwarf/abi.h"
+#include "util/bpf-probe/dwarf/variable.h"
+#include "util/debug.h"
+#include "util/dwarf-aux.h"
+#include "values.h"
+
+#define MAX_LISTED 128
+
+int call_probe__fail(const struct call_probe *probe, const struct cursor *c,
+		     const struct filter_span *span, struct filter_error *err)
+{
+	/* The scope's advice follows its reason after a full stop or a colon. */
+	const char *reason = c->scope->error;
+	const char *advice = strstr(reason, ". ") ?: strstr(reason, ": ");
+
+	filter_error__set(err, span, "at %.80s, cannot get '%s': %.*s", probe->site.label,
+			  FILTER_QUOTE(span), (int)(advice ? advice - reason : (int)strlen(reason)),
+			  reason);
+	if (advice)
+		filter_error__hint(err, "%c%s", advice[2] | 0x20, advice + 3);
+	return -EINVAL;
+}
+
+/* The compiler may have removed, split or reordered the parameters of a clone. */
+static bool is_clone(const struct call_site *site)
+{
+	return strstr(site->symbol, ".isra") || strstr(site->symbol, ".constprop") ||
+	       strstr(site->symbol, ".part");
+}
+
+static bool is_at_entry(const struct call_site *site)
+{
+	return !site->offset && !strstr(site->symbol, ".cold");
+}
+
+/* With -g1 no function has a type, which does not make them void. */
+static bool is_typed(Dwarf_Die *subprogram, const struct c_function *function)
+{
+	return function->result.kind != C_VOID || function->nr_parameters ||
+	       dwarf_hasattr_integrate(subprogram, DW_AT_prototyped);
+}
+
+int call_probe__load_types(struct call_probe *probe, struct filter_error *err)
+{
+	struct call_values *v = probe->values;
+	const struct call_site *site = &probe->site;
+	const struct btf *btf;
+
+	if (v->file)
+		return 0;
+	v->file = site_debug_file__get(site);
+	if (!v->file)
+		return filter_error__no_memory(err);
+
+	if (site_scope__find(&v->site, site, v->file)) {
+		v->follows_abi = c_function__of_die(&v->function, &v->site.subprogram);
+		v->has_types = is_typed(&v->site.subprogram, &v->function);
+	} else if (!site->target.uprobe) {
+		btf = site_debug_file__btf(v->file);
+		v->has_types = btf && c_function__of_btf(&v->function, btf, site->symbol);
+		v->follows_abi = v->has_types;
+	}
+	v->follows_abi &= !is_clone(site);
+	return 0;
+}
+
+static void warn_of_clone(struct call_probe *probe, const struct filter_path *path)
+{
+	if (!is_clone(&probe->site) || probe->values->warned_of_clone)
+		return;
+	pr_warning("Warning: %s is a clone that the compiler has made, so its %s may not be what the source says.%s\n",
+		   probe->site.symbol, path->variable,
+		   path->root == FILTER_PATH_POSITION ? " args.NAME is right even there." : "");
+	probe->values->warned_of_clone = true;
+}
+
+static struct c_type word_type(const struct scope *scope, bool is_signed)
+{
+	return (struct c_type){
+		.kind = C_INTEGER, .size = scope->target.regs->word_size, .has_size = true,
+		.is_signed = is_signed,
+	};
+}
+
+static int no_type_for_step(const struct filter_path *path, struct filter_error *err)
+{
+	filter_error__set(err, &path->steps->span, "'%s' has no type, so it has no %s",
+			  path->variable,
+			  path->steps->kind == FILTER_STEP_INDEX ? "elements" : "members");
+	return filter_error__hint(err, path->root == FILTER_PATH_RETVAL ?
+				  "that takes debug info for the function" :
+				  "name the parameter, as args.NAME; that takes debug info");
+}
+
+/* The prologue may have reused the registers, so take the parameter that was passed there. */
+static int position_after_prologue(struct call_probe *probe, const struct filter_path *path,
+				   struct cursor *c, struct filter_error *err)
+{
+	const struct call_values *v = probe->values;
+
+	for (int i = 0; v->follows_abi && i < v->function.nr_parameters; i++) {
+		const struct c_parameter *parameter = &v->function.parameters[i];
+		Dwarf_Die variable;
+
+		if (abi__position(c->scope, &v->function, i) != path->position ||
+		    !parameter->name || parameter->type.kind == C_STRUCT ||
+		    parameter->type.size > c->type.size ||
+		    !scope__find_variable(c->scope, parameter->name, &variable) ||
+		    !storage__of_variable(c->scope, &variable, &c->storage))
+			continue;
+		c->type.size = parameter->type.size;
+		c->type.is_signed = parameter->type.is_signed;
+		return 0;
+	}
+	filter_error__set(err, &path->span,
+			  "another test moves the probe past the prologue of %.80s, where '%s' is gone",
+			  probe->site.label, path->variable);
+	return filter_error__hint(err, "name this parameter too, as args.NAME");
+}
+
+static int find_position(struct call_probe *probe, const struct filter_path *path,
+			 struct cursor *c, struct filter_error *err)
+{
+	const struct call_site *site = &probe->site;
+	bool inlined = false;
+
+	if (site->target.retprobe) {
+		filter_error__set(err, &path->span, "'%s' is gone when the function returns",
+				  path->variable);
+		filter_error__hint(err, "a return probe has retval and globals");
+		return -ENOENT;
+	}
+	/* An inlined copy can start at the first instruction of its caller. */
+	if (site->scope_die && is_at_entry(site)) {
+		if (call_probe__load_types(probe, err))
+			return -ENOMEM;
+		inlined = c->scope->dwarf &&
+			  dwarf_tag(c->scope->function) == DW_TAG_inlined_subroutine;
+	}
+	if (inlined || !is_at_entry(site)) {
+		filter_error__set(err, &path->span,
+				  "%.80s is not the first instruction of a called function, so it has no '%s'",
+				  site->label, path->variable);
+		return filter_error__hint(err, "name the variable, as args.NAME");
+	}
+	if (path->nr_steps)
+		return no_type_for_step(path, err);
+
+	warn_of_clone(probe, path);
+	c->type = word_type(c->scope, false);
+	if (probe->skip)
+		return position_after_prologue(probe, path, c, err);
+	abi__argument(c->scope, path->position, c->type.size, &c->storage);
+	return 0;
+}
+
+static bool only_tests_for_zero(const struct filter_test *test)
+{
+	return test->op == FILTER_OP_TRUE ||
+	       ((test->op == FILTER_OP_EQ || test->op == FILTER_OP_NE) && !test->values->number);
+}
+
+static int find_retval(struct call_probe *probe, const struct filter_test *test, struct cursor *c,
+		       struct filter_error *err)
+{
+	const struct filter_path *path = test->path;
+	struct call_values *v = probe->values;
+
+	if (!probe->site.target.retprobe) {
+		filter_error__set(err, &path->span, "only a return probe has 'retval'");
+		filter_error__hint(err, "write %cretprobe: in the event",
+				   probe->site.target.uprobe ? 'u' : 'k');
+		return -ENOENT;
+	}
+	if (call_probe__load_types(probe, err))
+		return -ENOMEM;
+
+	c->type = v->has_types ? v->function.result : word_type(c->scope, true);
+	if (c->type.kind == C_VOID)
+		return filter_error__set(err, &path->span, "%.80s returns nothing",
+					 probe->site.symbol);
+	if (c->type.kind == C_STRUCT)
+		return filter_error__set(err, &path->span,
+					 "%.80s returns a structure, which a probe cannot read",
+					 probe->site.symbol);
+	if (!v->has_types && path->nr_steps)
+		return no_type_for_step(path, err);
+	if (!v->has_types && !path->cast && !path->as_string && !only_tests_for_zero(test) &&
+	    c->type.size > 4 && !v->warned_of_retval) {
+		pr_warning("Warning: %s has no debug info, so retval is the whole register. If it returns an int, write retval:s32.\n",
+			   probe->site.label);
+		v->warned_of_retval = true;
+	}
+	warn_of_clone(probe, path);
+	abi__result(c->scope, c->type.size, &c->storage);
+	return 0;
+}
+
+static int parameter_index(const struct c_function *function, const char *name)
+{
+	for (int i = 0; i < function->nr_parameters; i++) {
+		if (function->parameters[i].name && !strcmp(function->parameters[i].name, name))
+			return i;
+	}
+	return -1;
+}
+
+static bool place_by_abi(const struct call_values *v, struct cursor *c)
+{
+	int index = v->follows_abi ? parameter_index(&v->function, c->name) : -1;
+	int position = index < 0 ? -1 : abi__position(c->scope, &v->function, index);
+
+	if (position < 0)
+		return false;
+	c->type = v->function.parameters[index].type;
+	abi__argument(c->scope, position, c->type.size, &c->storage);
+	return true;
+}
+
+static int no_variable(struct call_probe *probe, const struct filter_path *path,
+		       struct filter_error *err)
+{
+	struct filter_guess guess = { .word = path->variable, .len = strlen(path->variable) };
+	struct call_values *v = probe->values;
+	const char *names[MAX_LISTED];
+	int count = 0;
+
+	filter_error__set(err, &path->span, "there is no %s '%.64s' at %.80s",
+			  v->site.scope.dwarf ? "variable" : "parameter", path->variable,
+			  probe->site.label);
+	if (probe->site.target.retprobe) {
+		filter_error__hint(err, "a return probe has retval and globals");
+		return -ENOENT;
+	}
+
+	if (v->site.scope.dwarf)
+		count = scope__list_variables(&v->site.scope, !is_at_entry(&probe->site), names,
+					      MAX_LISTED);
+	for (int i = 0; !v->site.scope.dwarf && i < v->function.nr_parameters; i++) {
+		if (v->function.parameters[i].name)
+			names[count++] = v->function.parameters[i].name;
+	}
+	for (int i = 0; i < count; i++)
+		filter_guess__consider(&guess, names[i]);
+
+	if (guess.best)
+		filter_error__hint(err, "did you mean '%s'?", guess.best);
+	else if (!count)
+		filter_error__hint(err, "it has no parameters");
+	for (int i = 0; !guess.best && i < count; i++)
+		filter_error__hint(err, "%s%s", i ? ", " : "it has ", names[i]);
+	return -ENOENT;
+}
+
+static int no_debug_info(const struct call_probe *probe, const struct filter_path *path,
+			 struct filter_error *err)
+{
+	const struct call_site *site = &probe->site;
+
+	filter_error__set(err, &path->span, "%.80s has no debug info%s, so '%.64s' is not known",
+			  site->label, site->target.uprobe ? "" : " and no BTF", path->variable);
+	if (!site->target.retprobe)
+		filter_error__hint(err, "write arg0 for the first argument, arg1 for the second; or ");
+	filter_error__hint(err, site->target.uprobe ? "build with -g, or install the debug package" :
+			   "install the kernel's debug package");
+	return -ENOENT;
+}
+
+/* BTF has the parameters, but not their locations. */
+static int find_in_btf(struct call_probe *probe, const struct filter_path *path, struct cursor *c,
+		       struct filter_error *err)
+{
+	if (probe->site.target.retprobe ||
+	    parameter_index(&probe->values->function, path->variable) < 0)
+		return no_variable(probe, path, err);
+	if (is_at_entry(&probe->site) && place_by_abi(probe->values, c))
+		return 0;
+	filter_error__set(err, &path->span, "BTF does not say where '%.64s' is at %.80s",
+			  path->variable, probe->site.label);
+	return filter_error__hint(err, "install the kernel's debug package, or name its vmlinux with --vmlinux");
+}
+
+static void skip_prologue(struct call_probe *probe)
+{
+	struct scope *scope = &probe->values->site.scope;
+
+	probe->skip = scope->body_pc - scope->pc;
+	scope->pc = scope->body_pc;
+	scope->at_entry = false;
+	scope->at_function_start = false;
+}
+
+/* A parameter at the first instruction of its own function. */
+static bool find_at_entry(struct call_probe *probe, Dwarf_Die *variable, struct cursor *c)
+{
+	struct scope *scope = c->scope;
+	bool ok = cursor__at_variable(c, scope, c->name, variable);
+	bool on_stack = ok ? c->storage.in_memory : scope->unbuilt_frame;
+
+	/* An optimiser may change how a function is called if it sees all the calls. */
+	if (!scope->target.uprobe || die_is_optimized_target(scope->unit))
+		return ok || (on_stack && dwarf_hasattr(scope->subprogram, DW_AT_external) &&
+			      place_by_abi(probe->values, c));
+	if (!dwarf_hasattr(variable, DW_AT_location))
+		return ok;
+	if (place_by_abi(probe->values, c))
+		return true;
+	if (!on_stack || scope->body_pc == scope->pc)
+		return ok;
+	skip_prologue(probe);
+	return cursor__at_variable(c, scope, c->name, variable);
+}
+
+static int find_variable(struct call_probe *probe, const struct filter_path *path,
+			 struct cursor *c, struct filter_error *err)
+{
+	struct scope *scope = c->scope;
+	bool at_entry, automatic, ok;
+	Dwarf_Die variable;
+
+	if (call_probe__load_types(probe, err))
+		return -ENOMEM;
+	if (!scope->dwarf)
+		return probe->values->has_types ? find_in_btf(probe, path, c, err) :
+						  no_debug_info(probe, path, err);
+	if (!scope__find_variable(scope, path->variable, &variable))
+		return no_variable(probe, path, err);
+
+	automatic = scope__is_automatic(scope, &variable);
+	if (automatic && scope->target.retprobe) {
+		filter_error__set(err, &path->span, "'%.64s' is gone when the function returns",
+				  path->variable);
+		filter_error__hint(err, "a return probe has retval and globals");
+		return -ENOENT;
+	}
+
+	at_entry = automatic && (scope->at_entry || probe->skip) &&
+		   dwarf_tag(scope->function) == DW_TAG_subprogram;
+	if (at_entry && dwarf_tag(&variable) == DW_TAG_formal_parameter && !probe->skip)
+		ok = find_at_entry(probe, &variable, c);
+	else
+		ok = cursor__at_variable(c, scope, c->name, &variable);
+	if (at_entry && dwarf_tag(&variable) == DW_TAG_variable &&
+	    (ok ? c->storage.in_memory : scope->unbuilt_frame))
+		ok = scope__fail(scope, "it has no value yet when the function starts. Probe a line of the function, as in FUNC:1");
+	return ok ? 0 : call_probe__fail(probe, c, &path->span, err);
+}
+
+int call_probe__find_root(struct call_probe *probe, const struct filter_test *test,
+			  struct cursor *c, struct filter_error *err)
+{
+	const struct filter_path *path = test->path;
+
+	*c = (struct cursor){ .scope = &probe->values->site.scope, .name = path->variable };
+	if (path->root == FILTER_PATH_POSITION)
+		return find_position(probe, path, c, err);
+	if (path->root == FILTER_PATH_RETVAL)
+		return find_retval(probe, test, c, err);
+	return find_variable(probe, path, c, err);
+}
