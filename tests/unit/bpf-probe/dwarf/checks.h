@@ -33,6 +33,8 @@
 #define for_each_machine(frame_base) for_machines(elf_machines, NR_MACHINES, frame_base)
 #define for_machine(machine, frame_base) for_machines((unsigned int[]){ machine }, 1, frame_base)
 
+#define MEMBER(f, name, type, ...) DIE(f, DW_TAG_member, NAME(name), TYPE(type), __VA_ARGS__)
+
 #define REG(nr)			debug_file__reg(f, nr)
 #define MEMORY(address, bytes)	debug_file__memory(f, address, bytes)
 #define WORD_SIZE		(f->scope.target.regs->word_size)

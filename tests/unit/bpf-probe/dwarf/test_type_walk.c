@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "checks.h"
 
-#define MEMBER(f, name, type, ...) DIE(f, DW_TAG_member, NAME(name), TYPE(type), __VA_ARGS__)
-
 static unsigned int pointer_to(struct debug_file *f, unsigned int type)
 {
 	return DIE(f, DW_TAG_pointer_type, TYPE(type));

@@ -49,6 +49,52 @@ TEST(the_innermost_scope_wins)
 	}
 }
 
+TEST(a_variable_in_a_namespace)
+{
+	for_machine(EM_X86_64, NULL) {
+		debug_file__end(f);
+		PARENT(f, DW_TAG_namespace, NAME("outer"));
+		constant(f, "hidden", 1);
+		PARENT(f, DW_TAG_namespace, {});
+		constant(f, "deep", 2);
+		debug_file__end(f);
+		debug_file__end(f);
+		constant(f, "hidden", 3);
+
+		EXPECT_VALUE("deep", 2);
+		EXPECT_VALUE("hidden", 3);
+	}
+}
+
+static bool is_automatic(struct debug_file *f, const char *name)
+{
+	struct scope *scope = debug_file__scope(f);
+	Dwarf_Die variable;
+
+	return scope__find_variable(scope, name, &variable) &&
+	       scope__is_automatic(scope, &variable);
+}
+
+TEST(only_parameters_and_plain_locals_are_automatic)
+{
+	for_machine(EM_X86_64, NULL) {
+		DIE(f, DW_TAG_formal_parameter, NAME("parameter"), TYPE(WORD_TYPE), CONSTANT(1));
+		VARIABLE(f, "local", WORD_TYPE, LOCATION({ DW_OP_reg3 }));
+		VARIABLE(f, "removed", WORD_TYPE, {});
+		VARIABLE(f, "static", WORD_TYPE, LOCATION({ DW_OP_addr, 0x2000 }));
+		VARIABLE(f, "extern", WORD_TYPE, FLAG(DW_AT_external));
+		debug_file__end(f);
+		constant(f, "global", 1);
+
+		EXPECT_TRUE(is_automatic(f, "parameter"));
+		EXPECT_TRUE(is_automatic(f, "local"));
+		EXPECT_TRUE(is_automatic(f, "removed"));
+		EXPECT_FALSE(is_automatic(f, "static"));
+		EXPECT_FALSE(is_automatic(f, "extern"));
+		EXPECT_FALSE(is_automatic(f, "global"));
+	}
+}
+
 TEST(another_unit_shows_only_external_variables)
 {
 	for_machine(EM_X86_64, NULL) {

@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <string.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 
 #include "util/bpf-probe/dwarf/abi.h"
 #include "util/bpf-probe/dwarf/variable.h"
@@ -273,9 +274,11 @@ static int no_debug_info(const struct call_probe *probe, const struct filter_pat
 	filter_error__set(err, &path->span, "%.80s has no debug info%s, so '%.64s' is not known",
 			  site->label, site->target.uprobe ? "" : " and no BTF", path->variable);
 	if (!site->target.retprobe)
-		filter_error__hint(err, "write arg0 for the first argument, arg1 for the second; or ");
-	filter_error__hint(err, site->target.uprobe ? "build with -g, or install the debug package" :
-			   "install the kernel's debug package");
+		filter_error__hint(err, "write arg0, arg1, ... for the arguments; or ");
+	if (site->target.uprobe)
+		filter_error__hint(err, "build with -g, or install the debug package");
+	else
+		filter_error__hint(err, "install the kernel's debug package");
 	return -ENOENT;
 }
 
@@ -290,7 +293,8 @@ static int find_in_btf(struct call_probe *probe, const struct filter_path *path,
 		return 0;
 	filter_error__set(err, &path->span, "BTF does not say where '%.64s' is at %.80s",
 			  path->variable, probe->site.label);
-	return filter_error__hint(err, "install the kernel's debug package, or name its vmlinux with --vmlinux");
+	return filter_error__hint(err,
+				  "install the kernel's debug package, or name its vmlinux with --vmlinux");
 }
 
 static void skip_prologue(struct call_probe *probe)
@@ -301,6 +305,13 @@ static void skip_prologue(struct call_probe *probe)
 	scope->pc = scope->body_pc;
 	scope->at_entry = false;
 	scope->at_function_start = false;
+}
+
+static bool is_from_gcc(Dwarf_Die *unit)
+{
+	Dwarf_Attribute attr;
+
+	return strstarts(dwarf_formstring(dwarf_attr(unit, DW_AT_producer, &attr)) ?: "", "GNU");
 }
 
 /* A parameter at the first instruction of its own function. */
@@ -314,7 +325,11 @@ static bool find_at_entry(struct call_probe *probe, Dwarf_Die *variable, struct 
 	if (!scope->target.uprobe || die_is_optimized_target(scope->unit))
 		return ok || (on_stack && dwarf_hasattr(scope->subprogram, DW_AT_external) &&
 			      place_by_abi(probe->values, c));
-	if (!dwarf_hasattr(variable, DW_AT_location))
+	/*
+	 * A small optimised unit may lack location lists too, and clang changes a function's
+	 * parameters without renaming it. Only gcc has them in registers without optimising.
+	 */
+	if (!dwarf_hasattr(variable, DW_AT_location) || (!on_stack && !is_from_gcc(scope->unit)))
 		return ok;
 	if (place_by_abi(probe->values, c))
 		return true;
@@ -355,7 +370,8 @@ static int find_variable(struct call_probe *probe, const struct filter_path *pat
 		ok = cursor__at_variable(c, scope, c->name, &variable);
 	if (at_entry && dwarf_tag(&variable) == DW_TAG_variable &&
 	    (ok ? c->storage.in_memory : scope->unbuilt_frame))
-		ok = scope__fail(scope, "it has no value yet when the function starts. Probe a line of the function, as in FUNC:1");
+		ok = scope__fail(scope,
+				 "it has no value yet when the function starts. Probe a line of the function, as in FUNC:1");
 	return ok ? 0 : call_probe__fail(probe, c, &path->span, err);
 }
 

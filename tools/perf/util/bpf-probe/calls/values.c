@@ -59,8 +59,10 @@ static int step_failed(const struct call_probe *probe, struct cursor *c,
 	struct suggestion s;
 
 	if (c->type.kind == C_STRUCT && c->type.is_declaration) {
-		filter_error__set(err, &step->span, "the type of '%.64s' is only declared", c->name);
-		return filter_error__hint(err, "the debug info has no definition of it, or several that differ");
+		filter_error__set(err, &step->span, "the type of '%.64s' is only declared",
+				  c->name);
+		return filter_error__hint(err,
+					  "the debug info has no definition of it, or several that differ");
 	}
 	if (step->kind == FILTER_STEP_INDEX || !strstr(c->scope->error, "has no member"))
 		return call_probe__fail(probe, c, &step->span, err);
@@ -120,7 +122,8 @@ static int add_constants(struct call_probe *probe, const struct filter_test *tes
 		if (!value->string || value->quoted)
 			continue;
 		/* The type is known, so "Colour::red" need not be checked. */
-		word = strrchr(value->string, ':') ? strrchr(value->string, ':') + 1 : value->string;
+		word = strrchr(value->string, ':');
+		word = word ? word + 1 : value->string;
 		if (!c_type__find_constant(&c->type, word, &number)) {
 			if (is_builtin_word(word))
 				continue;
@@ -276,7 +279,8 @@ int call_probe__want(struct filter_probe *filter, const struct filter_test *test
 	if (!probe->site.target.regs) {
 		filter_error__set(err, &test->path->span, "perf cannot fetch arguments at %.80s",
 				  probe->site.label);
-		filter_error__hint(err, "it can on x86-64 (for i386 tasks too), arm64, arm and s390x, if it was built for the kernel's architecture");
+		filter_error__hint(err,
+				   "it can on x86-64 (for i386 tasks too), arm64, arm and s390x, if it was built for the kernel's architecture");
 		return test->path->bare ? -ENOENT : -EINVAL;
 	}
 	tests = v ? reallocarray(v->tests, v->nr_tests + 1, sizeof(*tests)) : NULL;

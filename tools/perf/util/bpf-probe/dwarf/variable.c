@@ -48,6 +48,21 @@ static bool find_among_children(Dwarf_Die *parent, const char *name, Dwarf_Die *
 	return found;
 }
 
+/* gcc defines the variables of a namespace at the top of the unit, and clang inside it. */
+static bool find_in_namespaces(Dwarf_Die *parent, const char *name, Dwarf_Die *result)
+{
+	Dwarf_Die child;
+
+	if (find_among_children(parent, name, result))
+		return true;
+	die__for_each_child(parent, &child) {
+		if (dwarf_tag(&child) == DW_TAG_namespace &&
+		    find_in_namespaces(&child, name, result))
+			return true;
+	}
+	return false;
+}
+
 static bool find_in_block(Dwarf_Die *block, Dwarf_Addr pc, const char *name, Dwarf_Die *result)
 {
 	Dwarf_Die child, origin;
@@ -81,7 +96,7 @@ bool scope__find_variable(struct scope *scope, const char *name, Dwarf_Die *vari
 	Dwarf_Die origin, unit;
 
 	if (find_in_block(scope->function, scope->pc, name, variable) ||
-	    find_among_children(scope->unit, name, variable))
+	    find_in_namespaces(scope->unit, name, variable))
 		return true;
 	/* After link-time optimisation, the function's source file is another unit. */
 	if (origin_of(scope->function, &origin) && dwarf_diecu(&origin, &unit, NULL, NULL) &&
@@ -102,10 +117,12 @@ bool scope__is_automatic(struct scope *scope, Dwarf_Die *variable)
 	if (dwarf_hasattr_integrate(variable, DW_AT_external) ||
 	    !find_in_block(scope->function, scope->pc, dwarf_diename(variable), &local))
 		return false;
-	return dwarf_tag(variable) == DW_TAG_formal_parameter ||
-	       dwarf_getlocation(dwarf_attr_integrate(variable, DW_AT_location, &attr), &ops, &nr) ||
-	       nr != 1 || (ops->atom != DW_OP_addr && ops->atom != DW_OP_addrx &&
-			   ops->atom != DW_OP_GNU_addr_index);
+	if (dwarf_tag(variable) == DW_TAG_formal_parameter ||
+	    !dwarf_attr_integrate(variable, DW_AT_location, &attr) ||
+	    dwarf_getlocation(&attr, &ops, &nr) || nr != 1)
+		return true;
+	return ops->atom != DW_OP_addr && ops->atom != DW_OP_addrx &&
+	       ops->atom != DW_OP_GNU_addr_index;
 }
 
 struct listing {
