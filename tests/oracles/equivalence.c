@@ -391,7 +391,7 @@ static const char *check_plan(const struct trial *t)
 		return "the plan exceeds its limits";
 
 	for (int i = 0; i < t->nr_parts; i++) {
-		if (!t->plan.exact[i] && !limited && !t->parts[i]->has_strings)
+		if (!t->plan.exact[i] && !limited && !t->parts[i]->uses_records)
 			return "a part on numbers is not exact";
 	}
 	return NULL;

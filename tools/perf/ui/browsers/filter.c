@@ -31,7 +31,7 @@ static bool is_same_file(struct perf_data *data)
 /* Returns 0 if @text suits @session, or else a negative errno and, if it can, a *@message. */
 static int try_text(struct perf_session *session, const char *text, char **message)
 {
-	struct filter filter = {};
+	struct filter filter = { .bare_args = true };
 	struct filter_error err;
 	size_t size;
 	FILE *out;

@@ -8,6 +8,7 @@
 #include <perf/evsel.h>
 
 #include "counts.h"
+#include "hits.h"
 #include "util/amd-ibs/open.h"
 #include "util/debug.h"
 #include "util/event.h"
@@ -113,18 +114,24 @@ static struct perf_counts_values read_totals(struct evsel *evsel)
 {
 	struct perf_counts_values total = {}, one;
 	struct xyarray *fds = evsel->core.fd;
+	/* These are read first, so that a hit in between is not taken for a drop. */
+	u64 hits = evsel__count_of_hits(evsel);
 
 	for (int cpu = 0; fds && cpu < xyarray__max_x(fds); cpu++) {
 		for (int thread = 0; thread < xyarray__max_y(fds); thread++) {
 			/* A thread may have gone before its event was opened. */
 			if (perf_evsel__read(&evsel->core, cpu, thread, &one) < 0)
 				continue;
+			total.val += one.val;
 			total.lost += one.lost;
 			total.dropped += one.dropped;
 		}
 	}
 	if (!kernel_counts_drops(evsel))
 		total.dropped = evsel__filter_dropped_count(evsel);
+	/* On a probe, the difference includes what the kernel has counted. */
+	if (hits > total.val)
+		total.dropped = hits - total.val + (evsel->probe ? 0 : total.dropped);
 	total.dropped += evsel__dropped_by_perf(evsel);
 	return total;
 }
@@ -187,7 +194,7 @@ static bool kernel_may_drop(struct evsel *evsel)
 	const struct perf_event_attr *attr = &evsel->core.attr;
 
 	if (evsel->bpf_fd >= 0)
-		return true;
+		return !evsel->probe;
 	if (evsel__is_ibs(evsel))
 		return evsel__ibs_may_drop(evsel);
 	return attr->type == PERF_TYPE_SOFTWARE &&
@@ -203,6 +210,8 @@ static const char *kernel_stage_name(struct evsel *evsel)
 	/* The drivers of some other PMUs reject samples whatever the event excludes. */
 	bool known_driver = evsel->core.attr.type == PERF_TYPE_SOFTWARE || evsel__is_ibs(evsel);
 
+	if (evsel->core.attr.type == PERF_TYPE_TRACEPOINT)
+		return "the kernel's filter";
 	if (!evsel->live_filter || !evsel->live_filter->backend)
 		return "the event";
 	if (!kernel_counts_drops(evsel) || (known_driver && !kernel_may_drop(evsel)))
@@ -245,7 +254,9 @@ static void fprintf_counts(struct evsel *evsel, FILE *fp)
 
 	fprintf(fp, "[ perf record: %s: %" PRIu64 " kept, %" PRIu64 " dropped, %" PRIu64 " lost",
 		evsel__name(evsel), kept, total.dropped, total.lost);
-	if (partial && evsel->core.attr.sample_type & PERF_SAMPLE_READ)
+	if (evsel__needs_hit_counter(evsel) && !evsel->sample_counts.hits)
+		fprintf(fp, " (the drops of the kernel's filter go uncounted)");
+	else if (partial && evsel->core.attr.sample_type & PERF_SAMPLE_READ)
 		fprintf(fp, " (with :S the kernel's own drops go uncounted)");
 	else if (partial)
 		fprintf(fp, " (this kernel's own drops go uncounted)");

@@ -16,7 +16,17 @@ void filter_fetch__member(struct filter_fetch *f, int dst, int base, const char 
 /* r@dst = a member of the kernel's struct perf_sample_data */
 void filter_fetch__data(struct filter_fetch *f, int dst, const char *path);
 
+/* r0 = the state of the glob with that @index, from r3, after the text at @slot */
+void filter_fetch__call_glob(struct filter_fetch *f, enum filter_func func, int slot, int index);
+
+/* Before filter_fetch__begin(), for each step on an argument. */
+void filter_args__measure(struct filter_fetch *f, const struct filter_step *step);
+/* r0 = the state of the glob after the whole string; or jump to @no. */
+void filter_args__match(struct filter_fetch *f, enum filter_source source, int glob, int no);
+
 /* For the table of fetchers in ebpf-fetch.c. */
+void filter_args__reserve(struct filter_fetch *f, enum filter_source source);
+void filter_args__fetch(struct filter_fetch *f, enum filter_source source);
 void filter_raw__reserve(struct filter_fetch *f, enum filter_source source);
 void filter_raw__fetch(struct filter_fetch *f, enum filter_source source);
 void filter_raw__load(struct filter_fetch *f, const struct filter_operand *operand);

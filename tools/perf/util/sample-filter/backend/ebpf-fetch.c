@@ -5,6 +5,11 @@
 #include "../../bpf-gen/regs.h"
 #include "ebpf-fetch-private.h"
 
+/* What a program on a probe gets from the registers and from helpers. */
+#define PROBE_SOURCES	(FILTER_ARG_SOURCES | FILTER_SRC(IP) | FILTER_SRC(REGS) | FILTER_SRC(TASK) | \
+			 FILTER_SRC(CPU) | FILTER_SRC(CGROUP) | FILTER_SRC(ANCESTOR) | \
+			 FILTER_SRC(CRED) | FILTER_SRC(COMM) | FILTER_SRC(MODE))
+
 static uint64_t prepared(const struct filter_kernel *kernel)
 {
 	return kernel->prepared | (pt_regs_table__find(kernel->e_machine) ? 0 : FILTER_SRC(IP));
@@ -26,24 +31,6 @@ static void lacks(struct filter_fetch *f)
 	bpf_emit__fail(f->e, -EOPNOTSUPP);
 }
 
-void filter_fetch__member(struct filter_fetch *f, int dst, int base, const char *type,
-			  const char *path)
-{
-	struct filter_member member;
-
-	if (f->e->err)
-		return;
-	if (f->kernel->member(f->kernel->priv, type, path, &member))
-		lacks(f);
-	else
-		bpf_emit__ldx(f->e, member.size, dst, base, member.offset);
-}
-
-void filter_fetch__data(struct filter_fetch *f, int dst, const char *path)
-{
-	filter_fetch__member(f, dst, FILTER_REG_DATA, "perf_sample_data", path);
-}
-
 /* r0 = the kernel's struct bpf_perf_event_data_kern */
 static void load_kernel_ctx(struct filter_fetch *f)
 {
@@ -53,24 +40,6 @@ static void load_kernel_ctx(struct filter_fetch *f)
 		lacks(f);
 	bpf_emit__mov_reg(f->e, BPF_REG_1, FILTER_REG_CTX);
 	bpf_emit__call_kfunc(f->e, id);
-}
-
-void filter_fetch__address(struct filter_fetch *f, int dst, int base, int offset)
-{
-	bpf_emit__mov_reg(f->e, dst, base);
-	bpf_emit__alu_imm(f->e, BPF_ADD, dst, offset);
-}
-
-void filter_fetch__clear(struct filter_fetch *f, int slot, int bytes)
-{
-	for (int at = 0; at < bytes; at += 8)
-		bpf_emit__st_imm(f->e, 8, BPF_REG_10, slot + at, 0);
-}
-
-int filter_fetch__reserve(struct filter_fetch *f, int bytes)
-{
-	f->stack_size += bytes;
-	return -f->stack_size;
 }
 
 static void load_reg(struct filter_fetch *f, int dst, int offset)
@@ -247,6 +216,9 @@ struct fetcher {
 
 static const struct fetcher fetchers[FILTER_MAX_SOURCES] = {
 	FILTER_SOURCES(MEMBER_FETCHER, FETCHER, FETCHER, FETCHER)
+	[FILTER_SRC_FIRST_ARG ... FILTER_SRC_LAST_ARG] = {
+		.fetch = filter_args__fetch, .reserve = filter_args__reserve,
+	},
 };
 
 uint64_t filter_fetch__needs(enum filter_source source)
@@ -363,6 +335,9 @@ uint64_t filter_kernel__lacks(const struct filter_kernel *kernel, uint64_t sourc
 {
 	enum filter_source source;
 	uint64_t lacks = 0;
+
+	if (kernel->fetch_arg)
+		return filter_sources__closure(sources) & (~PROBE_SOURCES | prepared(kernel));
 
 	filter_sources__for_each(filter_sources__closure(sources), source) {
 		uint64_t bit = FILTER_SRC_BIT(source);

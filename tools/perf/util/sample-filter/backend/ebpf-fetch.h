@@ -2,8 +2,8 @@
 /*
  * BPF that brings the sources of a sample onto the program's stack.
  *
- * r6 holds the context and r7 the kernel's perf_sample_data throughout.
- * Fetching may change r0 to r5, and r8.
+ * r6 holds the context throughout, and unless that is a probe's, r7 holds the kernel's
+ * perf_sample_data. Fetching may change the other registers.
  */
 #ifndef __PERF_FILTER_EBPF_FETCH_H
 #define __PERF_FILTER_EBPF_FETCH_H
@@ -40,6 +40,17 @@ struct filter_kernel {
 	/* @path is "a" or "a.b", in struct @type. These return a negative errno on failure. */
 	int (*member)(void *priv, const char *type, const char *path, struct filter_member *found);
 	int (*kfunc)(void *priv, const char *name);
+
+	/* For a program on a probe, whose context is only the registers. A uprobe's may sleep. */
+	const struct filter_arg *args;
+	bool uprobe;
+	/*
+	 * Emit code that leaves the number or the address in r0, or jumps to @failed. It may
+	 * change r1 to r5, and the stack below the offset @scratch.
+	 */
+	void (*fetch_arg)(void *priv, const struct filter_arg *arg, struct bpf_emit *e, int scratch,
+			  bool may_sleep, int failed);
+
 	void *priv;
 };
 
@@ -56,16 +67,23 @@ bool filter_kernel__can_cache(const struct filter_kernel *kernel, uint64_t sourc
 /* The functions that follow the main one. The kernel needs BTF for each. */
 enum filter_func {
 	FILTER_FUNC_CODE_VMA,	/* the static callback of bpf_find_vma() */
-	FILTER_FUNC_COMM_GLOB,	/* global: long f(struct { char s[SIZE]; } *, long index) */
+	/* Global: long f(struct { char s[SIZE]; } *, long index, long state) */
+	FILTER_FUNC_COMM_GLOB,
 	FILTER_FUNC_NAME_GLOB,
+	FILTER_FUNC_CHUNK_GLOB,
 	FILTER_NR_FUNCS
 };
+
+/* An argument's string is matched in pieces of this size, which divides FILTER_MAX_STRING. */
+#define FILTER_CHUNK_SIZE	117
 
 /* The SIZE of a glob function, and 0 for any other. */
 static inline int filter_func__text_size(enum filter_func func)
 {
 	if (func == FILTER_FUNC_COMM_GLOB)
 		return FILTER_COMM_SIZE;
+	if (func == FILTER_FUNC_CHUNK_GLOB)
+		return FILTER_CHUNK_SIZE;
 	return func == FILTER_FUNC_NAME_GLOB ? FILTER_NAME_SIZE : 0;
 }
 
@@ -79,6 +97,9 @@ struct filter_fetch {
 	bool exact_raw_size;	/* else FILTER_SRC_RAW_SIZE may stop at raw_bytes */
 
 	int slots[FILTER_MAX_SOURCES];	/* where each is kept, from the frame pointer */
+	int text_bytes[FILTER_SRC_LAST_ARG - FILTER_SRC_FIRST_ARG + 1];	/* of each argument */
+	bool has_arg_glob;
+	int chunk;			/* then: where a piece of a string is kept */
 	int scratch;			/* eight bytes that any fetch may use */
 	int stack_size;
 	int funcs[FILTER_NR_FUNCS];	/* the labels of those in use, else BPF_EMIT_NO_LABEL */

@@ -20,21 +20,20 @@ static void look_up(struct bpf_emit *e, int half, int offset)
 
 void filter_glob__emit(struct bpf_emit *e, int size, int map_fd, int nr_globs)
 {
-	int next = bpf_emit__label(e), end = bpf_emit__label(e), out = bpf_emit__label(e);
+	int next = bpf_emit__label(e), out = bpf_emit__label(e);
 
 	/* A global function is verified once, and so must check its own arguments. */
-	bpf_emit__mov_imm(e, REG_STATE, 0);
+	bpf_emit__mov_reg(e, REG_STATE, BPF_REG_3);
 	bpf_emit__jmp_imm(e, BPF_JEQ, REG_TEXT, 0, out);
 	bpf_emit__jmp_imm(e, BPF_JGE, BPF_REG_2, nr_globs, out);
 	bpf_emit__alu_imm(e, BPF_MUL, BPF_REG_2, sizeof(struct filter_glob));
 	bpf_emit__map_value(e, REG_GLOB, map_fd, 0);
 	bpf_emit__alu_reg(e, BPF_ADD, REG_GLOB, BPF_REG_2);
-	bpf_emit__mov_imm(e, REG_STATE, FILTER_GLOB_START);
 	bpf_emit__mov_imm(e, REG_LEFT, size);
 
 	bpf_emit__bind(e, next);
 	bpf_emit__ldx(e, 1, REG_HIGH, REG_TEXT, 0);
-	bpf_emit__jmp_imm(e, BPF_JEQ, REG_HIGH, 0, end);
+	bpf_emit__jmp_imm(e, BPF_JEQ, REG_HIGH, 0, out);
 	bpf_emit__mov_reg(e, REG_LOW, REG_HIGH);
 	bpf_emit__alu_imm(e, BPF_RSH, REG_HIGH, 4);
 	bpf_emit__alu_imm(e, BPF_AND, REG_LOW, 15);
@@ -51,9 +50,6 @@ void filter_glob__emit(struct bpf_emit *e, int size, int map_fd, int nr_globs)
 	bpf_emit__alu_imm(e, BPF_SUB, REG_LEFT, 1);
 	bpf_emit__jmp_imm(e, BPF_JNE, REG_LEFT, 0, next);
 
-	bpf_emit__bind(e, end);
-	bpf_emit__ldx(e, 8, REG_LOW, REG_GLOB, offsetof(struct filter_glob, end));
-	bpf_emit__alu_reg(e, BPF_AND, REG_STATE, REG_LOW);
 	bpf_emit__bind(e, out);
 	bpf_emit__exit(e);
 }

@@ -5,9 +5,9 @@
 #include "../../bpf-gen/emit.h"
 
 /*
- * Emit a BPF function that takes a string of at most @size bytes and the index of a
- * glob, and returns non-zero for a match. The one value of @map_fd is an array of
- * @nr_globs struct filter_glob.
+ * Emit a BPF function that takes a string of at most @size bytes, the index of a glob and
+ * a state, and returns the state after that string. The one value of @map_fd is an array
+ * of @nr_globs struct filter_glob.
  */
 void filter_glob__emit(struct bpf_emit *e, int size, int map_fd, int nr_globs);
 

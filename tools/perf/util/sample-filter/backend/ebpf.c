@@ -90,6 +90,8 @@ static void analyse(struct generator *g)
 		info->needs = filter_fetch__needs(step->operand.source);
 		info->live = info->needs | live_at(g, step->if_true) | live_at(g, step->if_false);
 		measure_raw(&g->fetch, step);
+		if (step->operand.source >= FILTER_SRC_FIRST_ARG)
+			filter_args__measure(&g->fetch, step);
 	}
 }
 
@@ -153,16 +155,22 @@ static uint64_t choose_eager(struct generator *g)
 	}
 }
 
-static void call_glob(struct generator *g, enum filter_source source, int index)
+static void emit_glob(struct filter_fetch *f, const struct filter_step *step, int index, int yes,
+		      int no)
 {
-	struct filter_fetch *f = &g->fetch;
+	enum filter_source source = step->operand.source;
 	int func = source == FILTER_SRC_COMM ? FILTER_FUNC_COMM_GLOB : FILTER_FUNC_NAME_GLOB;
+	struct filter_glob glob;
 
-	if (f->funcs[func] == BPF_EMIT_NO_LABEL)
-		f->funcs[func] = bpf_emit__label(f->e);
-	filter_fetch__address(f, BPF_REG_1, BPF_REG_10, f->slots[source]);
-	bpf_emit__mov_imm(f->e, BPF_REG_2, index);
-	bpf_emit__call_label(f->e, f->funcs[func]);
+	if (source >= FILTER_SRC_FIRST_ARG) {
+		filter_args__match(f, source, index, no);
+	} else {
+		bpf_emit__mov_imm(f->e, BPF_REG_3, FILTER_GLOB_START);
+		filter_fetch__call_glob(f, func, f->slots[source], index);
+	}
+	filter_glob__compile(&glob, step->glob);
+	bpf_emit__jmp_u64(f->e, BPF_JSET, BPF_REG_0, glob.end, BPF_REG_1, yes);
+	bpf_emit__goto(f->e, no);
 }
 
 static void emit_step(struct generator *g, int index, const struct copy *copy, int glob)
@@ -182,9 +190,7 @@ static void emit_step(struct generator *g, int index, const struct copy *copy, i
 	filter_fetch__sources(&g->fetch, needs & ~copy->fetched);
 	filter_fetch__check(&g->fetch, step->operand.source, g->keep);
 	if (step->glob) {
-		call_glob(g, step->operand.source, glob);
-		bpf_emit__jmp_imm(e, BPF_JNE, BPF_REG_0, 0, yes);
-		bpf_emit__goto(e, no);
+		emit_glob(&g->fetch, step, glob, yes, no);
 	} else {
 		filter_fetch__operand(&g->fetch, &step->operand);
 		filter_step__emit_bisection(step, e, yes, no);

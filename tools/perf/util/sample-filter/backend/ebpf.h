@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A plan as a BPF_PROG_TYPE_PERF_EVENT program, which returns 1 to keep a sample. */
+/* A plan as a program for a perf event or a probe, which returns 1 to keep a sample. */
 #ifndef __PERF_FILTER_EBPF_H
 #define __PERF_FILTER_EBPF_H
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "event.h"
+#include "trace-fields.h"
 #include "util/bpf-gen/regs.h"
 #include "util/env.h"
 #include "util/evsel.h"
@@ -76,6 +77,7 @@ static void describe_attr(const struct perf_event_attr *attr, struct filter_even
 void filter_event__set_evsel(struct filter_event *event, struct evsel *evsel)
 {
 	event->name = evsel__name(evsel);
+	event->args = evsel__trace_fields(evsel);
 	/* A trace decoder can add a call chain to the samples of another event. */
 	event->sample_type |= evsel->synth_sample_type & PERF_SAMPLE_CALLCHAIN;
 

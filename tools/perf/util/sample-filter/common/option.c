@@ -144,8 +144,10 @@ void sample_filter__warn(const struct filter *filter, const struct filter_settin
 {
 	const struct filter_test *test;
 
-	if (verbose >= 0)
+	if (verbose >= 0) {
 		filter__warn_of_names(filter, stderr);
+		filter__warn_of_args(filter, setting, stderr);
+	}
 
 	/* It is not an error, as one expression may be meant for several generations. */
 	filter__for_each_test(filter, test) {

@@ -60,6 +60,8 @@ struct filter_path {
 /* A format has no enums, so a probe records each constant that a test names in this field. */
 void filter_constant__field(const char *constant, char field[FILTER_ARG_NAME_SIZE]);
 
+/* What str() adds to the name of a field. A cast adds "_s32" and so on. */
+#define FILTER_STRING_SUFFIX		"_str"
 /* A format has no signed bitfields. One of N bits is recorded unsigned, with "_sN" on its name. */
 #define FILTER_SIGNED_BITS_SUFFIX	"_s%d"
 
@@ -79,7 +81,7 @@ enum filter_arg_place {
 
 struct prologue_expr;
 
-/* One argument of one event. */
+/* One argument of one event. A list of them ends with a NULL name. */
 struct filter_arg {
 	const char *name;		/* of its field */
 	enum filter_arg_kind kind;

@@ -26,6 +26,13 @@ static inline bool filter_is_space(char c)
 	return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
+static inline const char *filter_skip_space(const char *at)
+{
+	while (filter_is_space(*at))
+		at++;
+	return at;
+}
+
 static inline bool filter_is_control(char c)
 {
 	return (unsigned char)c < ' ' || c == 0x7f;

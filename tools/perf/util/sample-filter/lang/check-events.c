@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "../../bpf-gen/regs.h"
-#include "filter.h"
+#include "arg-values.h"
 
 /* The kernel and perf say ax where x86 manuals say rax or eax. */
 static const struct pt_reg *find_reg(const struct pt_regs_table *table, unsigned int e_machine,
@@ -71,6 +71,8 @@ static int check_test(struct filter_test *test, const struct filter_setting *set
 {
 	bool suits = false, recorded = false, clock = false;
 
+	if (test->path)
+		return filter_test__check_arg(test, setting, err);
 	if (filter_sources[test->field->source].live_only && !setting->live) {
 		filter_error__set(err, &test->span, "'%s' works only while recording",
 				  test->field->name);

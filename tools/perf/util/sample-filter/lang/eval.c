@@ -2,24 +2,12 @@
 #include <string.h>
 
 #include "../../bpf-gen/regs.h"
+#include "arg-values.h"
 #include "bits.h"
 #include "eval.h"
 
 /* perf stamps the sums of the time off the CPU from here on, to sort them last. */
 #define NO_TIME		(~0ULL << 32)
-
-static bool read_raw(const struct filter_sample *sample, uint32_t offset, int size, uint64_t *word)
-{
-	const uint8_t *bytes = sample->raw;
-
-	if (offset + size > sample->raw_size)
-		return false;
-
-	*word = 0;
-	for (int i = 0; i < size; i++)
-		*word = *word << 8 | bytes[offset + (sample->event->big_endian ? i : size - 1 - i)];
-	return true;
-}
 
 static bool guards_hold(const struct filter_field *field, const struct filter_sample *sample)
 {
@@ -29,7 +17,7 @@ static bool guards_hold(const struct filter_field *field, const struct filter_sa
 
 		if (!filter_guard__applies(guard, sample->event))
 			continue;
-		if (!read_raw(sample, guard->offset, guard->size, &word))
+		if (!filter_sample__read_raw(sample, guard->offset, guard->size, &word))
 			return false;
 		bits = filter_bits__gather(word, guard->mask);
 		if (!(guard->values >> (bits < FILTER_GUARD_LAST ? bits : FILTER_GUARD_LAST) & 1))
@@ -52,7 +40,7 @@ static bool read_REGS(const struct filter_test *test, const struct filter_sample
 static bool read_RAW(const struct filter_test *test, const struct filter_sample *sample,
 		     uint64_t *word)
 {
-	return read_raw(sample, test->offset, test->field->size, word) &&
+	return filter_sample__read_raw(sample, test->offset, test->field->size, word) &&
 	       guards_hold(test->field, sample);
 }
 
@@ -157,6 +145,8 @@ static bool match(const struct filter_test *test, const struct filter_sample *sa
 	if (!filter_field__sampled(field, sample->event) ||
 	    (test->needs_clock && !sample->event->clock))
 		return false;
+	if (test->path)
+		return filter_test__match_arg(test, sample);
 	if (filter_type__is_string(field->type))
 		return match_string(test, sample);
 	if (field->type == FILTER_TYPE_LEVEL)
@@ -192,9 +182,9 @@ bool filter_node__eval(const struct filter_node *node, const struct filter_sampl
 		return !filter_node__eval(node->children, sample);
 
 	/* Numbers first: they may save looking a name up. */
-	for (int strings = 0; strings <= node->has_strings; strings++) {
+	for (int strings = 0; strings <= node->uses_records; strings++) {
 		filter_node__for_each_child(node, child) {
-			if (child->has_strings == strings &&
+			if (child->uses_records == strings &&
 			    filter_node__eval(child, sample) == decisive)
 				return decisive;
 		}

@@ -40,6 +40,21 @@ struct filter_sample {
  */
 bool filter_node__eval(const struct filter_node *node, const struct filter_sample *sample);
 
+/* The @size bytes at @offset of the raw record, as a number. False if it is too short. */
+static inline bool filter_sample__read_raw(const struct filter_sample *sample, uint32_t offset,
+					   int size, uint64_t *word)
+{
+	const uint8_t *bytes = sample->raw;
+
+	if ((uint64_t)offset + size > sample->raw_size)
+		return false;
+
+	*word = 0;
+	for (int i = 0; i < size; i++)
+		*word = *word << 8 | bytes[offset + (sample->event->big_endian ? i : size - 1 - i)];
+	return true;
+}
+
 /* The value of a PMU's field in a raw record of @event. Returns false if it is not there. */
 bool filter_field__read_raw(const struct filter_field *field, const struct filter_event *event,
 			    const void *raw, uint32_t raw_size, uint64_t *value);

@@ -26,6 +26,7 @@ enum filter_type {
 	FILTER_TYPE_LEVEL,	/* like FLAGS, but ordered by distance from the core */
 	FILTER_TYPE_REMOTE,	/* like FLAGS, but the older level bits count too */
 	FILTER_TYPE_MODE,	/* constants only */
+	FILTER_TYPE_ARG,	/* a number or a string, as the event says: see args.h */
 	/* Strings */
 	FILTER_TYPE_COMM,
 	FILTER_TYPE_CGROUP,
@@ -201,6 +202,8 @@ static inline bool filter_field__has_ranges(const struct filter_field *field)
 	       (field->source == FILTER_SRC_IP || field->type == FILTER_TYPE_DATA_SYM);
 }
 
+struct filter_arg;
+
 /* What the language needs to know of an event. */
 struct filter_event {
 	const char *name;		/* NULL while that may yet change */
@@ -208,6 +211,7 @@ struct filter_event {
 	uint64_t regs_mask;		/* sample_regs_intr */
 	const struct filter_pmu *pmu;	/* NULL if it adds nothing */
 	unsigned int traits;		/* of that PMU, on the CPU that takes the samples */
+	const struct filter_arg *args;	/* NULL unless it is a probe or a tracepoint */
 	bool clock;			/* its period is in nanoseconds */
 	bool big_endian;		/* the byte order of its raw records */
 };

@@ -77,6 +77,7 @@ struct filter_test {
 	const struct filter_field *field;
 	uint32_t offset;		/* in the raw record */
 	const struct filter_path *path;	/* of an argument, else NULL */
+	const char *nearest_field;	/* if that is bare, the field that it is like; or NULL */
 	const char *reg_name;
 	const struct pt_reg *reg;	/* set by filter__check() */
 
@@ -94,6 +95,21 @@ struct filter_test {
 
 	bool outcomes[2];	/* the evaluator has found it false, and true */
 };
+
+/* Does a test on an argument have the operator and the values for one of that @kind? */
+static inline bool filter_test__suits_kind(const struct filter_test *test,
+					   enum filter_arg_kind kind)
+{
+	if (kind != FILTER_ARG_STRING)
+		return kind == FILTER_ARG_NUMBER && test->op != FILTER_OP_GLOB;
+
+	for (int i = 0; i < test->nr_values; i++) {
+		if (!test->values[i].string)
+			return false;
+	}
+	return test->op == FILTER_OP_EQ || test->op == FILTER_OP_NE || test->op == FILTER_OP_SET ||
+	       test->op == FILTER_OP_GLOB;
+}
 
 /* While recording, any other test on a cgroup is one on its id. */
 static inline bool filter_test__needs_cgroup_path(const struct filter_test *test)
@@ -114,7 +130,7 @@ struct filter_node {
 	struct filter_node *children;
 	struct filter_node *next;	/* sibling */
 	struct filter_test *test;
-	bool has_strings;		/* a test at or below it depends on other records */
+	bool uses_records;		/* a test at or below it depends on other records */
 };
 
 /* All zeros is a filter that keeps everything. */
@@ -123,6 +139,7 @@ struct filter {
 	struct filter_test *tests;	/* in the order of the text */
 	int nr_tests;
 	size_t text_len;
+	bool bare_args;			/* set before parsing: an unknown field may be an argument */
 	struct filter_arena arena;
 };
 

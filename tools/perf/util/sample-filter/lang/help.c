@@ -17,6 +17,8 @@ static const char syntax[] =
 	"Logic:   ! not, && and, || or, (...); ',' is an 'and' that binds loosest\n"
 	"Numbers: 0x1f, 1_000, 5k, 2M, 1G; 4KiB for addresses and page sizes;\n"
 	"         ns, us, ms, s for time and elapsed, and for the period of a clock\n"
+	"Probes:  args.NAME, args.req->len, args.buf[0], arg0, retval, retval:s32, str(arg1);\n"
+	"         args.NAME, or NAME alone, is also a field of a tracepoint\n"
 	"File:    --filter @FILE reads the expression from FILE; # starts a comment\n"
 	"Example: --filter 'mem_op == load && weight > 200 && comm ~ \"postgres*\"'\n";
 

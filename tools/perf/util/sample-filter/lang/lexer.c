@@ -133,17 +133,11 @@ static const char *skip_bare_string(const char *at)
 	return at;
 }
 
-static const char *skip_space(const char *at)
-{
-	while (filter_is_space(*at))
-		at++;
-	return at;
-}
-
 /* Extend a number that ends at @end over a unit after a space, as in "100 us". */
 static const char *skip_unit(const char *end)
 {
-	const char *unit = skip_space(end), *unit_end = skip_word(unit, FILTER_EXPECT_SYNTAX);
+	const char *unit = filter_skip_space(end);
+	const char *unit_end = skip_word(unit, FILTER_EXPECT_SYNTAX);
 
 	return filter_unit__exists(unit, unit_end - unit) ? unit_end : end;
 }
@@ -166,7 +160,7 @@ int filter_token__next(struct filter_token *token, enum filter_expect expect,
 		       struct filter_error *err)
 {
 	struct filter_span *span = &token->span;
-	const char *start = skip_space(span->text + span->start + span->len), *end;
+	const char *start = filter_skip_space(span->text + span->start + span->len), *end;
 	const struct spelling *spelling = NULL;
 
 	span->start = start - span->text;
@@ -177,6 +171,8 @@ int filter_token__next(struct filter_token *token, enum filter_expect expect,
 	if (*start == '"' || *start == '\'')
 		return scan_quoted(token, err);
 
+	if (expect == FILTER_EXPECT_ANY)
+		expect = filter_number__starts(start) ? FILTER_EXPECT_NUMBER : FILTER_EXPECT_STRING;
 	if (expect == FILTER_EXPECT_STRING && !strchr("=<>~", *start))
 		end = skip_bare_string(start);
 	else
@@ -206,11 +202,11 @@ void filter_token__extend_over_range(struct filter_token *token)
 
 	if (token->kind != FILTER_TOK_WORD)
 		return;
-	if (starts_with(skip_space(at), ".."))
-		at = skip_space(at) + 2;
+	if (starts_with(filter_skip_space(at), ".."))
+		at = filter_skip_space(at) + 2;
 	else if (token->span.len < 2 || !starts_with(at - 2, ".."))
 		return;
-	token->span.len = skip_word(skip_space(at), FILTER_EXPECT_SYNTAX) - start;
+	token->span.len = skip_word(filter_skip_space(at), FILTER_EXPECT_SYNTAX) - start;
 }
 
 /* As in a shell, a '#' inside a word or a string is no comment: Ruby has Class#method. */

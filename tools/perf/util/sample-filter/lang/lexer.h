@@ -34,6 +34,7 @@ enum filter_expect {
 	FILTER_EXPECT_SYNTAX,	/* a field, a keyword or punctuation */
 	FILTER_EXPECT_NUMBER,	/* also a constant or a user; a unit after a space is part of it */
 	FILTER_EXPECT_STRING,	/* a bare one runs to the next space, comma, bracket, & or | */
+	FILTER_EXPECT_ANY,	/* a number if it starts as one, else a string */
 };
 
 /* Replace @token with the one after it. Start with an empty span at the start of the text. */

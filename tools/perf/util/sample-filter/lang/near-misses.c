@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
+#include "arg-values.h"
 #include "match.h"
 #include "near-misses.h"
 
@@ -55,6 +56,38 @@ static bool names_no_event(const struct filter_test *test, const struct filter_v
 	return true;
 }
 
+/* The kernel's own filter would take 'pid' for the field of the tracepoint. */
+static bool hides_arg(const struct filter_test *test, const struct filter_setting *setting,
+		      struct filter_error *err)
+{
+	const char *name = test->field->name;
+
+	for (int i = 0; !test->path && i < setting->nr_events; i++) {
+		if (!filter_event__find_arg(&setting->events[i], name))
+			continue;
+		filter_error__set(err, &test->span, "'%s' is perf's own field here: %s", name,
+				  test->field->help);
+		filter_error__hint(err, "for the field of %.128s, write args.%s",
+				   setting->events[i].name ?: "the event", name);
+		return true;
+	}
+	return false;
+}
+
+void filter__warn_of_args(const struct filter *filter, const struct filter_setting *setting,
+			  FILE *out)
+{
+	const struct filter_test *test;
+	struct filter_error err;
+
+	filter__for_each_test(filter, test) {
+		if (hides_arg(test, setting, &err)) {
+			filter_error__warn(&err, out);
+			return;
+		}
+	}
+}
+
 void filter__warn_of_events(const struct filter *filter, const struct filter_setting *setting,
 			    FILE *out)
 {
@@ -81,7 +114,8 @@ void filter__warn_of_names(const struct filter *filter, FILE *out)
 
 	filter__for_each_test(filter, test) {
 		filter_test__for_each_value(test, value) {
-			if (!left || !filter_type__is_string(test->field->type))
+			if (!left || !(filter_type__is_string(test->field->type) ||
+				       (test->path && value->string)))
 				break;
 			if (ends_with_semicolon(value, &err) ||
 			    has_literal_star(test, value, &err)) {

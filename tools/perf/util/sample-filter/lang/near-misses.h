@@ -10,6 +10,9 @@
 
 /* A ';' after a name, and a star that is no wildcard. */
 void filter__warn_of_names(const struct filter *filter, FILE *out);
+/* A built-in field that has the name of one of a tracepoint's. */
+void filter__warn_of_args(const struct filter *filter, const struct filter_setting *setting,
+			  FILE *out);
 /* An event that is not in @setting. */
 void filter__warn_of_events(const struct filter *filter, const struct filter_setting *setting,
 			    FILE *out);

@@ -54,6 +54,8 @@ static uint64_t unit_factor(const struct unit *unit, enum filter_type type)
 {
 	if (type == FILTER_TYPE_BYTES)
 		return unit->bytes;
+	if (type == FILTER_TYPE_ARG)
+		return unit->bytes ?: unit->time;
 	if (type == FILTER_TYPE_ELAPSED)
 		return unit->time;
 	return takes_time(type) && unit->time ? unit->time : unit->count;
@@ -135,13 +137,15 @@ static int negate(const struct filter_test *test, struct filter_value *value,
 {
 	uint64_t max = filter_bits__max(test->field->mask);
 
-	if (test->op != FILTER_OP_EQ && test->op != FILTER_OP_NE && test->op != FILTER_OP_SET) {
+	if (!test->path && test->op != FILTER_OP_EQ && test->op != FILTER_OP_NE &&
+	    test->op != FILTER_OP_SET) {
 		filter_error__set(err, &value->span, "'%s' is never negative", test->field->name);
 		return filter_error__hint(err, "a negative number works with ==, != and in {...}");
 	}
 	if (value->number > max / 2 + 1)
 		return filter_error__set(err, &value->span, "'%s' does not fit in '%s'",
 					 FILTER_QUOTE(&value->span), test->field->name);
+	value->negative = test->path && value->number;
 	value->number = -value->number & max;
 	return 0;
 }

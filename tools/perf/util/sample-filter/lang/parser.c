@@ -7,6 +7,7 @@
  *	and    := not { ("&&" | "and") not }
  *	not    := ("!" | "not") not | test | "(" filter ")"
  *	test   := field | field op value | field ["!" | "not"] member
+ *	field  := one of the tables | a path (path.c)
  *	set    := "{" value { "," value } "}"
  *	member := "in" set | "in" value ".." value | ("~" | "under") (value | set)
  *
@@ -16,6 +17,7 @@
 #include <string.h>
 
 #include "bits.h"
+#include "path.h"
 #include "typecheck.h"
 
 struct parser {
@@ -58,12 +60,18 @@ static int consume(struct parser *p, enum filter_token_kind kind, const char *wh
 	return p->token.kind == kind ? advance(p) : unexpected(p, what);
 }
 
+static enum filter_expect expected_value(const struct filter_test *test)
+{
+	if (filter_type__is_string(test->field->type) || test->op == FILTER_OP_GLOB)
+		return FILTER_EXPECT_STRING;
+	/* A bare string would run on over the dots of a range. */
+	return test->path && test->op != FILTER_OP_RANGE ? FILTER_EXPECT_ANY : FILTER_EXPECT_NUMBER;
+}
+
 /* Read the value after the current token, and step past it. */
 static int parse_value(struct parser *p, struct filter_test *test)
 {
-	bool string = filter_type__is_string(test->field->type);
-	int ret = filter_token__next(&p->token,
-				     string ? FILTER_EXPECT_STRING : FILTER_EXPECT_NUMBER, p->err);
+	int ret = filter_token__next(&p->token, expected_value(test), p->err);
 
 	if (ret)
 		return ret;
@@ -158,7 +166,16 @@ static int parse_field(struct parser *p, struct filter_test *test)
 	int ret;
 
 	test->span = p->token.span;
-	ret = filter_test__set_field(test, p->fields, &p->filter->arena, p->err);
+	if (filter_path__starts(&p->token)) {
+		ret = filter_test__set_path(test, &p->token, &p->filter->arena, p->err);
+	} else if (p->filter->bare_args && filter_path__may_be_bare(&p->token) &&
+		   !filter_field__find(p->fields, test->span.text + test->span.start,
+				       test->span.len)) {
+		test->nearest_field = filter_field__guess(p->fields, &test->span);
+		ret = filter_test__set_path(test, &p->token, &p->filter->arena, p->err);
+	} else {
+		ret = filter_test__set_field(test, p->fields, &p->filter->arena, p->err);
+	}
 	if (ret)
 		return ret;
 	ret = advance(p);
@@ -206,7 +223,7 @@ static int parse_test(struct parser *p, struct filter_node *node)
 	struct filter_test *test;
 	int ret;
 
-	if (p->token.kind != FILTER_TOK_WORD) {
+	if (p->token.kind != FILTER_TOK_WORD && !filter_path__starts(&p->token)) {
 		unexpected(p, "a field");
 		return filter_error__hint(p->err, "'--filter help' lists the fields");
 	}
@@ -227,8 +244,8 @@ static int parse_test(struct parser *p, struct filter_node *node)
 	p->last_test = &test->next;
 	node->kind = FILTER_NODE_TEST;
 	node->test = test;
-	node->has_strings = filter_type__is_string(test->field->type) ||
-			    test->field->type == FILTER_TYPE_ELAPSED;
+	node->uses_records = filter_type__is_string(test->field->type) ||
+			     test->field->type == FILTER_TYPE_ELAPSED;
 
 	ret = p->token.kind == FILTER_TOK_NOT ? parse_negation(p, node) : 0;
 	if (ret)
@@ -251,7 +268,7 @@ static int adopt(struct parser *p, struct filter_node *parent, struct filter_nod
 	}
 	while (**end)
 		*end = &(**end)->next;
-	parent->has_strings |= child->has_strings;
+	parent->uses_records |= child->uses_records;
 	return 0;
 }
 
@@ -281,7 +298,7 @@ static int parse_not(struct parser *p, struct filter_node *node)
 	struct filter_node child = {}, **end = &node->children;
 	int ret;
 
-	if (p->token.kind == FILTER_TOK_OPEN)
+	if (p->token.kind == FILTER_TOK_OPEN && !filter_path__starts(&p->token))
 		return parse_brackets(p, node);
 	if (p->token.kind != FILTER_TOK_NOT)
 		return parse_test(p, node);

@@ -30,6 +30,10 @@ static void print_value(const struct filter_test *test, const struct filter_valu
 
 	if (value->constant) {
 		fputs(value->constant->name, out);
+	} else if (test->path && value->string && !value->quoted) {
+		fputs(value->string, out);
+	} else if (value->negative) {
+		fprintf(out, "%" PRId64, (int64_t)value->number);
 	} else if (value->string) {
 		fputc('"', out);
 		print_escaped(value->string, out);

@@ -16,6 +16,7 @@
 
 const struct filter_source_row filter_sources[FILTER_MAX_SOURCES] = {
 	FILTER_SOURCES(MEMBER_ROW, WORD_ROW, OTHER_ROW, OTHER_ROW)
+	[FILTER_SRC_FIRST_ARG ... FILTER_SRC_LAST_ARG] = { .cost = FILTER_COST_CALL },
 };
 
 uint64_t filter_sources__closure(uint64_t sources)

@@ -92,12 +92,24 @@
 
 enum filter_source {
 	FILTER_SOURCES(FILTER_SOURCE_ID, FILTER_SOURCE_ID, FILTER_SOURCE_ID, FILTER_SOURCE_ID)
+	/* These have no rows. They stand for a probe's arguments, in the order of its list. */
+	FILTER_SRC_FIRST_ARG = 40,
+	FILTER_SRC_LAST_ARG = 63,
+};
+
+/* The offsets in the source of an argument. All of it is zeros if a read has failed. */
+enum {
+	FILTER_ARG_VALUE = 0,		/* the number, or the address of the string */
+	FILTER_ARG_PRESENT = 8,		/* else this is 1 */
+	FILTER_ARG_TEXT = 16,		/* as much of the string as is compared */
 };
 
 /* Ids are below this, so that a set of sources fits in a uint64_t. */
 #define FILTER_MAX_SOURCES	64
 #define FILTER_SRC_BIT(source)	(1ULL << (source))
 #define FILTER_SRC(name)	FILTER_SRC_BIT(FILTER_SRC_##name)
+
+#define FILTER_ARG_SOURCES	(~0ULL << FILTER_SRC_FIRST_ARG)
 
 #define filter_sources__for_each(set, source)				\
 	for (uint64_t __left = (set);					\

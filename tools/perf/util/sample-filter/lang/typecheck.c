@@ -13,9 +13,8 @@
 /* No sample is longer, as its size has 16 bits. */
 #define MAX_RAW_OFFSET	UINT16_MAX
 
-/* The field that the unknown word in @span was probably meant to be, or NULL. */
-static const char *guess_field(const struct filter_field * const *fields,
-			       const struct filter_span *span)
+const char *filter_field__guess(const struct filter_field * const *fields,
+				const struct filter_span *span)
 {
 	struct filter_guess guess = { .word = span->text + span->start, .len = span->len };
 	const struct filter_field *field;
@@ -37,7 +36,7 @@ static const char *guess_field(const struct filter_field * const *fields,
 static int unknown_field(const struct filter_field * const *fields, const struct filter_span *span,
 			 struct filter_error *err)
 {
-	const char *guess = guess_field(fields, span);
+	const char *guess = filter_field__guess(fields, span);
 
 	filter_error__set(err, span, "unknown field '%s'", FILTER_QUOTE(span));
 	if (guess)
@@ -103,6 +102,8 @@ int filter_field__hint_values(const struct filter_field *field, struct filter_er
 		return filter_error__hint(err, "a name; quote one that has spaces or punctuation");
 	if (field->type == FILTER_TYPE_USER || field->type == FILTER_TYPE_GROUP)
 		return filter_error__hint(err, "a number or a name");
+	if (field->type == FILTER_TYPE_ARG)
+		return filter_error__hint(err, "a number or a string");
 	if (!constant)
 		return filter_error__hint(err, "a number");
 
@@ -115,7 +116,7 @@ int filter_test__set_op(struct filter_test *test, enum filter_op op,
 			const struct filter_span *span, struct filter_error *err)
 {
 	enum filter_type type = test->field->type;
-	bool globs = filter_type__is_string(type), tree = type == FILTER_TYPE_CGROUP;
+	bool globs = filter_type__is_string(type) || test->path, tree = type == FILTER_TYPE_CGROUP;
 	bool ordered = !filter_type__is_string(type) && type != FILTER_TYPE_MODE;
 	const char *name = test->field->name;
 
@@ -268,6 +269,20 @@ static int set_constant(const struct filter_field *field, struct filter_value *v
 	return filter_field__hint_values(field, err);
 }
 
+/* Whether a bare word is a string or a constant depends on the event. */
+static int set_arg_value(struct filter_test *test, struct filter_value *value, const char *text,
+			 struct filter_arena *arena, struct filter_error *err)
+{
+	if (!value->quoted && test->op != FILTER_OP_GLOB && filter_number__starts(text))
+		return filter_number__parse(test, text, value, err);
+
+	value->string = text;
+	value->glob = make_pattern(test, text, arena).glob;
+	if (!value->quoted)
+		filter_constant__field(text, value->constant_field);
+	return arena->failed ? filter_error__no_memory(err) : 0;
+}
+
 int filter_test__add_value(struct filter_test *test, const struct filter_token *token,
 			   struct filter_arena *arena, struct filter_error *err)
 {
@@ -280,7 +295,10 @@ int filter_test__add_value(struct filter_test *test, const struct filter_token *
 		return filter_error__no_memory(err);
 	value = &test->values[test->nr_values++];
 	value->span = token->span;
+	value->quoted = token->kind == FILTER_TOK_QUOTED;
 
+	if (test->path)
+		return set_arg_value(test, value, text, arena, err);
 	if (filter_type__is_string(type))
 		return set_string(test, value, text, arena, err);
 	if (filter_number__starts(text) && type != FILTER_TYPE_MODE)
@@ -321,7 +339,9 @@ static bool runs_backwards(const struct filter_test *test)
 	if (test->field->type == FILTER_TYPE_LEVEL)
 		return filter_level__distance(v[1].number) &&
 		       filter_level__distance(v[0].number) > filter_level__distance(v[1].number);
-	return !v[0].string && !v[1].string && v[0].number > v[1].number;
+	if (v[0].string || v[1].string)
+		return false;
+	return v[0].negative != v[1].negative ? v[1].negative : v[0].number > v[1].number;
 }
 
 int filter_test__finish(struct filter_test *test, struct filter_error *err)

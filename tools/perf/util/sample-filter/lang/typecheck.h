@@ -5,6 +5,9 @@
 
 #include "lexer.h"
 
+/* The name of the field that the unknown word in @span was probably meant to be, or NULL. */
+const char *filter_field__guess(const struct filter_field * const *fields,
+				const struct filter_span *span);
 /* Find the field that test->span names. */
 int filter_test__set_field(struct filter_test *test, const struct filter_field * const *fields,
 			   struct filter_arena *arena, struct filter_error *err);

@@ -89,8 +89,12 @@ struct filter_cond *filter_cond__from_node(struct filter_builder *b,
 struct filter_cond *filter_cond__from_nodes(struct filter_builder *b,
 					    const struct filter_node * const *nodes, int nr);
 
-/* These two take '!=' as '=='. */
-struct filter_cond *filter_cond__from_comm(struct filter_builder *b,
+/* Has @event the argument, but no program can fetch it or compare it? */
+bool filter_test__arg_is_undecided(const struct filter_test *test, const struct filter_event *event);
+
+/* These three take '!=' as '=='. */
+struct filter_cond *filter_cond__from_arg(struct filter_builder *b, const struct filter_test *test);
+struct filter_cond *filter_cond__from_text(struct filter_builder *b, enum filter_source source,
 					   const struct filter_test *test);
 /* The samples for which @test is certain to have @outcome, by its areas. */
 struct filter_cond *filter_cond__from_areas(struct filter_builder *b,

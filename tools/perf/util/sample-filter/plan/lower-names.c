@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tests on comm, locations and the paths of cgroups as conditions on bits of words. */
+/* Tests on text, locations and the paths of cgroups as conditions on bits of words. */
 #include <string.h>
 
 #include "../lang/bits.h"
@@ -23,10 +23,11 @@ static struct filter_cond *equal(struct filter_builder *b, struct filter_operand
 static struct filter_cond *starts_with(struct filter_builder *b, enum filter_source source,
 				       const char *text, size_t text_len, size_t len)
 {
+	uint32_t start = source >= FILTER_SRC_FIRST_ARG ? FILTER_ARG_TEXT : 0;
 	struct filter_terms words = {};
 
 	for (size_t at = 0; at < len; at += 8) {
-		struct filter_operand operand = { source, at, 8, 0 };
+		struct filter_operand operand = { source, start + at, 8, 0 };
 		uint64_t word = 0;
 
 		for (size_t i = at; i < at + 8 && i < len; i++) {
@@ -56,14 +57,14 @@ static struct filter_cond *name_is(struct filter_builder *b, enum filter_source 
 	return starts_with(b, source, text, fixed, len < FILTER_NAME_SIZE ? len : FILTER_NAME_SIZE);
 }
 
-struct filter_cond *filter_cond__from_comm(struct filter_builder *b, const struct filter_test *test)
+struct filter_cond *filter_cond__from_text(struct filter_builder *b, enum filter_source source,
+					   const struct filter_test *test)
 {
 	const struct filter_value *value;
 	struct filter_terms names = {};
 
 	filter_test__for_each_value(test, value)
-		filter_terms__add(b, &names,
-				  name_is(b, FILTER_SRC_COMM, value->string, value->glob));
+		filter_terms__add(b, &names, name_is(b, source, value->string, value->glob));
 	return filter_cond__join(b, FILTER_COND_OR, &names);
 }
 

@@ -220,7 +220,9 @@ static struct filter_cond *lower_exactly(struct filter_builder *b, const struct 
 	if (field->type == FILTER_TYPE_REMOTE)
 		return lower_remote(b, test, operand);
 	if (field->type == FILTER_TYPE_COMM)
-		return filter_cond__from_comm(b, test);
+		return filter_cond__from_text(b, FILTER_SRC_COMM, test);
+	if (test->path)
+		return filter_cond__from_arg(b, test);
 	if (field->type == FILTER_TYPE_EVENT)
 		return filter_cond__constant(b, filter_test__match_event(test, event->name));
 	if (field->source == FILTER_SRC_RAW)
@@ -239,6 +241,8 @@ static bool may_be_undecided(const struct filter_test *test, const struct filter
 {
 	enum filter_type type = test->field->type;
 
+	if (test->path)
+		return filter_test__arg_is_undecided(test, event);
 	return filter_field__sampled(test->field, event) &&
 	       (filter_type__is_location(type) || filter_test__needs_cgroup_path(test) ||
 		type == FILTER_TYPE_ELAPSED || (type == FILTER_TYPE_EVENT && !event->name));

@@ -8,10 +8,10 @@
  * A plan drops a sample only if the evaluator would, and keeps one that it cannot decide.
  * It says which parts of the filter it decides exactly; the others need the evaluator.
  *
- *	lower.c, lower-names.c	the tree of tests to a condition (cond.h)
- *	optimise.c		simplifies a condition as it is built
- *	weaken.c		leaves out what a stage cannot fetch, or has no room for
- *	steps.c			the condition to steps
+ *	lower*.c	the tree of tests to a condition (cond.h)
+ *	optimise.c	simplifies a condition as it is built
+ *	weaken.c	leaves out what a stage cannot fetch, or has no room for
+ *	steps.c		the condition to steps
  */
 #ifndef __PERF_FILTER_PLAN_H
 #define __PERF_FILTER_PLAN_H

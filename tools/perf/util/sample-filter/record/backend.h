@@ -6,6 +6,7 @@
 #include <linux/types.h>
 
 #include "util/sample-filter/backend/ebpf-fetch.h"
+#include "util/sample-filter/backend/ftrace.h"
 #include "util/sample-filter/common/sample.h"
 
 struct evsel;
@@ -24,8 +25,10 @@ struct live_filter {
 
 	struct live_names *names;	/* the evlist's */
 	struct target *target;
+	bool counting;			/* the event has no samples */
 
 	/* The kernel stage */
+	enum filter_ftrace_share *ftrace;	/* of a tracepoint, for each part; else NULL */
 	struct filter_plan plan;	/* as much of what the PMU leaves as it can run */
 	struct filter_kernel kernel;
 	const struct live_backend *backend;	/* NULL if there is no such stage */
@@ -88,7 +91,8 @@ void live_kernel__forget(void);
 bool live_kernel__may_load(void);
 
 /* Returns a descriptor or a negative errno; with -v it prints the verifier's log. */
-int live_kernel__load_program(const char *name, const struct filter_program *program);
+int live_kernel__load_program(const char *name, const struct filter_program *program,
+			      const struct filter_kernel *kernel);
 /* Let a loaded program name this version of perf, if the kernel can. */
 void live_kernel__add_metadata(int prog_fd);
 

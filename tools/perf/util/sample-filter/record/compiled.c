@@ -10,6 +10,7 @@
 
 #include "util/sample-filter/backend/ebpf.h"
 #include "live-private.h"
+#include "util/sample-filter/common/probe.h"
 
 /* Events with the same plan share a program, and each has an element of its counters. */
 struct shared_program {
@@ -30,6 +31,10 @@ static bool counts_drops(struct evsel *evsel)
 {
 	struct filter_event event;
 
+	/* A program on a probe also runs for tasks that are not recorded. */
+	if (evsel->probe)
+		return false;
+
 	evsel__describe_for_filter(evsel, &event);
 	return !(evsel->core.attr.read_format & PERF_FORMAT_DROPPED) ||
 	       evsel__driver_classes(evsel, event.pmu);
@@ -43,6 +48,9 @@ static bool has_children(const struct evsel *evsel)
 static bool can_share(struct evsel *a, struct evsel *b)
 {
 	const struct live_filter *x = a->live_filter, *y = b->live_filter;
+
+	if (a->probe || b->probe)
+		return a == b;
 
 	/* Only a kernel with BTF can find the counters of a child's event. */
 	if (a != b && counts_drops(a) && (has_children(a) || has_children(b)) &&
@@ -122,7 +130,7 @@ static int build_program(struct evsel *evsel, struct shared_program *shared, boo
 
 	err = filter_program__generate(&program, &live->plan, &live->kernel);
 	if (!err) {
-		shared->prog_fd = live_kernel__load_program("perf_filter", &program);
+		shared->prog_fd = live_kernel__load_program("perf_filter", &program, &live->kernel);
 		if (shared->prog_fd < 0)
 			err = shared->prog_fd;
 		else
@@ -182,8 +190,13 @@ static int compiled__attach(struct evsel *evsel)
 	struct live_filter *live = evsel->live_filter;
 	bool late = filter_kernel__is_late(&live->kernel, live->plan.sources);
 	const struct compiled *compiled = live->priv;
+	int prog_fd = compiled->shared->prog_fd;
 
-	return live_filter__attach(evsel, compiled->shared->prog_fd, !late, key_of(compiled));
+	if (!evsel->probe)
+		return live_filter__attach(evsel, prog_fd, !late, key_of(compiled));
+
+	compiled->shared->prog_fd = -1;
+	return evsel->probe->ops->attach(evsel->probe, evsel, prog_fd);
 }
 
 static u64 compiled__dropped(struct evsel *evsel)

@@ -57,7 +57,13 @@ static u64 parts_in_kernel(const struct live_filter *live)
 
 	for (int i = 0; i < live->plan.nr_steps; i++)
 		parts |= live->plan.steps[i].parts;
-	return live->backend ? parts : 0;
+	if (live->backend)
+		return parts;
+
+	parts = 0;
+	for (int i = 0; live->ftrace && i < live->nr_parts; i++)
+		parts |= live->ftrace[i] == FILTER_FTRACE_NONE ? 0 : FILTER_PART_BIT(i);
+	return parts;
 }
 
 static bool is_left_to_perf(const struct live_filter *live, const struct filter_node *part)
@@ -88,8 +94,11 @@ static void explain_part(struct evsel *evsel, int index, u64 in_kernel, FILE *ou
 		fputs(": the PMU (", out);
 		evsel__fprintf_driver_terms(evsel, constraints.event.pmu, out);
 		fputs(")\n", out);
+	} else if (live->ftrace && live->ftrace[index] != FILTER_FTRACE_NONE) {
+		fprintf(out, ": the tracepoint's filter%s\n", in_perf ? ", then perf" : "");
 	} else if (live->backend && (!in_perf || (in_kernel & FILTER_PART_BIT(index)))) {
 		fprintf(out, ": %s, %s%s\n", live->backend->name,
+			evsel->probe ? "on the probe" :
 			live->early ? "early (before the sample is prepared)" : "late",
 			in_perf ? ", then perf" : "");
 	} else {

@@ -21,6 +21,7 @@ struct live_option {
 struct live_options {
 	struct live_option *first;
 	struct live_names *names;	/* from the check on */
+	bool counting;		/* the events have no samples */
 	bool checked;
 	int err;		/* of the check */
 };
@@ -54,6 +55,21 @@ live_filter__next_test(const struct live_filter *live, const struct filter_test 
 #define live_filter__for_each_test(live, test, index) \
 	for ((index) = 0, (test) = NULL; ((test) = live_filter__next_test(live, test, &(index)));)
 
+static inline bool evsel__has_option(const struct evsel *evsel, const struct live_option *option)
+{
+	for (int i = 0; evsel->live_filter && i < evsel->live_filter->nr_options; i++) {
+		if (evsel->live_filter->options[i] == option)
+			return true;
+	}
+	return false;
+}
+
+/* A probe of perf's own is a trace event too, but perf may put a program on it. */
+static inline bool evsel__is_tracepoint(const struct evsel *evsel)
+{
+	return evsel->core.attr.type == PERF_TYPE_TRACEPOINT && !evsel->probe;
+}
+
 void evsel__describe_for_filter(struct evsel *evsel, struct filter_event *event);
 /* The value for filter_constraints->classes, by the event's terms. @pmu may be NULL. */
 unsigned int evsel__driver_classes(const struct evsel *evsel, const struct filter_pmu *pmu);
@@ -69,6 +85,19 @@ void evsel__suggest_hardware_terms(const struct evsel *evsel,
 /* Before the events are configured: ask for the records that the filters' names need. */
 int evlist__track_for_filters(struct evlist *evlist, struct record_opts *opts);
 
+/* tracepoint.c: add to evsel->filter what the kernel can decide. */
+int evsel__push_to_tracepoint(struct evsel *evsel, const struct filter_event *event);
+/* Once the events are open: close those on which filters have been tried. */
+void tracepoint_trials__close(void);
+
+/* probe-args.c: before the options are checked against their events. */
+int evlist__find_probe_args(struct evlist *evlist);
+/* The first test at or below @node on an argument that the samples of @event lack, or NULL. */
+const struct filter_test *filter_node__find_unrecorded(const struct filter_node *node,
+						       const struct filter_event *event);
+
+#define LIVE_USE_RECORD	"use 'perf record', which ends by saying how many samples it kept"
+
 /* stages.c */
 void evsel__filter_constraints(struct evsel *evsel, struct filter_constraints *constraints);
 enum filter_blind_spot evsel__blind_spot(struct evsel *evsel);
@@ -78,6 +107,9 @@ enum filter_blind_spot evsel__blind_spot(struct evsel *evsel);
  * exclude the kernel.
  */
 int evsel__precheck_filter(struct evsel *evsel, bool user_only);
+
+/* After that, for a probe or a tracepoint: could the kernel decide @node, were it alone? */
+bool evsel__kernel_decides(struct evsel *evsel, const struct filter_node *node);
 
 /* For an open event: make the plan and choose the back end. The last @attempt has none. */
 #define LIVE_NR_ATTEMPTS	5

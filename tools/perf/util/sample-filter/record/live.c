@@ -28,15 +28,6 @@ void sample_filters__allow_objdump(void)
 	allows_objdump = true;
 }
 
-static bool evsel__has_option(const struct evsel *evsel, const struct live_option *option)
-{
-	for (int i = 0; evsel->live_filter && i < evsel->live_filter->nr_options; i++) {
-		if (evsel->live_filter->options[i] == option)
-			return true;
-	}
-	return false;
-}
-
 static int add_parts(struct live_filter *live, const struct filter *filter)
 {
 	const struct filter_node *part, **parts;
@@ -69,6 +60,17 @@ static int evsel__add_option(struct evsel *evsel, struct live_option *option)
 	return add_parts(live, &option->filter);
 }
 
+static bool may_have_args(struct evlist *evlist)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		if (evsel->core.attr.type == PERF_TYPE_TRACEPOINT)
+			return true;
+	}
+	return evlist__empty(evlist);
+}
+
 int evlist__add_sample_filter(struct evlist *evlist, struct evsel *evsel, const char *text)
 {
 	struct live_options **options = evlist__sample_filters(evlist);
@@ -90,6 +92,7 @@ int evlist__add_sample_filter(struct evlist *evlist, struct evsel *evsel, const 
 			return -ENOMEM;
 		(*option)->argument = text;
 		(*option)->for_all = !evsel || always_for_all;
+		(*option)->filter.bare_args = may_have_args(evlist);
 		sample_filter__parse_option(&(*option)->filter, text);
 	}
 	return (*option)->for_all ? 0 : evsel__add_option(evsel, *option);
@@ -109,18 +112,22 @@ int evlist__refuse_sample_filters(struct evlist *evlist)
 	if (!*evlist__sample_filters(evlist))
 		return 0;
 	return refuse("sample filters need sampling, and this command only counts",
-		      "use 'perf record', which ends by saying how many samples it kept");
+		      LIVE_USE_RECORD);
 }
 
 /* Do its samples come from the kernel's overflow handler, or from perf's own program? */
 static bool evsel__can_be_filtered(struct evsel *evsel)
 {
-	const struct perf_event_attr *attr = &evsel->core.attr;
-
 	if (evsel__is_bpf_output(evsel))
 		return evsel__name_is(evsel, OFFCPU_EVENT);
-	return attr->type != PERF_TYPE_TRACEPOINT && !evsel__is_aux_event(evsel) &&
-	       !evsel__is_dummy_event(evsel) && !evsel__is_non_perf_event_open_pmu(evsel);
+	return !evsel__is_aux_event(evsel) && !evsel__is_dummy_event(evsel) &&
+	       !evsel__is_non_perf_event_open_pmu(evsel);
+}
+
+/* Commands add tracepoints for their own needs, so one has only the filters that follow it. */
+static bool evsel__takes_filter_for_all(struct evsel *evsel)
+{
+	return evsel__can_be_filtered(evsel) && !evsel__is_tracepoint(evsel);
 }
 
 bool evlist__may_filter_all(struct evlist *evlist)
@@ -130,7 +137,7 @@ bool evlist__may_filter_all(struct evlist *evlist)
 	evlist__for_each_entry(evlist, evsel) {
 		enum filter_blind_spot blind = evsel__blind_spot(evsel);
 
-		if (!evsel__can_be_filtered(evsel) || blind == FILTER_SEES_WRONG_TASK ||
+		if (!evsel__takes_filter_for_all(evsel) || blind == FILTER_SEES_WRONG_TASK ||
 		    blind == FILTER_SEES_NOTHING)
 			return false;
 	}
@@ -158,7 +165,7 @@ static int apply_to_all_events(struct evlist *evlist, struct live_option *option
 	int err = 0;
 
 	evlist__for_each_entry(evlist, evsel) {
-		if (evsel__can_be_filtered(evsel))
+		if (evsel__takes_filter_for_all(evsel))
 			err = err ?: evsel__add_option(evsel, option);
 		else if (!evsel__is_dummy_event(evsel))
 			pr_warning("Warning: --filter: a sample filter does not apply to %s\n",
@@ -181,14 +188,34 @@ static int check_types(const struct filter *filter, struct filter_error *err)
 	return 0;
 }
 
-/* Check the option against the events that it applies to, and again once they are @open. */
-static int check_option(struct evlist *evlist, struct live_option *option, bool open)
+static int check_option(struct filter *filter, const struct filter_setting *setting)
+{
+	struct filter_error err;
+
+	if (!setting->nr_events)
+		return refuse("none of the events has samples that can be filtered while recording",
+			      "a tracepoint's filter goes after its -e; for others, use 'perf report --filter'");
+	if (filter__check(filter, setting, &err) || check_types(filter, &err))
+		return sample_filter__report(&err);
+	sample_filter__warn(filter, setting);
+	return 0;
+}
+
+/* Only an open event has its final name. */
+static int check_event_names(struct filter *filter, const struct filter_setting *setting)
+{
+	sample_filter__warn_of_events(filter, setting);
+	return 0;
+}
+
+/* Call @fn with the events that @option applies to. */
+static int with_events(struct evlist *evlist, struct live_option *option,
+		       int (*fn)(struct filter *filter, const struct filter_setting *setting))
 {
 	struct filter_event *events = calloc(evlist__nr_entries(evlist) + 1, sizeof(*events));
 	struct filter_setting setting = { events, 0, pt_regs_host_machine(), true };
-	struct filter_error err;
 	struct evsel *evsel;
-	int ret = 0;
+	int ret;
 
 	if (!events)
 		return -ENOMEM;
@@ -197,17 +224,7 @@ static int check_option(struct evlist *evlist, struct live_option *option, bool 
 		if (evsel__has_option(evsel, option) && evsel__can_be_filtered(evsel))
 			evsel__describe_for_filter(evsel, &events[setting.nr_events++]);
 	}
-	if (open)
-		sample_filter__warn_of_events(&option->filter, &setting);
-	else if (!setting.nr_events)
-		ret = refuse("none of the events has samples that can be filtered while recording",
-			     "a tracepoint's filter goes after its -e; for others, use 'perf report --filter'");
-	else if (filter__check(&option->filter, &setting, &err) ||
-		 check_types(&option->filter, &err))
-		ret = sample_filter__report(&err);
-	else
-		sample_filter__warn(&option->filter, &setting);
-
+	ret = fn(&option->filter, &setting);
 	free(events);
 	return ret;
 }
@@ -256,6 +273,7 @@ static int look_up_names(struct evlist *evlist, struct record_opts *opts, const 
 	evlist__for_each_filtered(evlist, evsel) {
 		evsel->live_filter->names = options->names;
 		evsel->live_filter->target = &opts->target;
+		evsel->live_filter->counting = options->counting;
 		kernel |= !will_exclude_kernel(evsel, opts);
 	}
 	live_options__for_each(options, option)
@@ -266,7 +284,7 @@ static int look_up_names(struct evlist *evlist, struct record_opts *opts, const 
 	live_options__for_each(options, option)
 		ret = ret ?: name_scope__check(&scope, &option->filter, &err);
 	live_options__for_each(options, option) {
-		if (!ret && option->filter.root.has_strings && live_backend__choose())
+		if (!ret && option->filter.root.uses_records && live_backend__choose())
 			name_scope__index(&scope, &option->filter);
 		if (!ret && (option->filter.arena.failed || name_resolver__failed(scope.resolver)))
 			ret = filter_error__no_memory(&err);
@@ -277,18 +295,21 @@ static int look_up_names(struct evlist *evlist, struct record_opts *opts, const 
 
 static int check_all(struct evlist *evlist, struct record_opts *opts, const char **workload)
 {
+	struct live_options *options = *evlist__sample_filters(evlist);
 	struct live_option *option;
 	struct evsel *evsel;
-	int err;
+	int err = 0;
 
-	live_options__for_each(*evlist__sample_filters(evlist), option) {
-		err = option->for_all ? apply_to_all_events(evlist, option) : 0;
-		if (err)
-			return err;
-		err = check_option(evlist, option, /*open=*/false);
-		if (err)
-			return err;
+	live_options__for_each(options, option) {
+		if (!err && option->for_all)
+			err = apply_to_all_events(evlist, option);
 	}
+	err = err ?: evlist__find_probe_args(evlist);
+	live_options__for_each(options, option)
+		err = err ?: with_events(evlist, option, check_option);
+	if (err)
+		return err;
+
 	evlist__for_each_filtered(evlist, evsel) {
 		if (!evsel__can_be_filtered(evsel))
 			evsel__exit_sample_filter(evsel);
@@ -304,7 +325,7 @@ static int check_all(struct evlist *evlist, struct record_opts *opts, const char
 		if (err)
 			return err;
 	}
-	return evlist__track_for_filters(evlist, opts);
+	return options->counting ? 0 : evlist__track_for_filters(evlist, opts);
 }
 
 int evlist__check_sample_filters(struct evlist *evlist, struct record_opts *opts,
@@ -341,13 +362,14 @@ int evlist__start_sample_filters(struct evlist *evlist, struct evsel **err_evsel
 	struct evsel *evsel;
 	int err;
 
+	tracepoint_trials__close();
 	if (!options)
 		return 0;
 
 	*err_evsel = evlist__first(evlist);
 	err = options->checked ? options->err : evlist__refuse_sample_filters(evlist);
 	live_options__for_each(options, option)
-		err = err ?: check_option(evlist, option, /*open=*/true);
+		err = err ?: with_events(evlist, option, check_event_names);
 
 	evlist__for_each_filtered(evlist, evsel) {
 		/* The members of a ':S' group are only read. */
@@ -398,6 +420,7 @@ void evsel__exit_sample_filter(struct evsel *evsel)
 		live->backend->destroy(evsel);
 	filter_plan__release(&live->plan);
 	free(live->judge.parts);
+	free(live->ftrace);
 	free(live->links);
 	free(live->parts);
 	free(live->options);

@@ -26,8 +26,16 @@ struct evsel;
 struct machine;
 struct perf_sample;
 struct record_opts;
+struct target;
 
 #ifdef HAVE_LIBBPF_SUPPORT
+
+/* Is @text for the kernel's own filter on the tracepoint @evsel, and no sample filter? */
+bool evsel__is_kernel_filter(struct evsel *evsel, const char *text);
+/* For a command that puts numbers in place of the names in such a filter, as in 'id == write'. */
+void sample_filters__allow_named_values(void);
+/* Is the count of a trace event like @evsel that of its hits, and can one be read beside it? */
+bool evsel__hits_can_be_counted(struct evsel *evsel);
 
 /* For @evsel, or if that is NULL for every sampling event that @evlist will have. */
 int evlist__add_sample_filter(struct evlist *evlist, struct evsel *evsel, const char *text);
@@ -49,8 +57,11 @@ int evlist__check_sample_filters(struct evlist *evlist, struct record_opts *opts
 				 const char **workload);
 void evlist__config_sample_filters(struct evlist *evlist, struct record_opts *opts);
 int evlist__start_sample_filters(struct evlist *evlist, struct evsel **err_evsel);
-/* For commands that only count: fails if there is a sample filter. */
+/* Fails if there is a sample filter. */
 int evlist__refuse_sample_filters(struct evlist *evlist);
+/* In place of all those phases, for a command that only counts; before the events are open. */
+int evlist__filter_counters(struct evlist *evlist, const struct target *target,
+			    const char **workload);
 
 /* For a command that follows tasks in @machine, and has samples in the order of time. */
 bool evsel__filter_keeps(struct evsel *evsel, struct perf_sample *sample, struct machine *machine);
@@ -80,6 +91,18 @@ static inline int evlist__add_sample_filter(struct evlist *evlist __maybe_unused
 	return -EOPNOTSUPP;
 }
 
+static inline bool evsel__is_kernel_filter(struct evsel *evsel __maybe_unused,
+					   const char *text __maybe_unused)
+{
+	return true;
+}
+
+static inline bool evsel__hits_can_be_counted(struct evsel *evsel __maybe_unused)
+{
+	return false;
+}
+
+static inline void sample_filters__allow_named_values(void) {}
 static inline void sample_filters__apply_to_all_events(void) {}
 static inline void sample_filters__allow_objdump(void) {}
 
@@ -113,6 +136,13 @@ static inline int evlist__start_sample_filters(struct evlist *evlist __maybe_unu
 }
 
 static inline int evlist__refuse_sample_filters(struct evlist *evlist __maybe_unused)
+{
+	return 0;
+}
+
+static inline int evlist__filter_counters(struct evlist *evlist __maybe_unused,
+					  const struct target *target __maybe_unused,
+					  const char **workload __maybe_unused)
 {
 	return 0;
 }

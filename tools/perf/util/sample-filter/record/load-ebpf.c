@@ -42,6 +42,7 @@ static int describe_func(struct btf *btf, int number, const char *name, int text
 	if (text_size) {
 		btf__add_func_param(btf, "text", text);
 		btf__add_func_param(btf, "index", number);
+		btf__add_func_param(btf, "state", number);
 	}
 	return btf__add_func(btf, name, text_size ? BTF_FUNC_GLOBAL : BTF_FUNC_STATIC, proto);
 }
@@ -54,6 +55,7 @@ static int describe_funcs(struct btf *btf, int number, const char *name, const i
 		[FILTER_FUNC_CODE_VMA]	= "filter_code_vma",
 		[FILTER_FUNC_COMM_GLOB]	= "filter_comm_glob",
 		[FILTER_FUNC_NAME_GLOB]	= "filter_name_glob",
+		[FILTER_FUNC_CHUNK_GLOB] = "filter_chunk_glob",
 	};
 	int nr = 1;
 
@@ -119,7 +121,6 @@ static int load(const char *name, const struct bpf_emit *code, union bpf_attr *a
 	u32 size = sizeof(info);
 	int fd;
 
-	attr->prog_type = BPF_PROG_TYPE_PERF_EVENT;
 	attr->insns = (unsigned long)code->insns;
 	attr->insn_cnt = code->len;
 	attr->license = (unsigned long)"GPL";
@@ -134,7 +135,8 @@ static int load(const char *name, const struct bpf_emit *code, union bpf_attr *a
 	return fd;
 }
 
-int live_kernel__load_program(const char *name, const struct filter_program *program)
+int live_kernel__load_program(const char *name, const struct filter_program *program,
+			      const struct filter_kernel *kernel)
 {
 	struct bpf_core_relo relos[FILTER_MAX_RELOCATIONS];
 	struct bpf_func_info info[FILTER_NR_FUNCS + 1];
@@ -151,6 +153,8 @@ int live_kernel__load_program(const char *name, const struct filter_program *pro
 		relos[i] = describe_relocation(btf, number, &program->relocations[i]);
 
 	memset(&attr, 0, sizeof(attr));
+	attr.prog_type = kernel->fetch_arg ? BPF_PROG_TYPE_KPROBE : BPF_PROG_TYPE_PERF_EVENT;
+	attr.prog_flags = kernel->uprobe ? BPF_F_SLEEPABLE : 0;
 	if (nr_funcs > 1 || program->nr_relocations) {
 		ret = btf__load_into_kernel(btf);
 		attr.prog_btf_fd = btf__fd(btf);

@@ -140,6 +140,10 @@ static void sample_field(struct evsel *evsel, struct record_opts *opts,
 {
 	struct filter_event event;
 
+	/* An event that has arguments always records them. */
+	if (test->path)
+		return;
+
 	evsel__describe_for_filter(evsel, &event);
 	/* The program that makes these samples gives them a fixed set of fields. */
 	if (!filter_field__suits(test->field, &event) || evsel__is_offcpu_event(evsel))

@@ -11,6 +11,7 @@
 #include "util/cgroup.h"
 #include "util/kernel-support/features.h"
 #include "util/sample-filter/common/option.h"
+#include "util/sample-filter/common/probe.h"
 #include "util/util.h"
 
 #define MODE(name)	(1U << FILTER_MODE_##name)
@@ -63,6 +64,8 @@ void evsel__filter_constraints(struct evsel *evsel, struct filter_constraints *c
 		constraints->modes = MODE(USER) | guest;
 	if (evsel__blind_spot(evsel) == FILTER_SEES_NOTHING)
 		constraints->modes = 0;
+	if (evsel->probe)
+		constraints->modes = evsel->probe->uprobe ? MODE(USER) : MODE(KERNEL);
 }
 
 enum filter_blind_spot evsel__blind_spot(struct evsel *evsel)
@@ -85,6 +88,8 @@ static int lower(struct live_filter *live, const struct filter_constraints *cons
 	filter_plan__release(&live->plan);
 	if (filter_plan__lower(&live->plan, live->parts, live->nr_parts, constraints, limits, &err))
 		return sample_filter__report(&err);
+	for (int i = 0; live->ftrace && i < live->nr_parts; i++)
+		live->plan.exact[i] |= live->ftrace[i] == FILTER_FTRACE_ALL;
 	return 0;
 }
 
@@ -100,6 +105,13 @@ static void describe_kernel(struct evsel *evsel)
 		live->kernel.prepared |= FILTER_SRC(CGROUP);
 	if (cares_for_guests(evsel))
 		live->kernel.prepared |= FILTER_SRC(IP) | FILTER_SRC(MODE);
+
+	if (evsel->probe) {
+		live->kernel.args = evsel->filter_args;
+		live->kernel.uprobe = evsel->probe->uprobe;
+		live->kernel.fetch_arg = evsel->probe->ops->fetch;
+		live->kernel.priv = evsel->probe;
+	}
 }
 
 /* Lower as much as live->backend can run, or clear that if it has no room for anything. */
@@ -132,9 +144,22 @@ static bool leaves_nothing(const struct live_filter *live)
 	return exact && live->plan.start == FILTER_KEEP;
 }
 
-static int make_plan(struct evsel *evsel, const struct filter_constraints *constraints, int attempt)
+static void choose_backend(struct evsel *evsel)
 {
 	enum filter_blind_spot blind = evsel__blind_spot(evsel);
+	struct live_filter *live = evsel->live_filter;
+
+	if (evsel->probe) {
+		live->backend = live_kernel__may_load() ? &live_backend_compiled : NULL;
+	} else if (!evsel__is_tracepoint(evsel) && blind != FILTER_SEES_WRONG_TASK &&
+		   blind != FILTER_SEES_NOTHING) {
+		live->backend = live_backend__choose();
+		live->wants_privilege = !live->backend;
+	}
+}
+
+static int make_plan(struct evsel *evsel, const struct filter_constraints *constraints, int attempt)
+{
 	struct live_filter *live = evsel->live_filter;
 	int err = lower(live, constraints, &attempts[attempt]);
 
@@ -143,11 +168,8 @@ static int make_plan(struct evsel *evsel, const struct filter_constraints *const
 	if (err || leaves_nothing(live))
 		return err;
 
-	if (blind != FILTER_SEES_WRONG_TASK && blind != FILTER_SEES_NOTHING &&
-	    attempt + 1 < LIVE_NR_ATTEMPTS) {
-		live->backend = live_backend__choose();
-		live->wants_privilege = !live->backend;
-	}
+	if (attempt + 1 < LIVE_NR_ATTEMPTS)
+		choose_backend(evsel);
 	if (live->backend)
 		err = fit_plan(evsel, constraints, attempts[attempt]);
 	if (!err && !live->backend)
@@ -186,8 +208,21 @@ static int settle_cred(struct evsel *evsel, const struct filter_test *test)
 	else if (live->backend)
 		filter_error__hint(&err,
 				   "the kernel can, in a part of its own: join it to the rest with &&");
+	else if (evsel__is_tracepoint(evsel))
+		filter_error__hint(&err, "on a tracepoint the kernel cannot; --uid selects a user");
 	else
 		filter_error__hint(&err, "the kernel cannot filter this event");
+	return sample_filter__report(&err);
+}
+
+static int refuse_unrecorded(const struct filter_test *test)
+{
+	struct filter_error err;
+
+	filter_error__set(&err, &test->span,
+			  "perf would have to test '%s', but the kernel cannot record it",
+			  test->field->name);
+	filter_error__hint(&err, "BPF can test it, in a part of its own: join it to the rest with &&");
 	return sample_filter__report(&err);
 }
 
@@ -222,13 +257,16 @@ int evsel__plan_perf_stage(struct evsel *evsel)
 	for (int i = 0; i < 2 * live->nr_parts; i++) {
 		const struct filter_node *part = live->parts[i % live->nr_parts];
 		const struct filter_test *cred = find_cred_test(part);
+		const struct filter_test *arg = filter_node__find_unrecorded(part, &judge->event);
 		bool exact = live->plan.exact[i % live->nr_parts], strings = i >= live->nr_parts;
 
-		if (part->has_strings != strings)
+		if (part->uses_records != strings)
 			continue;
-		/* Only the kernel knows the ids. Checking again is not worth a refusal. */
-		if (exact && (!leaks || (cred && live->backend && !live->unattached)))
+		/* Only the kernel knows these. Checking again is not worth a refusal. */
+		if (exact && (!leaks || ((cred || arg) && live->backend && !live->unattached)))
 			continue;
+		if (arg)
+			return refuse_unrecorded(arg);
 		if (cred && !settled && live->plan.start != FILTER_DROP && settle_cred(evsel, cred))
 			return -EINVAL;
 		settled |= !!cred;
@@ -237,13 +275,19 @@ int evsel__plan_perf_stage(struct evsel *evsel)
 	return 0;
 }
 
+static void early_constraints(struct evsel *evsel, struct filter_constraints *constraints)
+{
+	evsel__filter_constraints(evsel, constraints);
+	/* Whatever the filter tests is about to be turned on. */
+	constraints->event.sample_type = ~(u64)PERF_SAMPLE_WEIGHT;
+}
+
 int evsel__precheck_filter(struct evsel *evsel, bool user_only)
 {
 	struct filter_constraints constraints;
+	int err;
 
-	evsel__filter_constraints(evsel, &constraints);
-	/* Whatever the filter tests is about to be turned on. */
-	constraints.event.sample_type = ~(u64)PERF_SAMPLE_WEIGHT;
+	early_constraints(evsel, &constraints);
 	if (user_only)
 		constraints.modes = MODE(USER) | (constraints.modes & MODE(GUEST));
 
@@ -251,7 +295,35 @@ int evsel__precheck_filter(struct evsel *evsel, bool user_only)
 	constraints.event.name = NULL;
 	evsel__push_down_filter(evsel, &constraints);
 	constraints.event.name = evsel__name(evsel);
-	return make_plan(evsel, &constraints, 0) ?: evsel__plan_perf_stage(evsel);
+
+	err = evsel__push_to_tracepoint(evsel, &constraints.event);
+	if (err)
+		return err;
+	err = make_plan(evsel, &constraints, 0);
+	return err || evsel->live_filter->counting ? err : evsel__plan_perf_stage(evsel);
+}
+
+bool evsel__kernel_decides(struct evsel *evsel, const struct filter_node *node)
+{
+	struct live_filter *live = evsel->live_filter;
+	struct filter_limits limits = attempts[evsel->probe ? 0 : LIVE_NR_ATTEMPTS - 1];
+	struct filter_constraints constraints;
+	struct filter_error err;
+	struct filter_plan plan;
+	bool decides;
+
+	early_constraints(evsel, &constraints);
+	if (evsel->probe) {
+		describe_kernel(evsel);
+		limits.lacks = filter_kernel__lacks(&live->kernel, UINT64_MAX);
+	}
+	decides = !filter_plan__lower(&plan, &node, 1, &constraints, &limits, &err) && plan.exact[0];
+	filter_plan__release(&plan);
+
+	return decides || (live->ftrace &&
+			   filter_ftrace__share(&(struct filter_ftrace) {
+				&constraints.event, kernel_renumbers_pids()
+			   }, node) == FILTER_FTRACE_ALL);
 }
 
 int evsel__plan_filter(struct evsel *evsel, int attempt)

@@ -20,7 +20,7 @@
 
 bool file_filter__uses_names(const struct perf_session *session)
 {
-	return session->filter && session->filter->filter.root.has_strings;
+	return session->filter && session->filter->filter.root.uses_records;
 }
 
 bool file_filter__holds_samples(const struct perf_session *session)
@@ -96,7 +96,7 @@ static int list_parts(struct file_filter *ff)
 	for (int strings = 0; strings < 2; strings++) {
 		ff->nr_numbers = ff->nr_parts;
 		filter_node__for_each_child(&ff->filter.root, part) {
-			if (part->has_strings == strings)
+			if (part->uses_records == strings)
 				ff->parts[ff->nr_parts++] = part;
 		}
 	}
@@ -167,7 +167,7 @@ int file_filter__attach(struct perf_session *session, unsigned int flags)
 	filter__for_each_test(&ff->filter, test)
 		ff->tests_frames |= test->field->frames != FILTER_FRAMES_NONE;
 	/* A thread is still sampled for a while after its exit record. */
-	symbol_conf.keep_exited_threads |= ff->filter.root.has_strings;
+	symbol_conf.keep_exited_threads |= ff->filter.root.uses_records;
 	if (list_parts(ff))
 		return FILE_FILTER_REFUSED;
 
@@ -487,9 +487,9 @@ bool file_filter__on_delivery(struct perf_session *session, union perf_event *ev
 		return drop_chain(ff, sample);
 
 	if (event->header.type != PERF_RECORD_SAMPLE) {
-		if (event->header.type == PERF_RECORD_COMM && ff->filter.root.has_strings)
+		if (event->header.type == PERF_RECORD_COMM && ff->filter.root.uses_records)
 			seen_comms__add(&ff->comms, event->comm.comm);
-		if ((ff->flags & FILE_FILTER_BARE_TOOL) && ff->filter.root.has_strings &&
+		if ((ff->flags & FILE_FILTER_BARE_TOOL) && ff->filter.root.uses_records &&
 		    gives_names(event->header.type, session->tool))
 			machine__process_event(machine, event, sample);
 		return false;

@@ -22,6 +22,7 @@ int file_filter__parse_given(struct filter *filter, struct filter_error *err)
 {
 	int ret = 0;
 
+	filter->bare_args = true;
 	for (int i = 0; i < nr_texts && !ret; i++)
 		ret = sample_filter__parse(filter, texts[i], err);
 	return ret;
@@ -30,7 +31,7 @@ int file_filter__parse_given(struct filter *filter, struct filter_error *err)
 /* For @FILE that is what the file holds. */
 static int print_expression(const char *argument, FILE *out)
 {
-	struct filter filter = {};
+	struct filter filter = { .bare_args = true };
 	struct filter_error err;
 	int ret = sample_filter__parse(&filter, argument, &err);
 

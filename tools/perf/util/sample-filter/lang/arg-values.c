@@ -1,0 +1,329 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finding an argument among those of an event, reading it from a record and comparing it. */
+#include <stdlib.h>
+
+#include "arg-values.h"
+#include "bits.h"
+#include "chars.h"
+#include "eval.h"
+#include "match.h"
+
+/* Nothing is mapped this near to 0, on either side: NULL and the kernel's error pointers. */
+#define NULL_PAGE	4096
+
+const struct filter_arg *filter_event__find_arg(const struct filter_event *event, const char *name)
+{
+	for (const struct filter_arg *arg = event->args; arg && arg->name; arg++) {
+		if (*arg->name == *name && !strcmp(arg->name, name))
+			return arg;
+	}
+	return NULL;
+}
+
+/* What follows @prefix and @name in the name of @arg, or NULL. */
+static const char *name_after(const struct filter_arg *arg, const char *prefix, const char *name)
+{
+	if (strncmp(arg->name, prefix, strlen(prefix)) ||
+	    strncmp(arg->name + strlen(prefix), name, strlen(name)))
+		return NULL;
+	return arg->name + strlen(prefix) + strlen(name);
+}
+
+static const struct filter_arg *find_string(const struct filter_event *event, const char *prefix,
+					    const char *name, const char *suffix)
+{
+	for (const struct filter_arg *arg = event->args; arg && arg->name; arg++) {
+		const char *rest = name_after(arg, prefix, name);
+
+		if (rest && !strcmp(rest, suffix) && arg->kind == FILTER_ARG_STRING)
+			return arg;
+	}
+	return NULL;
+}
+
+static bool view_whole(struct filter_arg_view *view, const struct filter_arg *arg)
+{
+	if (arg) {
+		*view = (struct filter_arg_view) {
+			.arg = arg, .kind = arg->kind, .offset = arg->offset, .size = arg->size,
+			.bits = arg->bits, .is_signed = arg->is_signed,
+		};
+	}
+	return arg;
+}
+
+/* See FILTER_SIGNED_BITS_SUFFIX. */
+static bool view_signed_bits(struct filter_arg_view *view, const struct filter_event *event,
+			     const char *name)
+{
+	for (const struct filter_arg *arg = event->args; arg && arg->name; arg++) {
+		const char *rest = name_after(arg, "", name);
+		unsigned long bits;
+		char *end;
+
+		if (!rest || strncmp(rest, "_s", 2) || arg->kind != FILTER_ARG_NUMBER)
+			continue;
+		bits = strtoul(rest + 2, &end, 10);
+		if (*end || !bits || bits > (unsigned long)arg->bits)
+			continue;
+		view_whole(view, arg);
+		view->bits = bits;
+		view->is_signed = true;
+		return true;
+	}
+	return false;
+}
+
+/* NAME[N], of a tracepoint's array */
+static bool view_element(struct filter_arg_view *view, const struct filter_event *event,
+			 const struct filter_path *path)
+{
+	const struct filter_arg *array = filter_event__find_arg(event, path->variable);
+	long index = path->nr_steps == 1 && !path->steps->member ? path->steps->index : -1;
+
+	if (!array || !array->element_size || array->place != FILTER_ARG_INLINE || index < 0 ||
+	    index >= array->size / array->element_size)
+		return false;
+
+	view_whole(view, array);
+	view->kind = FILTER_ARG_NUMBER;
+	view->size = array->element_size;
+	view->offset += index * view->size;
+	view->bits = 8 * view->size;
+	return true;
+}
+
+static bool wants_string(const struct filter_test *test)
+{
+	return test->path->as_string || test->op == FILTER_OP_GLOB ||
+	       (test->nr_values && test->values->quoted);
+}
+
+bool filter_event__view_arg(const struct filter_event *event, const struct filter_test *test,
+			    struct filter_arg_view *view)
+{
+	const struct filter_path *path = test->path;
+	/* A tracepoint's names are not cut. */
+	const char *plain = path->nr_steps ? path->plain_field : path->variable;
+
+	/* Since Linux 6.19, a system call's tracepoint also has the text that NAME points to. */
+	if (!path->cast && wants_string(test) &&
+	    view_whole(view, find_string(event, "__", plain, "_val")))
+		return true;
+	if (view_whole(view, filter_event__find_arg(event, path->field)))
+		return true;
+
+	if (!view_whole(view, filter_event__find_arg(event, plain)) &&
+	    !view_signed_bits(view, event, path->plain_field) && !view_element(view, event, path) &&
+	    !view_whole(view, find_string(event, "", path->plain_field, FILTER_STRING_SUFFIX)))
+		return false;
+	view->cast_bits = path->cast_bits;
+	view->cast_signed = path->cast == 's';
+	return true;
+}
+
+static uint64_t widen(uint64_t number, int bits, bool is_signed)
+{
+	uint64_t mask = FILTER_BITS(0, bits);
+
+	return is_signed && (number >> (bits - 1) & 1) ? number | ~mask : number & mask;
+}
+
+static bool read_number(const struct filter_arg_view *view, const struct filter_sample *sample,
+			uint64_t *number)
+{
+	if (view->arg->place != FILTER_ARG_INLINE ||
+	    !filter_sample__read_raw(sample, view->offset, view->size, number))
+		return false;
+
+	*number = widen(*number, view->bits, view->is_signed);
+	if (view->cast_bits)
+		*number = widen(*number, view->cast_bits, view->cast_signed);
+	return true;
+}
+
+static bool read_string(const struct filter_arg_view *view, const struct filter_sample *sample,
+			const char **text, size_t *len)
+{
+	uint64_t offset = view->offset, size = view->size, word;
+
+	if (view->arg->place == FILTER_ARG_NOWHERE)
+		return false;
+	if (view->arg->place != FILTER_ARG_INLINE) {
+		/* A string that could not be read has not even its NUL. */
+		if (!filter_sample__read_raw(sample, offset, sizeof(uint32_t), &word) ||
+		    !(word >> 16))
+			return false;
+		offset = view->arg->place == FILTER_ARG_REL_LOC ? offset + sizeof(uint32_t) : 0;
+		offset += word & UINT16_MAX;
+		size = word >> 16;
+	} else if (!size) {
+		/* "char buf[]" runs to the end of the record. */
+		size = sample->raw_size;
+	}
+	if (offset > sample->raw_size)
+		return false;
+
+	if (size > sample->raw_size - offset)
+		size = sample->raw_size - offset;
+	*text = (const char *)sample->raw + offset;
+	*len = strnlen(*text, size < FILTER_MAX_STRING ? size : FILTER_MAX_STRING);
+	return true;
+}
+
+static bool is_null(const struct filter_arg *pointer, const struct filter_sample *sample)
+{
+	struct filter_arg_view view;
+	const char *text;
+	uint64_t number;
+	size_t len;
+
+	if (!view_whole(&view, pointer) || pointer->place == FILTER_ARG_NOWHERE)
+		return false;
+	if (view.kind == FILTER_ARG_STRING)
+		return !read_string(&view, sample, &text, &len);
+	view.is_signed = true;
+	return view.kind == FILTER_ARG_NUMBER && read_number(&view, sample, &number) &&
+	       number + NULL_PAGE - 1 < 2 * NULL_PAGE - 1;
+}
+
+bool filter_value__is_keyword(const struct filter_value *value, uint64_t *number)
+{
+	if (!value->string || value->quoted)
+		return false;
+	*number = !strcmp(value->string, "true");
+	return *number || !strcmp(value->string, "false") || !strcmp(value->string, "NULL") ||
+	       !strcmp(value->string, "nullptr");
+}
+
+/* A number of either sign */
+struct integer {
+	uint64_t bits;
+	bool negative;
+};
+
+static bool resolve(const struct filter_value *value, const struct filter_event *event,
+		    const struct filter_sample *sample, struct integer *integer)
+{
+	struct filter_arg_view view;
+
+	*integer = (struct integer) { value->number, value->negative };
+	if (!value->string)
+		return true;
+	if (!view_whole(&view, filter_event__find_arg(event, value->constant_field)))
+		return filter_value__is_keyword(value, &integer->bits);
+
+	integer->bits = view.arg->constant;
+	if (!view.arg->is_constant &&
+	    !(sample && view.kind == FILTER_ARG_NUMBER && read_number(&view, sample, &integer->bits)))
+		return false;
+	integer->negative = view.is_signed && (int64_t)integer->bits < 0;
+	return true;
+}
+
+static bool is_less(struct integer a, struct integer b)
+{
+	return a.negative != b.negative ? a.negative : a.bits < b.bits;
+}
+
+static struct integer plus(struct integer a, int one)
+{
+	uint64_t sum = a.bits + one;
+
+	return (struct integer) { sum, one < 0 ? a.negative || !a.bits : a.negative && sum };
+}
+
+/* As in C, 'fd == -1' holds for an unsigned value whose bits are all set. */
+static struct integer convert(struct integer a, int bits, bool is_signed)
+{
+	if (!is_signed && a.negative && widen(a.bits, bits, true) == a.bits)
+		return (struct integer) { widen(a.bits, bits, false), false };
+	return a;
+}
+
+bool filter_test__interval(const struct filter_test *test, int index,
+			   const struct filter_arg_view *view, const struct filter_event *event,
+			   const struct filter_sample *sample, struct filter_interval *interval)
+{
+	bool is_signed = filter_arg_view__is_signed(view);
+	int bits = filter_arg_view__bits(view);
+	uint64_t top = FILTER_BITS(0, bits) >> is_signed;
+	struct integer min = { is_signed ? ~top : 0, is_signed }, max = { top, false };
+	struct integer first, last;
+
+	if (!resolve(&test->values[index], event, sample, &first))
+		return false;
+	last = first;
+
+	if (test->op == FILTER_OP_RANGE) {
+		if (!resolve(&test->values[1], event, sample, &last))
+			return false;
+	} else if (test->op == FILTER_OP_LT || test->op == FILTER_OP_LE) {
+		if (test->op == FILTER_OP_LT && !is_less(min, last))
+			return false;
+		last = test->op == FILTER_OP_LT ? plus(last, -1) : last;
+		first = min;
+	} else if (test->op == FILTER_OP_GT || test->op == FILTER_OP_GE) {
+		if (test->op == FILTER_OP_GT && !is_less(first, max))
+			return false;
+		first = test->op == FILTER_OP_GT ? plus(first, 1) : first;
+		last = max;
+	} else {
+		first = convert(first, bits, is_signed);
+		last = first;
+	}
+
+	first = is_less(first, min) ? min : first;
+	last = is_less(max, last) ? max : last;
+	*interval = (struct filter_interval) { first.bits, last.bits };
+	return !is_less(last, first);
+}
+
+uint64_t filter_test__bits(const struct filter_test *test, const struct filter_event *event,
+			   const struct filter_sample *sample)
+{
+	struct integer mask;
+
+	if (test->op == FILTER_OP_TRUE)
+		return UINT64_MAX;
+	return resolve(test->values, event, sample, &mask) ? mask.bits : 0;
+}
+
+static bool match_number(const struct filter_test *test, const struct filter_arg_view *view,
+			 const struct filter_sample *sample, uint64_t number)
+{
+	struct filter_interval in;
+
+	if (test->op == FILTER_OP_TRUE || test->op == FILTER_OP_BITS)
+		return number & filter_test__bits(test, sample->event, sample);
+
+	for (int i = 0; i < filter_test__nr_intervals(test); i++) {
+		if (filter_test__interval(test, i, view, sample->event, sample, &in) &&
+		    number - in.first <= in.last - in.first)
+			return true;
+	}
+	return false;
+}
+
+bool filter_test__match_arg(const struct filter_test *test, const struct filter_sample *sample)
+{
+	const struct filter_path *path = test->path;
+	struct filter_arg_view view;
+	const char *text;
+	uint64_t number;
+	size_t len;
+
+	/* A decoder may add an event that the filter was not checked against. */
+	if (!filter_event__view_arg(sample->event, test, &view) ||
+	    !filter_test__suits_kind(test, view.kind))
+		return false;
+
+	for (int i = 0; i < path->nr_steps; i++) {
+		if (is_null(filter_event__find_arg(sample->event, path->pointer_fields[i]), sample))
+			return false;
+	}
+
+	if (view.kind == FILTER_ARG_NUMBER)
+		return read_number(&view, sample, &number) && match_number(test, &view, sample, number);
+	return read_string(&view, sample, &text, &len) && filter_test__match_text(test, text, len);
+}
