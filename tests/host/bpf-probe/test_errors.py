@@ -108,8 +108,8 @@ def test_array_and_variables_share_the_stack(work):
 @pytest.mark.parametrize("probe", ["narrow i", "any_place n"])
 def test_verifier(work, probe):
     probes.uprobe(work / "p.c", probe, keep="*(int *)(a | 1)")
-    refused(work, r"verifier refused the program.*; +return \*\(int \*\).*invalid mem access",
-            "-e", "p.c")
+    refused(work, r"verifier refused the program.*; +return \*\(int \*\).*invalid mem access"
+            r".*with bpf_probe_read_user\(\)", "-e", "p.c")
 
 
 def test_a_value_that_the_section_does_not_name(work):

@@ -8,7 +8,7 @@ from support import BUILD, TREE, probe_manual, probes, run
 PATH = {"PATH": f"{BUILD}:/usr/bin:/bin"}
 
 
-@pytest.mark.parametrize("program", ["big.c", "failed.c"])
+@pytest.mark.parametrize("program", ["big.c", "api.c", "failed.c"])
 def test_example(work, program):
     probes.mount_tracefs()
     probe_manual.check_example(program, work, lambda text: run(

@@ -102,6 +102,7 @@ def test_signals_and_legacy_maps(request, work, arch):
     assert 'SEC(".maps")' in done.stderr
 
 
-def test_the_manuals_kprobe_example(guest, work):
+@pytest.mark.parametrize("program", ["writes.c", "old.c"])
+def test_the_manuals_kprobe_examples(guest, work, program):
     probes.copy_vmlinux(guest.kernel / "vmlinux", work / "vmlinux", ("/fs/read_write.c",))
-    probe_manual.check_example("writes.c", work, lambda text: guest.run(text, cwd=work))
+    probe_manual.check_example(program, work, lambda text: guest.run(text, cwd=work))

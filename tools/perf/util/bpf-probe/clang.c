@@ -18,6 +18,7 @@
 #include "bpf-probe.h"
 #include "command.h"
 #include "object.h"
+#include "old-header.h"
 
 /* <bpf/bpf_tracing.h> needs the macro; Debian keeps <asm/types.h> in that directory. */
 #if defined(__x86_64__)
@@ -41,6 +42,7 @@ struct compiler {
 	bool dump_obj;
 	struct utsname uts;
 	struct command includes;	/* the options that find the kernel's headers */
+	struct old_header old_header;
 	struct strbuf errors;
 };
 
@@ -99,6 +101,7 @@ static void direct_command(const struct compiler *c, struct command *command)
 	command__add_words(command, c->clang_opt);
 	for (int i = 0; i < c->includes.argc; i++)
 		command__add(command, "%s", c->includes.argv[i]);
+	command__add_words(command, c->old_header.options);
 	command__add_words(command, is_set(c->llc_opts) ? "-emit-llvm -o - -c" : "-o - -c");
 	command__add(command, "%s%s", source_prefix(c), c->object->path);
 }
@@ -115,7 +118,7 @@ static void template_command(const struct compiler *c, struct command *command)
 	command__add(command, "CLANG_OPTIONS=%s", c->clang_opt ?: "");
 	command__add(command, "CLANG_SOURCE=%s%s", source_prefix(c), c->object->path);
 	command__add(command, "CLANG_EMIT_LLVM=%s", is_set(c->llc_opts) ? "-emit-llvm" : "");
-	command__add(command, "PERF_BPF_INC_OPTIONS=" HOST_OPTIONS);
+	command__add(command, "PERF_BPF_INC_OPTIONS=" HOST_OPTIONS " %s", c->old_header.options);
 	command__add(command, "KERNEL_INC_OPTIONS=%s", joined.buf);
 	command__add(command, "NR_CPUS=%d", cpu__max_cpu().cpu);
 	command__add(command, "LINUX_VERSION_CODE=%#x", version_code(c));
@@ -147,7 +150,7 @@ static int run_llc(struct compiler *c, struct strbuf *elf)
 }
 
 /* Returns as command__run() does, having explained a negative result. */
-static int run_clang(struct compiler *c, struct strbuf *elf)
+static int run_clang_once(struct compiler *c, struct strbuf *elf)
 {
 	struct command command = {};
 	int err;
@@ -165,6 +168,23 @@ static int run_clang(struct compiler *c, struct strbuf *elf)
 				    c->clang, strerror(-err));
 	command__release(&command);
 	return err;
+}
+
+/* Offer <bpf.h> only to a program that lacks it, as a wrapper of clang may not take the options. */
+static int run_clang(struct compiler *c, struct strbuf *elf)
+{
+	int err = run_clang_once(c, elf);
+
+	if (err <= 0 || c->old_header.is_open || !strstr(c->errors.buf, "'bpf.h' file not found"))
+		return err;
+
+	err = old_header__open(&c->old_header);
+	if (err) {
+		probe_object__error(c->object, "cannot provide <bpf.h>: %s", strerror(-err));
+		return err;
+	}
+	strbuf_release(&c->errors);
+	return run_clang_once(c, elf);
 }
 
 static bool use_kernel_headers(struct compiler *c, const char *dir)
@@ -235,6 +255,7 @@ int probe_object__compile(const struct probe_object *object, struct strbuf *elf)
 		err = run_llc(&c, elf);
 	if (!err && c.dump_obj)
 		dump_object(object->path, elf);
+	old_header__close(&c.old_header);
 	command__release(&c.includes);
 	strbuf_release(&c.errors);
 	return err;

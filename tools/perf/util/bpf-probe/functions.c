@@ -6,15 +6,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <linux/ctype.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 
 #include "util/debug.h"
-#include "util/sample-filter/lang/glob.h"
 #include "util/sample-filter/lang/spellings.h"
-#include "util/sample-filter/names/symbols.h"
-#include "util/symbol.h"
+#include "function-name.h"
 #include "functions.h"
 #include "symbol-tables.h"
 
@@ -37,8 +34,7 @@ struct search {
 	struct symbol_tables tables;
 	const char *name, *where;
 	bool glob;
-	const char *identifier;		/* is in the mangled name of any match; or NULL */
-	struct wanted_symbols wanted;
+	struct function_name wanted;
 
 	struct candidates found;
 	struct candidates ifuncs;	/* all that the file has */
@@ -66,47 +62,6 @@ static void __printf(2, 3) hint(struct search *s, const char *fmt, ...)
 	va_end(args);
 }
 
-/* Returns NULL if @symbol is not mangled. The caller frees the name. */
-static char *demangle(const char *symbol)
-{
-	if (!strstarts(symbol, "_Z") && !strstarts(symbol, "_R") && !strstarts(symbol, "caml"))
-		return NULL;
-	return dso__demangle_sym(/*dso=*/NULL, /*kmodule=*/0, symbol);
-}
-
-/*
- * Demangling is most of the cost of a search in a C++ program. A mangled name has the "work"
- * of app::work as it is, so few need it. That is not so for operators, for the classes in
- * std that have abbreviations, or for the types in a signature.
- */
-static const char *last_identifier(const char *name)
-{
-	const char *last = name;
-
-	if (strstarts(name, "std::") || strstr(name, "operator"))
-		return NULL;
-	for (; *name; name++) {
-		if (*name == ':')
-			last = name + 1;
-		else if (!isascii(*name) || (!isalnum(*name) && *name != '_'))
-			return NULL;
-	}
-	return last;
-}
-
-static bool matches(struct search *s, const char *symbol)
-{
-	char *demangled;
-	int nr;
-
-	if (s->identifier && !strstr(symbol, s->identifier))
-		return false;
-	demangled = demangle(symbol);
-	nr = wanted_symbols__find_inline(&s->wanted, symbol, demangled, s->arena).nr;
-	free(demangled);
-	return nr;
-}
-
 /* Without memory this is "", and the arena says so. */
 static const char *keep(struct search *s, const char *text, const char *stop)
 {
@@ -127,6 +82,7 @@ static struct candidate *add(struct search *s, struct candidates *list,
 			.symbol = symbol,
 			.module = sym->module ? keep(s, sym->module, "") : NULL,
 			.address = sym->address,
+			.size = sym->size,
 		},
 		.thumb = sym->thumb,
 		.rank = strcmp(symbol, s->name) ? list->nr : -1,
@@ -151,11 +107,12 @@ static void consider_symbol(void *priv, const struct table_symbol *sym)
 	if (sym->kind == TABLE_SYMBOL_IFUNC) {
 		ifunc = add(s, &s->ifuncs, sym);
 		if (ifunc)
-			ifunc->wanted = matches(s, sym->name);
+			ifunc->wanted = function_name__matches_symbol(&s->wanted, sym->name);
 		return;
 	}
 	/* A label may be in the middle of a function, so it has to be asked for by name. */
-	if ((sym->kind == TABLE_SYMBOL_LABEL && s->glob) || !matches(s, sym->name))
+	if ((sym->kind == TABLE_SYMBOL_LABEL && s->glob) ||
+	    !function_name__matches_symbol(&s->wanted, sym->name))
 		return;
 
 	if (sym->kind == TABLE_SYMBOL_IMPORT)
@@ -219,7 +176,7 @@ static void consider_variant(void *priv, const struct table_symbol *sym)
  */
 static bool add_chosen_variant(struct search *s, const struct candidate *ifunc)
 {
-	void *library = dlopen(s->where, RTLD_LAZY | RTLD_NOLOAD), *code;
+	void *library = dlopen(s->tables.file.name, RTLD_LAZY | RTLD_NOLOAD), *code;
 	struct table_symbol sym = { .name = ifunc->entry.symbol };
 	struct link_map *map;
 	bool found = false;
@@ -254,10 +211,12 @@ static int add_variants(struct search *s)
 	}
 	if (!any)
 		return 0;
+	s->entries->indirect = !s->glob;
 	symbol_tables__for_each(&s->tables, consider_variant, s);
 
 	for (ifunc = s->ifuncs.at; ifunc < end; ifunc++) {
-		bool done = !ifunc->wanted || !matches(s, ifunc->entry.symbol);
+		bool done = !ifunc->wanted ||
+			    !function_name__matches_symbol(&s->wanted, ifunc->entry.symbol);
 
 		for (struct candidate *alias = s->ifuncs.at; !done && alias < end; alias++)
 			done = alias->has_variants && alias->entry.address == ifunc->entry.address;
@@ -332,14 +291,14 @@ static int choose_entries(struct search *s)
 		/* The kernel would write an Arm breakpoint over it. */
 		if (s->found.at[i].thumb) {
 			hint(s, "build it with -marm");
-			return fail(s, -EOPNOTSUPP, "%s in %s is Thumb code, which takes no uprobes",
+			return fail(s, -EOPNOTSUPP, "%s in %s is Thumb code, which has no uprobes",
 				    entry.symbol, s->where);
 		}
 		if (s->tables.has_file &&
 		    !symbol_tables__code_offset(&s->tables, entry.address, &entry.file_offset))
 			continue;
 
-		demangled = demangle(entry.symbol);
+		demangled = function_name__demangle(entry.symbol);
 		entry.name = demangled ? keep(s, demangled, "") : entry.symbol;
 		free(demangled);
 		entries->at[entries->nr++] = entry;
@@ -361,7 +320,7 @@ static void consider_nearest(void *priv, const struct table_symbol *sym)
 
 	if (sym->kind != TABLE_SYMBOL_FUNCTION && sym->kind != TABLE_SYMBOL_IFUNC)
 		return;
-	demangled = demangle(sym->name);
+	demangled = function_name__demangle(sym->name);
 	name = demangled ?: sym->name;
 	filter_name__spell(name, strlen(name),
 			   demangled ? FILTER_NAME_DEMANGLED : FILTER_NAME_PLAIN,
@@ -399,32 +358,25 @@ static int explain_no_entry(struct search *s)
 	if (*s->nearest.name)
 		hint(s, "did you mean '%s'?", s->nearest.name);
 	else if (symbol_tables__are_stripped(&s->tables))
-		hint(s, "the file is stripped: install its debug symbols for the functions that it does not export");
+		hint(s, "the file is stripped: install its debug symbols");
 	return fail(s, -ENOENT, "%s has no function %s'%s'", s->where,
 		    s->glob ? "that matches " : "", s->name);
 }
 
 static int search_tables(struct search *s, bool glob)
 {
-	/* Like a filter's 'inline', this looks for a function by its names, without a dso. */
-	static const struct filter_field field = { .type = FILTER_TYPE_INLINE };
-	struct filter_value value = { .string = s->name };
-	struct filter_test test = { .field = &field, .values = &value, .nr_values = 1 };
 	int err;
 
 	s->glob = glob;
 	s->ifuncs = (struct candidates) {};
-	s->wanted = (struct wanted_symbols) {};
-	if (glob)
-		value.glob = filter_long_glob__new(s->name, s->arena);
-	wanted_symbols__add(&s->wanted, &test, s->arena);
+	function_name__init(&s->wanted, s->name, glob, s->arena);
 
 	err = symbol_tables__for_each(&s->tables, consider_symbol, s);
 	if (err)
 		fail(s, err, "cannot read the symbols of %s: %s", s->where, strerror(-err));
 	else
 		err = add_variants(s);
-	wanted_symbols__exit(&s->wanted);
+	function_name__exit(&s->wanted);
 	return err == -ENOENT ? -ENODATA : err;
 }
 
@@ -437,7 +389,6 @@ static int find_entries(struct search *s)
 		return fail(s, -EINVAL, "the name of the function is %s",
 			    *s->name ? "too long" : "missing");
 	s->arena = &s->entries->arena;
-	s->identifier = last_identifier(s->name);
 
 	/* The star in f(char*) or operator* is first taken for a part of the name. */
 	if (!glob || strpbrk(s->name, "(<") || strstr(s->name, "operator"))

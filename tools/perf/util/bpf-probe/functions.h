@@ -22,12 +22,14 @@ struct function_entry {
 	const char *name;	/* for people: demangled, or else @symbol */
 	const char *module;	/* of a kernel function in a module, else NULL */
 	u64 address;		/* as linked; or in the running kernel, and 0 if that hides it */
+	u64 size;		/* 0 if it is not known */
 	u64 file_offset;	/* what a uprobe takes; 0 in the kernel */
 };
 
 struct function_entries {
 	struct function_entry *at;	/* in the order of their addresses */
 	int nr;
+	bool indirect;		/* the name is that of an indirect function, and no glob */
 
 	/* After an error */
 	char error[512];	/* what is wrong */

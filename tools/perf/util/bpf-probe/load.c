@@ -21,6 +21,9 @@
 #define LOG_SIZE	(1 << 20)
 #define LOG_LINES_SHOWN	20
 
+#define COPY_USER_MEMORY "\nA program cannot read the task's memory directly. Copy it with bpf_probe_read_user(), or a string with bpf_probe_read_user_str()."
+#define COPY_ANY_MEMORY "\nA program cannot read memory directly. Copy it with bpf_probe_read_user() or bpf_probe_read_kernel(), or a string with their _str() forms."
+
 /* A program behind a prologue, with its debug records moved to match. */
 struct variant {
 	struct bpf_insn *insns;
@@ -201,6 +204,13 @@ static const char *last_lines(const char *text, int lines)
 	return pos;
 }
 
+/* To the verifier, an address from a register or a field is a scalar; before v5.18, "inv". */
+static bool uses_number_as_pointer(const char *log)
+{
+	return strstr(log, "mem access 'scalar'") || strstr(log, "type=scalar expected=fp") ||
+	       strstr(log, "mem access 'inv'") || strstr(log, "type=inv expected=fp");
+}
+
 static int explain_refusal(struct loader *loader)
 {
 	struct probe_program *program = loader->current;
@@ -213,6 +223,10 @@ static int explain_refusal(struct loader *loader)
 		hint = "\nDoes the function take more arguments than its section names?";
 	else if (strstr(tail, "combined stack size") && program->section.array)
 		hint = "\nThe values of args=array count towards the stack's size.";
+	else if (uses_number_as_pointer(tail) && program->section.exec)
+		hint = COPY_USER_MEMORY;
+	else if (uses_number_as_pointer(tail))
+		hint = COPY_ANY_MEMORY;
 	return probe_program__error(program,
 				    "the verifier refused the program. Its log ends:\n%s%s",
 				    tail, hint);

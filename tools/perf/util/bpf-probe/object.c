@@ -42,6 +42,7 @@ static void probe_object__delete(struct probe_object *object)
 {
 	for (int i = 0; i < object->nr_programs; i++) {
 		probe_program__free_sites(&object->programs[i]);
+		free(object->programs[i].section.cxx_name);
 		free(object->programs[i].section.buf);
 	}
 	probe_object__free_terms(object);

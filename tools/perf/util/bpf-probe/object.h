@@ -7,6 +7,7 @@
  *	object.c	opens it, and runs the steps below
  *	section.c	reads each program's section name
  *	sites.c		finds the sites: the addresses to probe
+ *	named-sites.c	helps it with C++ names, and with files that have no debug info
  *	values.c	finds the arguments at each, with dwarf/
  *	load.c		loads each program behind its prologue
  *	map-terms.c	fills maps
@@ -29,6 +30,7 @@
 #define BPF_PROBE_GROUP "perf_bpf_probe"
 
 struct evlist;
+struct function_entries;
 struct kernel_addresses;
 struct scope;
 
@@ -38,6 +40,7 @@ struct probe_section {
 	char *probe;		/* from NAME on; NULL for a tracepoint */
 	char *system, *event;	/* of a tracepoint */
 	char *exec, *module;
+	char *cxx_name;		/* a copy of the function in @probe, if it is such as app::work */
 	bool inlines, force, array;
 };
 
@@ -96,6 +99,15 @@ int probe_program__parse_section(struct probe_program *program);
 /* sites.c */
 int probe_program__find_sites(struct probe_program *program);
 void probe_program__free_sites(struct probe_program *program);
+
+/* named-sites.c */
+/* Set section->cxx_name, and leave a plain name in its place for perf probe's parser. */
+int probe_section__hide_cxx_name(struct probe_section *section);
+/* Fill pev.tevs[] with a uprobe for each of @entries. Is silent about -E2BIG. */
+int probe_program__use_entries(struct probe_program *program,
+			       const struct function_entries *entries);
+int probe_program__explain_entries(const struct probe_program *program,
+				   const struct function_entries *entries);
 
 /* kernel-addresses.c */
 extern const struct kernel_addresses running_kernel;

@@ -20,6 +20,8 @@
 #include "dwarf/scope.h"
 #include "prologue/prologue.h"
 #include "finder.h"
+#include "function-name.h"
+#include "functions.h"
 #include "object.h"
 #include "target.h"
 
@@ -27,6 +29,8 @@ struct search {
 	struct probe_site_visitor visitor;
 	struct probe_program *program;
 	Elf *elf;
+	struct function_entries entries;	/* of a uprobe's function, by the symbol tables */
+	struct function_name cxx_name;
 	int err;	/* the visitor's, as the finder drops some errors */
 };
 
@@ -45,8 +49,13 @@ static int parse_probe(struct probe_program *program)
 	struct perf_probe_event *pev = &program->pev;
 	struct perf_probe_point *point = &pev->point;
 	char *text = program->section.probe;
+	int err = probe_section__hide_cxx_name(&program->section);
+	bool retprobe;
+
+	if (err)
+		return err;
 	/* Hide it from the parser, which refuses even global variables in a return probe. */
-	bool retprobe = remove_word(text, strcspn(text, " \t\n"), "%return");
+	retprobe = remove_word(text, strcspn(text, " \t\n"), "%return");
 
 	if (parse_perf_probe_command(text, pev) < 0 || pev->sdt || !pev->event ||
 	    !(point->function || point->file))
@@ -58,6 +67,12 @@ static int parse_probe(struct probe_program *program)
 	if (retprobe && (point->offset || point->line || point->lazy_line))
 		return probe_program__error(program,
 					    "%%return takes a function, not a line or an offset in one");
+	if (program->section.cxx_name) {
+		if (!point->function || strlen(program->section.cxx_name) > FILTER_MAX_TEXT)
+			return probe_program__error(program, "that is not the name of a function");
+		/* What took its place is as long. */
+		strlcpy(point->function, program->section.cxx_name, strlen(point->function) + 1);
+	}
 	point->retprobe = retprobe;
 	program->target.retprobe = retprobe;
 
@@ -170,6 +185,26 @@ static int visit(struct probe_site_visitor *visitor, struct probe_finder *finder
 	return search->err;
 }
 
+static bool is_entry(struct probe_site_visitor *visitor, Dwarf_Die *function)
+{
+	struct search *search = container_of(visitor, struct search, visitor);
+
+	for (int i = 0; i < search->entries.nr; i++) {
+		if (starts_at(function, search->entries.at[i].address))
+			return true;
+	}
+	return false;
+}
+
+static bool has_cxx_name(struct probe_site_visitor *visitor, Dwarf_Die *function)
+{
+	struct search *search = container_of(visitor, struct search, visitor);
+
+	/* The debug info may have no signature to match, where the symbol has. */
+	return is_entry(visitor, function) ||
+	       function_name__matches_die(&search->cxx_name, function);
+}
+
 /* A probe that names no variable needs no DWARF, so its sites may not have been visited. */
 static int add_plain_sites(struct search *search)
 {
@@ -210,22 +245,78 @@ static int explain(struct probe_program *program, int err)
 				    "; inlined copies do not count here");
 }
 
+/*
+ * The finder's own search by symbol would add a site on the PLT stub through which a library
+ * calls its own function. So it is left only the names that have no entry, such as an import.
+ */
+static int find_entries(struct search *search)
+{
+	struct probe_program *program = search->program;
+	const char *function = program->pev.point.function;
+	int err;
+
+	if (!program->pev.uprobes || !function || strstarts(function, "0x"))
+		return 0;
+	err = function_entries__find_in_file(&search->entries, program->section.exec, function);
+	program->pev.debuginfo_only = !err;
+	return err == -EOPNOTSUPP ? probe_program__explain_entries(program, &search->entries) : 0;
+}
+
+static int search_debug_info(struct search *search)
+{
+	struct probe_program *program = search->program;
+	const char *cxx_name = program->section.cxx_name;
+	int err;
+
+	/* By its name, the finder would get the resolver of an indirect function. */
+	if (search->entries.indirect) {
+		if (!perf_probe_event_need_dwarf(&program->pev))
+			return 0;
+		search->visitor.has_name = is_entry;
+	} else if (cxx_name) {
+		/* The star in f(char*) makes no glob. */
+		function_name__init(&search->cxx_name, cxx_name,
+				    strcspn(cxx_name, "*?") < strcspn(cxx_name, "(<"),
+				    &search->entries.arena);
+		search->visitor.has_name = has_cxx_name;
+	}
+	err = probe_finder__run(&program->pev, &search->visitor,
+				program->section.inlines && !program->target.retprobe);
+	function_name__exit(&search->cxx_name);
+	return err;
+}
+
 static int run_finder(struct search *search)
 {
 	struct probe_program *program = search->program;
-	int err = probe_finder__run(&program->pev, &search->visitor,
-				    program->section.inlines && !program->target.retprobe);
+	struct function_entries *entries = &search->entries;
+	struct perf_probe_event *pev = &program->pev;
+	int err = find_entries(search);
 
-	if (search->err)
-		return search->err;
+	if (err)
+		return err;
+	err = search_debug_info(search);
+	if (search->err || entries->arena.failed)
+		return search->err ?: -ENOMEM;
+
+	if (!err && !pev->ntevs && entries->nr && !perf_probe_event_need_dwarf(pev)) {
+		err = probe_program__use_entries(program, entries);
+		if (err && err != -E2BIG)
+			return err;
+	}
 	if (err == -E2BIG)
 		return probe_program__error(program, "a probe can have at most %d sites",
 					    MAX_PROBES);
-	if (err || !program->pev.ntevs)
+	if ((err || !pev->ntevs) && *entries->error && (err != -ENODATA || entries->imported))
+		return probe_program__explain_entries(program, entries);
+	if (err || !pev->ntevs)
 		return explain(program, err);
-	if (!perf_probe_with_var(&program->pev))
+	if (entries->imported && strstr(pev->tevs->point.realname ?: "", "@plt"))
+		pr_warning("Warning: %s, so only the calls through its PLT stub are seen. For all calls, %s.\n",
+			   entries->error, entries->hint);
+	if (!perf_probe_with_var(pev))
 		return add_plain_sites(search);
-	return program->nr_sites == program->pev.ntevs ? 0 : explain(program, -ENOENT);
+	return program->nr_sites == pev->ntevs ? 0 : explain(program, -ENOENT);
 }
 
 static void warn_of_unpassed(const struct probe_program *program)
@@ -269,6 +360,7 @@ int probe_program__find_sites(struct probe_program *program)
 	if (!err)
 		warn_of_unpassed(program);
 
+	function_entries__release(&search.entries);
 	elf_end(search.elf);
 	if (fd >= 0)
 		close(fd);

@@ -119,7 +119,7 @@ static void read_table(struct symsrc *src, Elf_Scn *table, const GElf_Shdr *shdr
 	GElf_Sym sym;
 
 	for (int i = 1; data && gelf_getsym(data, i, &sym); i++) {
-		struct table_symbol found = { .address = sym.st_value };
+		struct table_symbol found = { .address = sym.st_value, .size = sym.st_size };
 		int type = GELF_ST_TYPE(sym.st_info);
 
 		if (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE)

@@ -24,7 +24,7 @@ struct table_symbol {
 	enum table_symbol_kind kind;
 	const char *name;
 	const char *module;	/* or NULL */
-	u64 address;
+	u64 address, size;
 	bool thumb;
 };
 
