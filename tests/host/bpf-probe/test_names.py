@@ -2,12 +2,14 @@
 """The function in a section name: each call is one hit, by whichever name it goes."""
 
 import re
+import shutil
 
 import pytest
 
 from support import cbuild, probes, run
 from support.probes import Case
 
+SOURCE = cbuild.TESTS / "workloads/probe-names.cpp"
 WITH_DEBUG_INFO = {
     "overloads": Case("app::work n", "1", ["n=1", "n=2"]),
     "signature": Case("app::work(long, char const*) n", "1", ["n=2"]),
@@ -37,7 +39,7 @@ def built(new_folder):
     run("sh", "-ec", """g++ -O2 -g -Wall -Werror -fPIC -shared -o lib.so "$0"
                         gcc -o main lib.so -Wl,-rpath,'$ORIGIN'
                         strip -g -o bare/lib.so lib.so; cp main bare""",
-        cbuild.TESTS / "workloads/probe-names.cpp", cwd=folder, check=True)
+        SOURCE, cwd=folder, check=True)
     return folder
 
 
@@ -52,6 +54,13 @@ def check(work, folder, cases):
 
 def test_cxx_names_in_debug_info(work, built):
     check(work, built, WITH_DEBUG_INFO)
+
+
+def test_unoptimised_templates(work, built):
+    """The line records of one instance end at the address where the next one starts."""
+    run("g++", "-O0", "-g", "-fPIC", "-shared", "-o", work / "lib.so", SOURCE, check=True)
+    shutil.copy(built / "main", work)
+    check(work, work, {"twice": Case("app::twice n", "1", ["n=5", "n=6"])})
 
 
 def test_entries_by_symbol(work, built):
