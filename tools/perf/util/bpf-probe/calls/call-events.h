@@ -8,10 +8,11 @@
 
 #include <errno.h>
 #include <stdbool.h>
-#include <stddef.h>
+#include <stdio.h>
 #include <linux/compiler.h>
 
 struct evlist;
+struct perf_sample;
 
 #if defined(HAVE_LIBBPF_SUPPORT) && defined(HAVE_LIBDW_SUPPORT) && defined(HAVE_LIBTRACEEVENT)
 
@@ -22,6 +23,8 @@ int call_events__parse(struct evlist *evlist, const char *str, const char *pmu_f
 		       bool cputype_filter);
 /* The length of the one that @str starts with, which may hold commas; or 0. */
 size_t call_events__length(const char *str);
+/* Write the fields of a sample of such an event, as in "fd: 3, len: 0". */
+void call_events__fprintf_fields(const struct perf_sample *sample, bool names, FILE *out);
 /* Free each evsel->probe. bpf_probe__exit() removes the probes. */
 void call_events__exit(void);
 
@@ -43,6 +46,11 @@ static inline int call_events__parse(struct evlist *evlist __maybe_unused,
 static inline size_t call_events__length(const char *str __maybe_unused)
 {
 	return 0;
+}
+
+static inline void call_events__fprintf_fields(const struct perf_sample *sample __maybe_unused,
+					       bool names __maybe_unused, FILE *out __maybe_unused)
+{
 }
 
 static inline void call_events__exit(void)

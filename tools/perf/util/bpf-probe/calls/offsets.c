@@ -115,14 +115,3 @@ int call_search__check_offset(struct call_search *search, const char *symbol, u6
 			  "this is the middle of an instruction of %.160s", symbol);
 	return filter_error__hint(search->err, "it starts at +%" PRIu64, start);
 }
-
-/* Until values.c is in the tree. */
-int __weak call_probe__want(struct filter_probe *probe __maybe_unused,
-			    const struct filter_test *test __maybe_unused, struct filter_error *err)
-{
-	return filter_error__set(err, NULL, "arguments are not supported");
-}
-
-void __weak call_probe__warn_of_inlines(struct call_probe *probe __maybe_unused) {}
-void __weak call_probe__close_values(struct call_probe *probe __maybe_unused) {}
-void __weak call_probe__free_values(struct call_probe *probe __maybe_unused) {}

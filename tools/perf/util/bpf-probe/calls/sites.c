@@ -108,8 +108,10 @@ static int add_entries(struct call_search *search, const struct function_entries
 {
 	u64 offset = search->spec->offset, kernel_base = 0;
 
-	if (entries->nr > MAX_PROBES)
-		return call_search__too_many(search);
+	if (entries->nr > MAX_PROBES) {
+		call_search__too_many(search);
+		return filter_error__hint(search->err, " than these %d", entries->nr);
+	}
 	if (!search->target.uprobe)
 		kallsyms__get_function_start("/proc/kallsyms", KERNEL_BASE, &kernel_base);
 
@@ -153,6 +155,21 @@ static int find_inlined(struct call_search *search)
 	return filter_error__hint(search->err, "probe its entry, or the return of a caller");
 }
 
+static int explain(struct call_search *search, const struct function_entries *entries, int errnum)
+{
+	const struct call_spec *spec = search->spec;
+	const char *colon = strrchr(search->function, ':'), *slash = strchr(search->function, '/');
+
+	filter_error__set(search->err, errnum == ENODEV ? &spec->object : &spec->function, "%s",
+			  entries->error);
+	if (slash && strchr(slash, '='))
+		return filter_error__hint(search->err, "terms must end with a '/'");
+	if (colon && colon > search->function && colon[-1] != ':')
+		return filter_error__hint(search->err, "'%s' is neither a line nor modifiers",
+					  colon + 1);
+	return filter_error__hint(search->err, "%s", entries->hint);
+}
+
 static int find_by_name(struct call_search *search)
 {
 	struct function_entries entries;
@@ -165,10 +182,8 @@ static int find_by_name(struct call_search *search)
 		ret = find_inlined(search);
 		failed = ret == -ENOENT;
 	}
-	if (failed) {
-		filter_error__set(search->err, &search->spec->function, "%s", entries.error);
-		ret = filter_error__hint(search->err, "%s", entries.hint);
-	}
+	if (failed)
+		ret = explain(search, &entries, -ret);
 	function_entries__release(&entries);
 	return ret;
 }
@@ -208,10 +223,11 @@ static int find_in_source(struct call_search *search)
 					  "install its debug package, or name its vmlinux with --vmlinux");
 	}
 	if (ret == -ENOENT) {
-		filter_error__set(search->err, &spec->place, "%.160s has no code at '%s'", object,
-				  FILTER_QUOTE(&spec->place));
-		return filter_error__hint(search->err,
-					  "'perf probe -L' lists the lines; one after a function counts from its start");
+		filter_error__set(search->err, &spec->place, "%.160s has no place to probe at '%s'",
+				  object, FILTER_QUOTE(&spec->place));
+		return filter_error__hint(search->err, spec->line ?
+					  "a line needs code of its own; 'perf probe -L FUNCTION' numbers such lines" :
+					  "'perf probe -L FUNCTION' shows a function's source file");
 	}
 	return ret;
 }

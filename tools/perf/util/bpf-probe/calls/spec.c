@@ -191,10 +191,11 @@ static bool made_of(const char *from, const char *to, const char *set)
 
 static bool is_module(const char *name, const char *end)
 {
-	char path[PATH_MAX];
+	char module[NAME_MAX + 1], path[PATH_MAX];
 
-	scnprintf(path, sizeof(path), "%s/module/%.*s/initstate", sysfs__mountpoint(),
-		  (int)(end - name), name);
+	scnprintf(module, sizeof(module), "%.*s", (int)(end - name), name);
+	strreplace(module, '-', '_');
+	scnprintf(path, sizeof(path), "%s/module/%s/initstate", sysfs__mountpoint(), module);
 	return !access(path, F_OK);
 }
 
