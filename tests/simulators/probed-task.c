@@ -51,7 +51,7 @@ uint64_t machine__reg(const struct machine *m, const struct pt_reg *reg)
 	       word_mask(m);
 }
 
-static uint8_t byte_at(uint64_t addr, bool user)
+uint8_t machine__byte(uint64_t addr, bool user)
 {
 	return mix(addr) >> 8 * user;
 }
@@ -62,8 +62,87 @@ uint64_t machine__memory(const struct machine *m, uint64_t addr, int bytes, bool
 
 	addr &= word_mask(m);
 	for (int i = 0; i < bytes; i++)
-		value = value << 8 | byte_at(addr + (m->sim.big_endian ? i : bytes - 1 - i), user);
+		value = value << 8 |
+			machine__byte(addr + (m->sim.big_endian ? i : bytes - 1 - i), user);
 	return value;
+}
+
+uint64_t machine__random_number(struct machine *m)
+{
+	return (int64_t)machine__random(m) >> machine__random(m) % 64;
+}
+
+static uint64_t compute(int alu, uint64_t a, uint64_t b)
+{
+	switch (alu) {
+	case BPF_ADD: return a + b;
+	case BPF_SUB: return a - b;
+	case BPF_MUL: return a * b;
+	case BPF_AND: return a & b;
+	case BPF_OR: return a | b;
+	case BPF_XOR: return a ^ b;
+	case BPF_LSH: return a << b % 64;
+	case BPF_RSH: return a >> b % 64;
+	default: return (int64_t)a >> b % 64;
+	}
+}
+
+static void random_start(struct machine *m, struct location *l)
+{
+	const struct pt_regs_table *regs = m->target.regs;
+	const struct pt_reg *reg = &regs->regs[machine__random(m) % regs->nr_regs];
+	int kind = machine__random(m) % 4;
+
+	*l = (struct location){ .value = machine__random_number(m) };
+	if (kind == 0) {
+		prologue_expr__const(&l->expr, l->value);
+	} else if (kind == 1 && m->target.uprobe) {
+		prologue_expr__probe_addr(&l->expr);
+		l->value = m->probe_addr;
+	} else {
+		prologue_expr__reg(&l->expr, reg);
+		l->value = machine__reg(m, reg);
+	}
+}
+
+static void random_location(struct machine *m, struct location *l, int nesting)
+{
+	static const int alus[] = { BPF_ADD, BPF_ADD, BPF_ADD, BPF_SUB, BPF_MUL, BPF_AND, BPF_OR,
+				    BPF_XOR, BPF_LSH, BPF_RSH, BPF_RSH, BPF_ARSH };
+
+	random_start(m, l);
+	for (int steps = machine__random(m) % (6 - 2 * nesting); steps; steps--) {
+		int alu = alus[machine__random(m) % (sizeof(alus) / sizeof(*alus))];
+		int bytes = 1 + machine__random(m) % 8, kind = machine__random(m) % 7;
+		int bits = machine__random(m) & 1 ? 8 * bytes : 1 + machine__random(m) % 64;
+		bool flag = machine__random(m) & 1;
+		struct location right = { .value = machine__random_number(m) };
+
+		if (kind < 2) {
+			prologue_expr__load(&l->expr, bytes, flag);
+			l->value = machine__memory(m, l->value, bytes, flag || m->target.uprobe);
+			l->reads++;
+			l->bytes += bytes;
+		} else if (kind < 4) {
+			prologue_expr__cut(&l->expr, bits, flag);
+			l->value = compute(flag ? BPF_ARSH : BPF_RSH, l->value << (64 - bits),
+					   64 - bits);
+		} else if (kind < 6) {
+			prologue_expr__alu_imm(&l->expr, alu, right.value);
+			l->value = compute(alu, l->value, right.value);
+		} else if (nesting < 2) {
+			random_location(m, &right, nesting + 1);
+			prologue_expr__alu(&l->expr, alu, &right.expr);
+			l->value = compute(alu, l->value, right.value);
+			l->reads += right.reads;
+			l->bytes += right.bytes;
+		}
+	}
+}
+
+void machine__random_location(struct machine *m, struct location *l)
+{
+	random_location(m, l, 0);
 }
 
 static uint64_t probe_read(struct machine *m, bool user)
@@ -73,7 +152,7 @@ static uint64_t probe_read(struct machine *m, bool user)
 
 	m->bytes_read += size;
 	for (uint64_t i = 0; i < size; i++) {
-		uint8_t byte = fails ? 0 : byte_at(from + i, user);
+		uint8_t byte = fails ? 0 : machine__byte(from + i, user);
 
 		bpf_sim__write(&m->sim, bpf_sim__arg(&m->sim, 1) + i, &byte, 1);
 	}

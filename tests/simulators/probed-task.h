@@ -30,9 +30,20 @@ struct machine {
 	const struct prologue *prologue;
 };
 
+/* An expression, and beside it what C makes of the same steps. */
+struct location {
+	struct prologue_expr expr;
+	uint64_t value;
+	int reads, bytes;
+};
+
 void machine__init(struct machine *m, unsigned int e_machine, uint64_t seed);
 uint64_t machine__random(struct machine *m);
+/* Of any magnitude, and of either sign */
+uint64_t machine__random_number(struct machine *m);
+void machine__random_location(struct machine *m, struct location *l);
 uint64_t machine__reg(const struct machine *m, const struct pt_reg *reg);
+uint8_t machine__byte(uint64_t addr, bool user);
 uint64_t machine__memory(const struct machine *m, uint64_t addr, int bytes, bool user);
 /* Returns what prologue__emit() did; m->sim.error has any fault of the code. */
 int machine__run(struct machine *m, const struct prologue_expr *args, int nr_args, bool array);

@@ -7,86 +7,6 @@
 
 #define SEEDS 400
 
-/* An expression, and beside it what C makes of the same steps. */
-struct location {
-	struct prologue_expr expr;
-	uint64_t value;
-	int reads, bytes;
-};
-
-static uint64_t random_number(struct machine *m)
-{
-	return (int64_t)machine__random(m) >> machine__random(m) % 64;
-}
-
-static uint64_t compute(int alu, uint64_t a, uint64_t b)
-{
-	switch (alu) {
-	case BPF_ADD: return a + b;
-	case BPF_SUB: return a - b;
-	case BPF_MUL: return a * b;
-	case BPF_AND: return a & b;
-	case BPF_OR: return a | b;
-	case BPF_XOR: return a ^ b;
-	case BPF_LSH: return a << b % 64;
-	case BPF_RSH: return a >> b % 64;
-	default: return (int64_t)a >> b % 64;
-	}
-}
-
-static void random_start(struct machine *m, struct location *l)
-{
-	const struct pt_regs_table *regs = m->target.regs;
-	const struct pt_reg *reg = &regs->regs[machine__random(m) % regs->nr_regs];
-	int kind = machine__random(m) % 4;
-
-	*l = (struct location){ .value = random_number(m) };
-	if (kind == 0) {
-		prologue_expr__const(&l->expr, l->value);
-	} else if (kind == 1 && m->target.uprobe) {
-		prologue_expr__probe_addr(&l->expr);
-		l->value = m->probe_addr;
-	} else {
-		prologue_expr__reg(&l->expr, reg);
-		l->value = machine__reg(m, reg);
-	}
-}
-
-static void random_location(struct machine *m, struct location *l, int nesting)
-{
-	static const int alus[] = { BPF_ADD, BPF_ADD, BPF_ADD, BPF_SUB, BPF_MUL, BPF_AND, BPF_OR,
-				    BPF_XOR, BPF_LSH, BPF_RSH, BPF_RSH, BPF_ARSH };
-
-	random_start(m, l);
-	for (int steps = machine__random(m) % (6 - 2 * nesting); steps; steps--) {
-		int alu = alus[machine__random(m) % ARRAY_SIZE(alus)];
-		int bytes = 1 + machine__random(m) % 8, kind = machine__random(m) % 7;
-		int bits = machine__random(m) & 1 ? 8 * bytes : 1 + machine__random(m) % 64;
-		bool flag = machine__random(m) & 1;
-		struct location right = { .value = random_number(m) };
-
-		if (kind < 2) {
-			prologue_expr__load(&l->expr, bytes, flag);
-			l->value = machine__memory(m, l->value, bytes, flag || m->target.uprobe);
-			l->reads++;
-			l->bytes += bytes;
-		} else if (kind < 4) {
-			prologue_expr__cut(&l->expr, bits, flag);
-			l->value = compute(flag ? BPF_ARSH : BPF_RSH, l->value << (64 - bits),
-					   64 - bits);
-		} else if (kind < 6) {
-			prologue_expr__alu_imm(&l->expr, alu, right.value);
-			l->value = compute(alu, l->value, right.value);
-		} else if (nesting < 2) {
-			random_location(m, &right, nesting + 1);
-			prologue_expr__alu(&l->expr, alu, &right.expr);
-			l->value = compute(alu, l->value, right.value);
-			l->reads += right.reads;
-			l->bytes += right.bytes;
-		}
-	}
-}
-
 static void check_seed(struct __test_metadata *_metadata, unsigned int e_machine, int seed)
 {
 	struct prologue_expr args[PROLOGUE_MAX_ARGS];
@@ -102,7 +22,7 @@ static void check_seed(struct __test_metadata *_metadata, unsigned int e_machine
 	for (int i = 0; i < count; i++) {
 		struct location l;
 
-		random_location(&m, &l, 0);
+		machine__random_location(&m, &l);
 		args[i] = l.expr;
 		expected[i] = l.value;
 		reads += l.reads;

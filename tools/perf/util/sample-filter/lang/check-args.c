@@ -60,7 +60,7 @@ static int no_such_arg(const struct filter_test *test, const struct filter_setti
 	if (guess.best ?: test->nearest_field)
 		filter_error__hint(err, "did you mean '%s'? ", guess.best ?: test->nearest_field);
 
-	if (first)
+	if (first && !(guess.best && guess.best == test->nearest_field))
 		hint_fields(first, err);
 	else if (path->bare)
 		filter_error__hint(err, "'--filter help' lists the fields");

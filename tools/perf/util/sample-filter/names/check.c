@@ -277,7 +277,7 @@ static int check_value(struct lookup *l)
 
 	/* Any file may hold data, and a type shows only once code is disassembled. */
 	if (!l->value->string || type == FILTER_TYPE_COMM || type == FILTER_TYPE_EVENT ||
-	    type == FILTER_TYPE_DATA_TYPE ||
+	    type == FILTER_TYPE_ARG || type == FILTER_TYPE_DATA_TYPE ||
 	    (type == FILTER_TYPE_DSO && l->test->field->source == FILTER_SRC_ADDR))
 		return 0;
 	if (type == FILTER_TYPE_USER)
