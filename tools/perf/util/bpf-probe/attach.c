@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A BPF program on a trace event filters it for all CPUs and tasks, and stays
- * until the perf event that it was attached through is closed. Freeing an
- * inherited copy of that event detaches the program too, so the first child of
- * the workload to exit would end the filtering. Attach through a separate event,
- * the holder, which is never enabled and never inherited.
+ * until the perf event that it was attached through is closed. From Linux 6.10,
+ * an unfixed kernel also detaches it when an inherited copy of that event is
+ * freed, so the first child of the workload to exit would end the filtering.
+ * Attach through a separate event, the holder, which is never enabled and never
+ * inherited.
  */
 #include <errno.h>
 #include <stdlib.h>

@@ -4,6 +4,7 @@
  */
 #define _GNU_SOURCE
 #include <sys/prctl.h>
+#include <sys/wait.h>
 
 #include "perf_event_helpers.h"
 #include "perf_trace_drop.skel.h"
@@ -87,15 +88,42 @@ static void check_bystander(struct perf_event_attr attr)
 	event_close(&bystander);
 }
 
+/* Freeing the child's copy of the event must not detach the program. */
+static void check_child_exit(struct perf_event_attr attr)
+{
+	pid_t child;
+
+	/*
+	 * If all of our events were inherited, the scheduler could swap the two tasks'
+	 * contexts, and the child would exit with the original instead of the copy.
+	 */
+	if (!ASSERT_OK(event_open(&bystander, attr, -1, 4), "not inherited"))
+		return;
+
+	attr.inherit = 1;
+	if (!filtered_open(&filtered, attr, program_for(&attr), 0))
+		goto out;
+
+	child = fork();
+	if (!child)
+		_exit(0);
+	if (ASSERT_GT(child, 0, "fork") && ASSERT_EQ(waitpid(child, NULL, 0), child, "waitpid"))
+		hit_and_check(true, "after a child's exit");
+out:
+	event_close(&bystander);
+}
+
 static void run(const char *name, struct perf_event_attr attr, bool in_user_mode)
 {
 	if (!test__start_subtest(name))
 		return;
 
-	if (attr.type == PERF_TYPE_TRACEPOINT)
+	if (attr.type == PERF_TYPE_TRACEPOINT) {
 		check_bystander(attr);
-	else
+		check_child_exit(attr);
+	} else {
 		check_event(attr, NULL, true);
+	}
 
 	check_event(attr, "common_pid != 0", true);
 	check_event(attr, "common_pid == 0", false);
