@@ -159,7 +159,7 @@ def test_unnamed_members_count_as_in_the_kernel(work):
 def kernel_build(folder, options):
     """As much of a kernel's build folder as gives five/wanted.h and these include options."""
     (folder / "five").mkdir(parents=True)
-    (folder / "five/wanted.h").write_text("#define WANTED 5\n")
+    (folder / "five/wanted.h").write_text("#ifdef __x86_64__\n#define WANTED 5\n#endif\n")
     (folder / "Makefile").write_text(
         f"LINUXINCLUDE = {options}\nobj = $(M)\ninclude $(M)/Makefile\n%.o: $(M)/%.o ;\nFORCE:\n")
 

@@ -12,6 +12,15 @@
 #include "util/strbuf.h"
 #include "command.h"
 
+/* The headers choose the size of a word by a macro that -target bpf leaves out. */
+#if defined(__x86_64__)
+#define WORD_SIZE_OPTION "-D__x86_64__"
+#elif defined(__s390x__)
+#define WORD_SIZE_OPTION "-D__s390x__"
+#else
+#define WORD_SIZE_OPTION ""
+#endif
+
 static const char kbuild_file[] =
 	"obj-y := includes.o\n"
 	"$(obj)/includes.o: FORCE\n"
@@ -70,6 +79,7 @@ int command__add_kernel_includes(struct command *command, const char *dir, const
 		else
 			command__add(command, "%s", word);
 	}
+	command__add_words(command, WORD_SIZE_OPTION);
 	err = err ?: words.err;
 	command__release(&words);
 	strbuf_release(&output);
