@@ -29,7 +29,7 @@ static inline __attribute__((always_inline)) int twice(int n)
 extern "C" KEEP int up(int n, const char *text)
 {
 	n = twice(n);
-	return -twice(n); /* the marked line */
+	return -twice(n);
 }
 
 int main(int argc, char **argv)
@@ -51,6 +51,6 @@ int main(int argc, char **argv)
 	for (int i = 0; four < i + 5 && i < 4; i++)
 		four / 2;
 	up(0, "zero");
-	up(3, "three");
+	up(3, "three"); /* the marked line */
 	return 0;
 }

@@ -24,7 +24,7 @@ def test_names_in_one_list(work, app):
         "u:app:app::number::operator<": {"u:app:app::number::operator<": 5},
         "u:app:app::number::operator//name=divide/": {"divide": 4},
         f"{{u:{app}:up:u,ur:app:up}}": {f"u:{app}:up": 2, "ur:app:up": 2},
-        f"u:app:{calls.SOURCE}:{line}": {f"u:app:{calls.SOURCE}:{line}": 2},
+        f"u:app:{calls.SOURCE}:{line}": {f"u:app:{calls.SOURCE}:{line}": 1},
         "sched:sched_process_exit": {"sched:sched_process_exit": 1},
         "uretprobe:app:up@call-names.cpp": {"uretprobe:app:up@call-names.cpp": 2},
     }
@@ -70,10 +70,11 @@ def test_files_and_pipes_show_the_name_and_the_fields(work, app):
     run(*record, "-operf.data", "./app", cwd=work, check=True)
     pipe = run(*record, "-o-", "./app", cwd=work, check=True, text=False).stdout
     for perf in PERF, PERF_UPSTREAM:
-        script = [perf, "script", "-F", "event,trace"]
+        script = [perf, "script", "-F", "event,trace,ip,sym"]
         for text in (run(*script, cwd=work, check=True).stdout,
                      run(*script, "-i-", input=pipe, text=False, check=True).stdout.decode()):
-            assert re.fullmatch(r"uprobe:./app:up: \(\w+\) n=3", text.strip())
+            assert re.findall(r"(\S+): \(\w+\) (.*)", text) == [("uprobe:./app:up", "n=3")]
+            assert re.search(r"^\t +\w+ up$", text, re.M)
         report = run(perf, "report", "--stdio", cwd=work, check=True).stdout
         assert "Samples: 1  of event 'uprobe:./app:up'" in report and "n=3" in report
 
@@ -94,7 +95,7 @@ def test_trace_shows_the_fields(work, app):
 
 def test_top(work, app):
     with subprocess.Popen([app, "echo"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as target:
-        with subprocess.Popen(["timeout", "60", PERF, "top", "--stdio", "-d1", "-e",
+        with subprocess.Popen(["timeout", "60", "stdbuf", "-oL", PERF, "top", "--stdio", "-d1", "-e",
                                f"u:{app}:up", "--filter", "args.n == 120", "-p", str(target.pid)],
                               stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as top:
             for line in top.stdout:
