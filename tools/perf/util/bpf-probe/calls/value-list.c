@@ -117,6 +117,24 @@ static bool widens_sign_away(const struct prologue_expr *expr)
 	return false;
 }
 
+/* The width of a signed number that @fetch records as a bitfield, which has no sign; or 0. */
+static int signed_bits(const struct prologue_expr *expr, const char *fetch)
+{
+	const struct prologue_op *cut = first_cut(expr);
+	const char *type = strrchr(fetch, ':');
+
+	return type && type[1] == 'b' && cut->code == PROLOGUE_CUT_SIGNED &&
+	       atoi(type + 2) == cut->imm ? cut->imm : 0;
+}
+
+bool call_probe__loses_sign(const struct call_probe *probe, const struct prologue_expr *expr)
+{
+	char fetch[FETCH_ARG_SIZE];
+
+	format(probe, expr, FETCH_SIGNED, fetch);
+	return widens_sign_away(expr) || signed_bits(expr, fetch);
+}
+
 static struct filter_arg number(const char *name, const struct prologue_expr *expr)
 {
 	const struct prologue_op *cut = &expr->ops[expr->len - 1];
@@ -127,36 +145,24 @@ static struct filter_arg number(const char *name, const struct prologue_expr *ex
 	};
 }
 
-static struct kept_value *add_number(struct call_probe *probe, const struct filter_path *path,
-				     struct prologue_expr expr, enum fetch_style style)
+static struct kept_value *add_number(struct call_probe *probe, const char *name,
+				     const struct prologue_expr *expr, enum fetch_style style)
 {
-	char fetch[FETCH_ARG_SIZE], name[FILTER_ARG_NAME_SIZE + 8];
-	const char *field = path->field, *type;
-	const struct prologue_op *cut;
-	struct filter_arg arg;
+	char fetch[FETCH_ARG_SIZE], suffixed[FILTER_ARG_NAME_SIZE];
+	struct filter_arg arg = number(name, expr);
+	int bits;
 
-	/* Then keep the value without its cast, which the filter applies to the plain field. */
-	if (path->cast && widens_sign_away(&expr)) {
-		expr.len--;
-		field = path->plain_field;
-		style = FETCH_SIGNED;
-	}
-	format(probe, &expr, style, fetch);
-	if (widens_sign_away(&expr))
+	format(probe, expr, style, fetch);
+	if (widens_sign_away(expr))
 		*fetch = '\0';
-	arg = number(field, &expr);
 
-	cut = first_cut(&expr);
-	type = strrchr(fetch, ':');
-	if (type && type[1] == 'b' && cut->code == PROLOGUE_CUT_SIGNED &&
-	    atoi(type + 2) == cut->imm) {
-		if (snprintf(name, sizeof(name), "%s" FILTER_SIGNED_BITS_SUFFIX, field,
-			     (int)cut->imm) < FILTER_ARG_NAME_SIZE) {
-			arg.name = name;
-			arg.bits = cut->imm;
-		} else {
-			*fetch = '\0';
-		}
+	bits = signed_bits(expr, fetch);
+	if (bits && snprintf(suffixed, sizeof(suffixed), "%s" FILTER_SIGNED_BITS_SUFFIX, name,
+			     bits) < (int)sizeof(suffixed)) {
+		arg.name = suffixed;
+		arg.bits = bits;
+	} else if (bits) {
+		*fetch = '\0';
 	}
 	return add(probe, arg, fetch);
 }
@@ -174,12 +180,12 @@ static struct kept_value *add_string(struct call_probe *probe, const char *name,
 	return add(probe, arg, fetch);
 }
 
-int call_probe__add_value(struct call_probe *probe, const struct filter_path *path,
+int call_probe__add_value(struct call_probe *probe, const char *name,
 			  const struct prologue_expr *expr, enum fetch_style style)
 {
 	struct kept_value *kept = fetch_style__is_string(style) ?
-				  add_string(probe, path->field, expr, style) :
-				  add_number(probe, path, *expr, style);
+				  add_string(probe, name, expr, style) :
+				  add_number(probe, name, expr, style);
 
 	if (!kept)
 		return -ENOMEM;

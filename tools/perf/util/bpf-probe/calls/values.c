@@ -198,25 +198,46 @@ static bool read_string(const struct filter_path *path, struct cursor *c,
 	return storage__read(c->scope, &c->storage, c->scope->target.regs->word_size, expr);
 }
 
-static bool read_number(const struct filter_path *path, struct cursor *c,
-			struct prologue_expr *expr, enum fetch_style *style)
+static bool read_number(struct cursor c, char letter, int bits, struct prologue_expr *expr,
+			enum fetch_style *style)
 {
 	struct fetch_type cast = {
-		.style = path->cast == 's' ? FETCH_SIGNED :
-			 path->cast == 'u' ? FETCH_UNSIGNED : FETCH_HEX,
-		.bits = path->cast_bits,
+		.style = letter == 's' ? FETCH_SIGNED : letter == 'u' ? FETCH_UNSIGNED : FETCH_HEX,
+		.bits = bits,
 	};
 
-	/* Even if it is read from a narrower parameter, argN is an unsigned word. */
-	if (!path->cast && path->root == FILTER_PATH_POSITION && c->type.is_signed) {
-		cast = (struct fetch_type){ .style = FETCH_UNSIGNED };
-		cast.bits = max(32, 8 * (int)c->type.size);
-	}
-	if (!cursor__read(c, cast.bits ? &cast : NULL, expr, style))
+	if (!cursor__read(&c, letter ? &cast : NULL, expr, style))
 		return false;
-	if (!cast.bits && *style == FETCH_HEX && c->type.kind != C_POINTER)
+	if (!letter && *style == FETCH_HEX && c.type.kind != C_POINTER)
 		*style = FETCH_UNSIGNED;
 	return true;
+}
+
+/* Returns the field for the number, or NULL. */
+static const char *choose_number(const struct call_probe *probe, const struct filter_path *path,
+				 const struct cursor *c, struct prologue_expr *expr,
+				 enum fetch_style *style)
+{
+	bool is_position = path->root == FILTER_PATH_POSITION, ok;
+	struct prologue_expr plain;
+	enum fetch_style plain_style;
+
+	/* argN is unsigned, even if it is read from a parameter that was passed as an int. */
+	if (is_position && !path->cast && c->type.is_signed)
+		ok = read_number(*c, 'u', c->type.size > 4 ? 64 : 32, expr, style);
+	else
+		ok = read_number(*c, path->cast, path->cast_bits, expr, style);
+	if (!ok)
+		return NULL;
+
+	/* Where the kernel cannot cast, it records the plain value and the filter casts that. */
+	if (!path->cast || is_position || (c->type.kind != C_INTEGER && c->type.kind != C_ENUM) ||
+	    !read_number(*c, 0, 0, &plain, &plain_style) ||
+	    !(call_probe__loses_sign(probe, expr) || call_probe__loses_sign(probe, &plain)))
+		return path->field;
+	*expr = plain;
+	*style = plain_style;
+	return path->plain_field;
 }
 
 static int add_path(struct call_probe *probe, const struct filter_test *test,
@@ -226,6 +247,7 @@ static int add_path(struct call_probe *probe, const struct filter_test *test,
 	const struct filter_span *span = &path->span;
 	struct prologue_expr expr;
 	enum fetch_style style;
+	const char *field;
 	struct cursor c;
 	bool is_string;
 	int ret;
@@ -247,12 +269,16 @@ static int add_path(struct call_probe *probe, const struct filter_test *test,
 	if (ret)
 		return ret;
 
-	if (!(is_string ? read_string : read_number)(path, &c, &expr, &style))
+	if (is_string)
+		field = read_string(path, &c, &expr, &style) ? path->field : NULL;
+	else
+		field = choose_number(probe, path, &c, &expr, &style);
+	if (!field)
 		return call_probe__fail(probe, &c, span, err);
 	if (expr.too_long)
 		return filter_error__set(err, span, "computing '%.64s' takes too many steps",
 					 c.name);
-	return call_probe__add_value(probe, path, &expr, style) ? filter_error__no_memory(err) : 0;
+	return call_probe__add_value(probe, field, &expr, style) ? filter_error__no_memory(err) : 0;
 }
 
 static struct call_values *values_of(struct call_probe *probe)

@@ -39,13 +39,15 @@ int call_probe__fail(const struct call_probe *probe, const struct cursor *c,
 		     const struct filter_span *span, struct filter_error *err);
 
 /* value-list.c. An argument replaces any of its name. These return 0 or -ENOMEM. */
-int call_probe__add_value(struct call_probe *probe, const struct filter_path *path,
+int call_probe__add_value(struct call_probe *probe, const char *name,
 			  const struct prologue_expr *expr, enum fetch_style style);
 int call_probe__add_pointer(struct call_probe *probe, const char *name,
 			    const struct prologue_expr *expr);
 /* Returns -EEXIST if @name stands for another value already. */
 int call_probe__add_constant(struct call_probe *probe, const char *name, int64_t value,
 			     bool is_signed);
+/* Would the kernel record the number @expr with another sign than it has? */
+bool call_probe__loses_sign(const struct call_probe *probe, const struct prologue_expr *expr);
 void call_probe__free_list(struct call_probe *probe);
 
 #endif /* __PERF_BPF_PROBE_CALL_VALUES_H */
