@@ -174,6 +174,19 @@ static bool only_tests_for_zero(const struct filter_test *test)
 	       ((test->op == FILTER_OP_EQ || test->op == FILTER_OP_NE) && !test->values->number);
 }
 
+/* Once for a filter, whose event may have many sites. */
+static void warn_of_whole_register(const struct call_probe *probe, const struct filter_test *test)
+{
+	static const char *warned;
+
+	if (test->path->cast || test->path->as_string || only_tests_for_zero(test) ||
+	    warned == test->span.text)
+		return;
+	pr_warning("Warning: %s has no debug info, so retval is the whole register. If it returns an int, write retval:s32.\n",
+		   probe->site.label);
+	warned = test->span.text;
+}
+
 static int find_retval(struct call_probe *probe, const struct filter_test *test, struct cursor *c,
 		       struct filter_error *err)
 {
@@ -199,12 +212,8 @@ static int find_retval(struct call_probe *probe, const struct filter_test *test,
 					 probe->site.symbol);
 	if (!v->has_types && path->nr_steps)
 		return no_type_for_step(path, err);
-	if (!v->has_types && !path->cast && !path->as_string && !only_tests_for_zero(test) &&
-	    c->type.size > 4 && !v->warned_of_retval) {
-		pr_warning("Warning: %s has no debug info, so retval is the whole register. If it returns an int, write retval:s32.\n",
-			   probe->site.label);
-		v->warned_of_retval = true;
-	}
+	if (!v->has_types && c->type.size > 4)
+		warn_of_whole_register(probe, test);
 	warn_of_clone(probe, path);
 	abi__result(c->scope, c->type.size, &c->storage);
 	return 0;

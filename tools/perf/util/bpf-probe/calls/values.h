@@ -26,7 +26,7 @@ struct call_values {
 	int nr_tests;
 
 	struct list_head kept;		/* what filter.args point at */
-	bool warned_of_clone, warned_of_retval;
+	bool warned_of_clone;
 };
 
 /* value-root.c. These return as want() does. */
