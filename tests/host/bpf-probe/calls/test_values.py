@@ -27,10 +27,10 @@ C = {
         "chain", 'args.p->in->value < 0 && args.p->high == -3 && args.p->grid[1][2] == 12 && '
         'args.p->mood == GLOOMY && args.p->name == "outer" && args.p->name[1]:u16 == 0x7475',
         [f'p={ADDRESS} p__in={ADDRESS} p__in__value=-42 p__high={s16(-3)} p__name="outer"'], 3),
-    "stack": Case("many", "arg0 == 1 && arg8:s64 == -9 && arg9:s32 < 0 && args.a11 == -11 && "
-                  "args.a12 > 200", [f"arg0=1 a11={s16(-11)} a12=212"], 1),
+    "stack": Case("many", "arg1 == 2 && arg8:s64 == -9 && arg9:s32 < 0 && args.a11 == -11 && "
+                  "args.a12 > 200", [f"arg1=2 a11={s16(-11)} a12=212"], 1),
     "widths": Case("narrow", "args.i < 0 && args.u == 65535 && args.c:u32 == 0xffffffff && "
-                   "args.i:u8 == 251 && arg0:s32 == -5", [f"i=-5 u=65535 c={MINUS_ONE}"], 2),
+                   "args.i:u8 == 251 && arg2:s8 == -1", [f"i=-5 u=65535 c={MINUS_ONE}"], 2),
     "bitfields": Case("bits", "args.f->a == 5 && args.f->b == -3 && args.f->d && "
                       "args.f->e == 0xfedcba9876", ["f__a=5 f__b_s5=29 f__d=1"], 1),
     "strings": Case("text", 'args.s ~ "want*" && str(arg0) ~ "*text" && args.s[1] == 97',
@@ -44,7 +44,7 @@ CXX = {
     "this": Case("app::account::withdraw", 'args.this->id == 3 && args.this->shared == 2 && '
                  'args.this->owner == "ann" && args.amount < 0 && args.tint == red',
                  ['this__id=3 this__shared=2 this__owner="ann" amount=-7'], 3),
-    "declared": Case("app::serve", 'args.s->port != 25 && args.path == "/index"',
+    "declared": Case("app::serve", 'args.s->port > 25 && args.path == "/index"',
                      ['s__port=443 path="/index"'], 2),
     "int_result": Case("app::serve", "retval < 0", ["retval=-1"], 2, "uretprobe"),
     "pointer_result": Case("app::choose", "retval->id < 3", ["retval__id=1"], 2, "uretprobe"),
@@ -75,10 +75,15 @@ BUILDS = {
     "gcc-O2": (build_c, C),
     "gcc-O0": (build_c, some(C, "stack", "widths", "by_value")),
     "clang-O2": (build_c, some(C, "members", "bitfields")),
-    "g++-O2": (build_cxx, some(CXX, "this", "int_result", "pointer_result")),
-    "g++-O0": (build_cxx, some(CXX, "declared", "moved", "loop")),
+    "g++-O2": (build_cxx, some(CXX, "this", "pointer_result")),
+    "g++-O0": (build_cxx, some(CXX, "declared", "moved", "loop", "int_result")),
     "clang++-O0": (build_cxx, some(CXX, "this", "declared", "moved")),
 }
+
+
+def record(folder, *options, **run_options):
+    """Without the thread for BPF events, perf ends a second sooner."""
+    return probes.record(folder, "-B", "--no-bpf-event", *options, **run_options)
 
 
 def samples(folder, *options):
@@ -96,7 +101,7 @@ def test_keeps_and_records_the_right_calls(work, build):
     events = [word for name, case in cases.items() for word in
               ("-e", f"{case.kind}:./app:{case.function}/name={name}/",
                "--filter", case.expression)]
-    done = probes.record(work, "-B", *events, workload=["./app"], check=True)
+    done = record(work, *events, workload=["./app"], check=True)
     assert "Warning" not in done.stderr
 
     recorded = samples(work)
@@ -108,9 +113,17 @@ def test_keeps_and_records_the_right_calls(work, build):
         assert samples(work, "--filter", case.expression)[name] == recorded[name]
 
 
+def test_an_i386_task_has_its_arguments_on_the_stack(work):
+    app = probes.i386_workload()
+    done = record(work, "-e", f"uprobe:{app}:on_stack", "--filter",
+                  "arg0:s32 == -5 && arg1 == 0xfffffffe && args.wide < 0", workload=[app],
+                  check=True)
+    assert counts.only(done.stderr) == (1, 1, 0)
+
+
 def test_a_value_that_the_kernel_cannot_record_is_still_tested(work):
-    done = probes.record(work, "-B", "-e", f"uprobe:{probes.arguments_workload()}:bits", "--filter",
-                         "args.t->nine == -0x3000000000000001 || args.t->nine == 7", check=True)
+    done = record(work, "-e", f"uprobe:{probes.arguments_workload()}:bits", "--filter",
+                  "args.t->nine == -0x3000000000000001 || args.t->nine == 7", check=True)
     assert done.stderr.count("will not show 't__nine'") == 1
     assert counts.only(done.stderr) == (1, 1, 0)
 
@@ -121,8 +134,8 @@ def no_debug_info():
 
 
 def test_without_debug_info_retval_is_the_register(work, no_debug_info):
-    done = probes.record(work, "-B", "-e", f"uretprobe:{no_debug_info}:negate", "--filter",
-                         "retval < -1 && retval > -9", workload=[no_debug_info], check=True)
+    done = record(work, "-e", f"uretprobe:{no_debug_info}:negate", "--filter",
+                  "retval < -1 && retval > -9", workload=[no_debug_info], check=True)
     assert done.stderr.count("write retval:s32") == 1
     assert counts.only(done.stderr) == (1, 3, 0)
 
