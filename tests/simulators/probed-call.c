@@ -44,7 +44,7 @@ static void make_string(struct probed_call *call, struct call_value *v, int inde
 	const int lengths[] = {
 		below(call, 3), below(call, 12), below(call, 20), below(call, 140),
 		FILTER_CHUNK_SIZE * (1 + below(call, 2)) - 1 + below(call, 3),
-		below(call, 8) ? below(call, 400) : FILTER_MAX_STRING - 2 + below(call, 100),
+		below(call, 2) ? below(call, 400) : FILTER_MAX_STRING - 2 + below(call, 5),
 	};
 	int len = lengths[below(call, 6)];
 

@@ -38,17 +38,22 @@ def built(name, *argv):
     return binary
 
 
-def python_root():
-    """Debian 12's Python has no perf trampoline. Debian 13's debug build has frame pointers too."""
-    root = paths.CACHE / "python3.13"
-    with command.locked(paths.CACHE / "python3.13.lock"):
+def debian_root(name, wanted, architecture="", suite=""):
+    """A folder of the cache in which Debian's package and all that it needs are unpacked."""
+    root = paths.CACHE / name
+    with command.locked(paths.CACHE / f"{name}.lock"):
         if not root.is_dir():
             with tempfile.TemporaryDirectory(dir=paths.CACHE) as scratch:
-                apt = Apt(Path(scratch, "apt"), arch.lookup("").debian, "trixie")
-                for package in apt.download_with_dependencies("python3.13-dbg"):
+                apt = Apt(Path(scratch, "apt"), arch.lookup(architecture).debian, suite)
+                for package in apt.download_with_dependencies(wanted):
                     command.output(["dpkg", "-x", package, Path(scratch, "root")])
                 Path(scratch, "root").rename(root)
     return root
+
+
+def python_root():
+    """Debian 12's Python has no perf trampoline. Debian 13's debug build has frame pointers too."""
+    return debian_root("python3.13", "python3.13-dbg", suite="trixie")
 
 
 def python(option="perf"):
