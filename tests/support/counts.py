@@ -9,12 +9,21 @@ from support import PERF, run
 Counts = collections.namedtuple("Counts", "kept dropped lost")
 
 
-def summary(stderr):
-    """The counts of each event, from the last lines of `perf record`."""
+def _lines(stderr):
     found = re.findall(r"^\[ perf record: (.*): (\d+) kept, (\d+) dropped, (\d+) lost", stderr,
                        re.M)
     assert found, f"no summary in:\n{stderr}"
-    return {name: Counts(*map(int, numbers)) for name, *numbers in found}
+    return [(name, Counts(*map(int, numbers))) for name, *numbers in found]
+
+
+def summary(stderr):
+    """The counts of each event, from the last lines of `perf record`."""
+    return dict(_lines(stderr))
+
+
+def in_order(stderr):
+    """The same as a list, for events of one name."""
+    return [counts for _, counts in _lines(stderr)]
 
 
 def only(stderr):

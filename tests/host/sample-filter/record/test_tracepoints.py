@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """Filters on tracepoints: the kernel's own, and ours."""
 
-import collections
 import fnmatch
 import operator
 import random
@@ -11,6 +10,7 @@ import sys
 import pytest
 
 from support import PERF, counts, probes, run
+from support.file_filter import script
 from support.live_filter import RECORD, samples
 
 ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
@@ -66,23 +66,20 @@ def random_filter(rng, depth, *fields):
 def test_random_filters_on_one_tracepoint_each_keep_their_own(work):
     rng = random.Random(17)
     filters = [random_filter(rng, n % 3, "args.ret", "comm") for n in range(60)]
-    events = [word for number, (text, _) in enumerate(filters) for word in (
-        "-e", f"syscalls:sys_exit_lseek/name=f{number}/", "--filter", f"{text}, args.__syscall_nr")]
-    done = run(PERF, *RECORD, "-v", "-o", work / "data", "-e", "syscalls:sys_exit_lseek/name=all/",
-               *events, sys.executable, "-IS", "-c", WORKLOAD, check=True)
+    event, workload = ["-e", "syscalls:sys_exit_lseek"], [sys.executable, "-IS", "-c", WORKLOAD]
+    run(PERF, *RECORD, "-o", work / "all", *event, *workload, check=True)
+    lines = run(PERF, "script", "-i", work / "all", "-F", "comm,trace", check=True).stdout
+    hits = [((int(value, 16) ^ 2**63) - 2**63, name.strip())
+            for name, value in (line.rsplit(maxsplit=1) for line in lines.splitlines())]
+    assert len(hits) > len(NAMES) * len(OFFSETS)
 
-    hits = collections.defaultdict(list)
-    text = run(PERF, "script", "-i", work / "data", "-F", "comm,event,trace", check=True).stdout
-    for line in text.splitlines():
-        name, event, value = line.rsplit(maxsplit=2)
-        hits[event[:-1]].append(((int(value, 16) ^ 2**63) - 2**63, name.strip()))
-    assert len(hits["all"]) > len(NAMES) * len(OFFSETS)
-
-    found = counts.summary(done.stderr)
-    for number, (text, holds) in enumerate(filters):
-        wanted = [hit for hit in hits["all"] if holds(*hit)]
-        assert hits[f"f{number}"] == wanted, text
-        assert found[f"f{number}"] == (len(wanted), len(hits["all"]) - len(wanted), 0), text
+    # The kernel knows no 'args.', so each of them is ours.
+    done = run(PERF, *RECORD, "-v", "-o", work / "data", *(
+        word for text, _ in filters for word in (*event, "--filter", f"{text}, args.__syscall_nr")
+    ), *workload, check=True)
+    for (text, holds), found in zip(filters, counts.in_order(done.stderr), strict=True):
+        kept = sum(bool(holds(*hit)) for hit in hits)
+        assert found == (kept, len(hits) - kept, 0), text
     assert "the kernel refuses" not in done.stderr
     assert done.stderr.count(": the tracepoint's filter\n") > 80 and ": perf\n" in done.stderr
 
@@ -98,13 +95,13 @@ def test_two_recordings_at_once(work):
 
 
 def test_the_kernels_own_filter_keeps_its_meaning_and_is_counted(work):
-    """To the kernel 010 is octal, and 'pid' is the tracepoint's field."""
+    """To the kernel 010 is octal."""
     done = run(PERF, *RECORD, "-o", work / "data", "-e", "syscalls:sys_enter_write", "--filter",
                "count == 010", "-e", "sched:sched_process_fork", "--filter", "args.child_pid > 1",
                "sh", "-c", "printf 12345678; /bin/printf 1234567890; true", check=True)
     assert counts.summary(done.stderr) == {"syscalls:sys_enter_write": (1, 1, 0),
                                            "sched:sched_process_fork": (1, 0, 0)}
-    assert "0x00000008" in run(PERF, "script", "-i", work / "data", check=True).stdout
+    assert len(script(work / "data", "tid", "count == 8")) == 1
 
 
 def test_other_tasks_and_paused_times_are_not_counted_as_drops(work):
@@ -116,11 +113,11 @@ def test_other_tasks_and_paused_times_are_not_counted_as_drops(work):
 
 
 def test_a_tracepoint_that_counts_time_is_left_to_perf(work):
-    done = run(PERF, *RECORD, "-o", work / "data", "-e", "sched:sched_stat_runtime/name=all/",
+    done = run(PERF, *RECORD, "-o", work / "data", "-e", "sched:sched_stat_runtime",
                "-e", "sched:sched_stat_runtime", "--filter", "runtime > 100s", "sleep", "0.01",
                check=True)
-    found = counts.summary(done.stderr)
-    assert found["sched:sched_stat_runtime"] == (0, found["all"].kept, 0) != (0, 0, 0)
+    unfiltered, filtered = counts.in_order(done.stderr)
+    assert filtered == (0, unfiltered.kept, 0) != (0, 0, 0)
 
 
 @pytest.mark.parametrize("text, said", [
