@@ -119,3 +119,14 @@ def test_a_tracepoint_and_the_pmu_of_that_name_still_work(work, app):
     finally:
         run(PERF, "probe", "-d", "uprobe:app", check=True)
     run(PERF, "record", "--dry-run", "-e", "uprobe/retprobe=1,name='a,u:b:c'/", check=True)
+
+
+def test_only_other_events_make_perf_look_for_the_end_of_the_kernel(work, app):
+    def kernel_size(events):
+        pipe = run(PERF, "record", "-o-", "-e", events, "./app", cwd=work, check=True, text=False)
+        text = run(PERF, "script", "-i-", "--show-mmap-events", input=pipe.stdout, text=False,
+                   check=True).stdout.decode()
+        assert text.count("u:app:up: (") == 2
+        return int(re.search(r"\((0x\w+)\) @.*\[kernel.kallsyms\]", text)[1], 16)
+
+    assert kernel_size("u:app:up") > kernel_size("u:app:up,page-faults")

@@ -25,6 +25,10 @@ int call_events__parse(struct evlist *evlist, const char *str, const char *pmu_f
 size_t call_events__length(const char *str);
 /* Write the fields of a sample of such an event, as in "fd: 3, len: 0". */
 void call_events__fprintf_fields(const struct perf_sample *sample, bool names, FILE *out);
+/* Are all events of @evlist uprobes? Ask before making the host's machine. */
+bool call_events__note_user_only(struct evlist *evlist);
+/* The last answer. If true, the kernel's maps need not be exact. */
+bool call_events__user_only(void);
 /* Free each evsel->probe. bpf_probe__exit() removes the probes. */
 void call_events__exit(void);
 
@@ -51,6 +55,16 @@ static inline size_t call_events__length(const char *str __maybe_unused)
 static inline void call_events__fprintf_fields(const struct perf_sample *sample __maybe_unused,
 					       bool names __maybe_unused, FILE *out __maybe_unused)
 {
+}
+
+static inline bool call_events__note_user_only(struct evlist *evlist __maybe_unused)
+{
+	return false;
+}
+
+static inline bool call_events__user_only(void)
+{
+	return false;
 }
 
 static inline void call_events__exit(void)
