@@ -6,29 +6,16 @@
  * takes for each fault, by the kernel's own statistics. With "empty" it brings
  * its own program, which only returns 0.
  */
-#include <err.h>
-#include <glob.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-#include <linux/bpf.h>
 #include <linux/perf_event.h>
+
+#include "bpf-stats.h"
 
 #define PAGE	4096
 #define PAGES	2000
 #define BATCHES	40
-
-static int bpf(int command, union bpf_attr *attr)
-{
-	int ret = syscall(SYS_bpf, command, attr, sizeof(*attr));
-
-	if (ret < 0)
-		err(1, "BPF command %d", command);
-	return ret;
-}
 
 static void attach_empty(void)
 {
@@ -48,34 +35,6 @@ static void attach_empty(void)
 	load.license = (unsigned long)"GPL";
 	if (ioctl(event, PERF_EVENT_IOC_SET_BPF, bpf(BPF_PROG_LOAD, &load)))
 		err(1, "attach");
-}
-
-/* Add up the programs that @pid has descriptors for. */
-static void read_totals(int pid, double *time, double *runs)
-{
-	char pattern[64], line[256];
-	glob_t found;
-	double value;
-
-	*time = 0;
-	*runs = 0;
-	snprintf(pattern, sizeof(pattern), "/proc/%d/fdinfo/*", pid);
-	if (glob(pattern, 0, NULL, &found))
-		errx(1, "nothing in %s", pattern);
-
-	for (size_t i = 0; i < found.gl_pathc; i++) {
-		FILE *info = fopen(found.gl_pathv[i], "r");
-
-		while (info && fgets(line, sizeof(line), info)) {
-			if (sscanf(line, "run_time_ns: %lf", &value) == 1)
-				*time += value;
-			if (sscanf(line, "run_cnt: %lf", &value) == 1)
-				*runs += value;
-		}
-		if (info)
-			fclose(info);
-	}
-	globfree(&found);
 }
 
 int main(int argc, char **argv)

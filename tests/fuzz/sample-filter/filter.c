@@ -4,6 +4,7 @@
  * that is understood the same, and compiles to code that agrees with the
  * evaluator. A sample of it also goes through build/perf to the kernel's verifier.
  */
+#include <elf.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,7 @@
 #include "sample-filter/lang/near-misses.h"
 #include "sample-filter/pmu/pmus.h"
 #include "oracles/equivalence.h"
+#include "simulators/probed-call.h"
 #include "support/libfuzzer.h"
 
 #define PERF		"build/perf"
@@ -40,10 +42,55 @@ static void warn(struct filter *filter)
 	filter__warn_of_child(filter, "/a/b", out);
 }
 
+/* The record's made-up pointers have nothing to do with a path of the fuzzer's. */
+static bool has_steps(const struct filter *filter)
+{
+	const struct filter_test *test;
+
+	filter__for_each_test(filter, test) {
+		if (test->path->nr_steps || !strncmp(test->path->variable, "p", 1))
+			return true;
+	}
+	return false;
+}
+
+/* On a probe whose arguments have whatever names the filter asks for first. */
+static void try_on_arguments(struct filter *filter)
+{
+	static struct probed_call call;
+	struct filter_setting setting = { &call.event, 1, EM_X86_64, true };
+	struct filter_constraints constraints = { .e_machine = EM_X86_64 };
+	const struct filter_node *root = &filter->root;
+	const struct filter_test *test;
+	struct filter_plan plan = {};
+	struct filter_error err;
+	int nr = 0;
+
+	filter__for_each_test(filter, test) {
+		if (!test->path)
+			return;
+	}
+	probed_call__init(&call, EM_X86_64, filter->text_len);
+	filter__for_each_test(filter, test) {
+		int index = (nr++ + filter->text_len) % CALL_ARGS;
+
+		if (nr <= CALL_ARGS && !call.values[index].missing)
+			call.args[index].name = test->path->field;
+	}
+	constraints.event = call.event;
+
+	if (!filter__check(filter, &setting, &err) &&
+	    !filter_plan__lower(&plan, &root, 1, &constraints, &FILTER_NO_LIMITS, &err) &&
+	    filter_node__eval(root, &call.sample) && !probed_call__run(&call, &plan) &&
+	    !*call.m.sim.error && !has_steps(filter))
+		finding("the program drops what the evaluator keeps", filter->tests->span.text);
+	filter_plan__release(&plan);
+}
+
 /* Returns the text of the tree, or NULL with @err set. */
 static char *understand(const char *text, struct filter_error *err)
 {
-	struct filter filter = {};
+	struct filter filter = { .bare_args = true };
 	char *said;
 	size_t len;
 	FILE *out = open_memstream(&said, &len);
@@ -54,6 +101,7 @@ static char *understand(const char *text, struct filter_error *err)
 	} else {
 		filter_node__print(&filter.root, out);
 		warn(&filter);
+		try_on_arguments(&filter);
 	}
 	fclose(out);
 	filter__release(&filter);

@@ -7,6 +7,7 @@ import pytest
 
 from support import PERF, TREE, cookbook, run
 from support.file_filter import listed_fields
+from support.probe_filters import CASES
 
 DOCUMENTATION = TREE / "tools/perf/Documentation"
 
@@ -27,13 +28,19 @@ def test_the_page_lists_the_fields_of_the_code(tmp_path):
 
 def test_the_pages_example_of_an_error_is_real():
     shown = re.search(r"^Error: .*\n    (.*)\n.*\n", cookbook.PAGE, re.M)
-    assert run(PERF, "script", "--filter", shown[1]).stderr == shown[0]
+    assert run(PERF, "record", "-e", "cpu-clock", "--filter", shown[1]).stderr == shown[0]
+
+
+def test_the_pages_filters_on_probes_are_those_that_are_tested():
+    text = cookbook.PAGE.partition("PROBES AND TRACEPOINTS\n-")[2].replace("\\\n", "")
+    assert re.findall(r"^perf record -e (\S+) +--filter '(.*)'", text, re.M) == [
+        (case.event, case.filter) for case in CASES.values()]
 
 
 def test_the_pages_expressions_parse():
     examples = re.findall(r"^  (\S.*)", cookbook.PAGE.partition("GRAMMAR")[0], re.M)
     assert len(examples) == 5
-    broken = run(PERF, "script", "--filter", "no_such_field", "--filter", "help")
+    broken = run(PERF, "script", "--filter", "no.such_field", "--filter", "help")
     assert broken.returncode and "unknown field" in broken.stderr
     for text in examples:
         run(PERF, "script", "--filter", text, "--filter", "help", check=True)

@@ -383,8 +383,9 @@ int filter_test__set_path(struct filter_test *test, struct filter_token *token,
 	test->span = token->span;
 	if (path->cast && path->as_string)
 		return filter_error__set(err, &test->span, "a string takes no cast");
-	/* In str(pid) or (int)pid, that is not the built-in field; and so it must be printed. */
-	path->bare &= path->span.start == test->span.start;
+	/* Without "args.", (int)pid and "raw .size" would be printed as built-in fields. */
+	path->bare &= path->span.start == test->span.start &&
+		      !(path->nr_steps && path->steps->kind == FILTER_STEP_DOT);
 
 	text = filter_arena__alloc(arena, test->span.len + 16 * (path->nr_steps + 2), 1);
 	path->pointer_fields = filter_arena__alloc(arena, path->nr_steps + 1,
