@@ -133,7 +133,9 @@ void probed_call__init(struct probed_call *call, unsigned int e_machine, uint64_
 
 static struct call_value *string_at(struct probed_call *call, uint64_t address)
 {
-	for (struct call_value *v = call->values + CALL_NUMBERS; v < call->values + CALL_ARGS; v++) {
+	for (int i = CALL_NUMBERS; i < CALL_ARGS; i++) {
+		struct call_value *v = &call->values[i];
+
 		if (!v->missing && address - v->address <= CALL_MAX_TEXT)
 			return v;
 	}
@@ -143,7 +145,8 @@ static struct call_value *string_at(struct probed_call *call, uint64_t address)
 static uint64_t read_bytes(struct probed_call *call, bool user, bool sleeps)
 {
 	struct bpf_sim *sim = &call->m.sim;
-	uint64_t to = bpf_sim__arg(sim, 1), size = bpf_sim__arg(sim, 2), from = bpf_sim__arg(sim, 3);
+	uint64_t to = bpf_sim__arg(sim, 1), size = bpf_sim__arg(sim, 2);
+	uint64_t from = bpf_sim__arg(sim, 3);
 	struct call_value *string = string_at(call, from);
 
 	if (sleeps && !call->m.target.uprobe)
@@ -163,7 +166,8 @@ static uint64_t read_bytes(struct probed_call *call, bool user, bool sleeps)
 static uint64_t read_string(struct probed_call *call, bool user)
 {
 	struct bpf_sim *sim = &call->m.sim;
-	uint64_t to = bpf_sim__arg(sim, 1), size = bpf_sim__arg(sim, 2), from = bpf_sim__arg(sim, 3);
+	uint64_t to = bpf_sim__arg(sim, 1), size = bpf_sim__arg(sim, 2);
+	uint64_t from = bpf_sim__arg(sim, 3);
 	const struct call_value *v = string_at(call, from);
 	uint64_t len = v ? strnlen(v->text + (from - v->address), size - 1) : 0;
 	uint8_t buffer[512];
@@ -187,16 +191,17 @@ static uint64_t helper(struct bpf_sim *sim, int id)
 	static const char comm[FILTER_COMM_SIZE] = CALL_COMM;
 	struct probed_call *call = sim->priv;
 
-	if (call->e_machine == EM_S390 && (id == BPF_FUNC_probe_read || id == BPF_FUNC_probe_read_str))
-		bpf_sim__fail(sim, "s390 has no helper that tells user memory by the address");
+	if (call->e_machine == EM_S390 &&
+	    (id == BPF_FUNC_probe_read || id == BPF_FUNC_probe_read_str))
+		bpf_sim__fail(sim, "s390 cannot tell user memory by the address");
 
 	switch (id) {
 	case BPF_FUNC_probe_read:
 	case BPF_FUNC_probe_read_kernel:
+		return read_bytes(call, /*user=*/false, /*sleeps=*/false);
 	case BPF_FUNC_probe_read_user:
 	case BPF_FUNC_copy_from_user:
-		return read_bytes(call, id == BPF_FUNC_probe_read_user || id == BPF_FUNC_copy_from_user,
-				  id == BPF_FUNC_copy_from_user);
+		return read_bytes(call, /*user=*/true, id == BPF_FUNC_copy_from_user);
 	case BPF_FUNC_probe_read_str:
 	case BPF_FUNC_probe_read_kernel_str:
 	case BPF_FUNC_probe_read_user_str:

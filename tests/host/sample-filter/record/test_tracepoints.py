@@ -86,11 +86,12 @@ def test_random_filters_on_one_tracepoint_each_keep_their_own(work):
 
 def test_two_recordings_at_once(work):
     def record(name, text):
-        return [PERF, *RECORD, "-o", work / name, "-e", "syscalls:sys_enter_write", "--filter", text]
+        return [PERF, *RECORD, "-o", work / name, "-e", "syscalls:sys_enter_write",
+                "--filter", text]
 
     done = run(*record("outer", "count == 5k && comm == dd"), "--", *record("inner", "count < 5k"),
-               "--", "dd", "if=/dev/zero", "of=/dev/null", "bs=5k", "count=12k", "iflag=count_bytes",
-               "status=none", check=True)
+               "--", "dd", "if=/dev/zero", "of=/dev/null", "bs=5k", "count=12k",
+               "iflag=count_bytes", "status=none", check=True)
     assert [len(samples(work / name, "tid")) for name in ("outer", "inner")] == [2, 1], done.stderr
 
 

@@ -37,7 +37,8 @@ KEPT = {
 
 @pytest.fixture(scope="module", params="<>")
 def path(request, tmp_path_factory):
-    events = [Event("test:all", ("raw",), TRACEPOINT, 7), Event("test:other", ("raw",), TRACEPOINT, 8)]
+    events = [Event("test:all", ("raw",), TRACEPOINT, 7),
+              Event("test:other", ("raw",), TRACEPOINT, 8)]
     file = TraceRecording(events, request.param, "x86_64" if request.param == "<" else "s390x",
                           fields=[FIELDS, [("u64 count", 8, 0)]])
     for ip, (*values, text, host) in HITS.items():

@@ -50,12 +50,12 @@ static bool write_equal(FILE *out, const struct call_value *v)
 
 static bool write_number_test(FILE *out, const struct call_value *v)
 {
+	static const char * const ops[] = { "", "&", "<", "<=", ">", ">=", "in", "in {", "==" };
 	__int128 a = random_literal(v, v->is_signed), b = random_literal(v, v->is_signed), swap;
 	int op = below(9);
 	bool holds;
 
-	fprintf(out, "args.%s->v %s", v->pointer_name,
-		(const char *[]) { "", "& ", "< ", "<= ", "> ", ">= ", "in ", "in {", "== " }[op]);
+	fprintf(out, "args.%s->v %s ", v->pointer_name, ops[op]);
 	if (op >= 1 && op <= 5)
 		write_number(out, a);
 
@@ -171,7 +171,7 @@ static void check_machine(struct __test_metadata *_metadata, unsigned int e_mach
 		expected = write_expression(out, seed % 4);
 		fclose(out);
 		ASSERT_STREQ("", judge(text, expected))
-			TH_LOG("seed %d, should be %s: %s", seed, expected ? "kept" : "dropped", text);
+			TH_LOG("seed %d, should be %d: %s", seed, expected, text);
 		kept += expected;
 	}
 	EXPECT_GT(kept, SEEDS / 4);

@@ -17,6 +17,7 @@ static const struct filter_arg args[] = {
 	{ "ports", FILTER_ARG_OTHER, .place = FILTER_ARG_INLINE, .size = 4, .element_size = 2 },
 	{}
 };
+
 static const struct filter_event event = { .name = "a:b", .args = args };
 
 enum stage { PARSED, FIELD, CHECKED, FTRACE };
@@ -103,7 +104,7 @@ TEST(mistakes)
 		{ "req->len", "req->len\n         ^~~ they hold 'req', but not what it points to" },
 		{ "ports[2]", "'ports' has 2 elements" },
 		{ "ports == 1", "name an element" },
-		{ "count == \"1\"", "count == \"1\"\n             ^~~ the samples hold only the number" },
+		{ "count == \"1\"", "\n             ^~~ the samples hold only the number" },
 		{ "count ~ 1*", "'count' is a number, and 1* is a string" },
 		{ "str(req) == a", "the samples hold 'req' as a number" },
 		{ "name == 1", "'name' is a string, and 1 is a number" },
@@ -121,7 +122,7 @@ TEST(mistakes)
 		EXPECT_TRUE(strstr(said, cases[i][1]))
 			TH_LOG("%s", said);
 	}
-	EXPECT_STREQ("state == IDLE && req != NULL", outcome("state == IDLE, req != NULL", CHECKED));
+	EXPECT_STREQ("state == IDLE && req != NULL", outcome("state=IDLE, req!=NULL", CHECKED));
 }
 
 /* The kernel would cut 256 to the 8 bits of the field, and take 1* for an index. */

@@ -26,7 +26,7 @@ void filter_args__measure(struct filter_fetch *f, const struct filter_step *step
 	if (step->glob) {
 		f->has_arg_glob = true;
 	} else if (arg_of(f, operand->source)->kind == FILTER_ARG_STRING) {
-		/* Only a read shows that it is present. The helper ends what it reads with a NUL. */
+		/* Only a read shows that it is present. The helper puts a NUL at the end. */
 		end = (end > 0 ? end : 0) + sizeof(uint64_t);
 		*bytes = end > *bytes ? end : *bytes;
 	}

@@ -6,9 +6,9 @@
 #include "ebpf-fetch-private.h"
 
 /* What a program on a probe gets from the registers and from helpers. */
-#define PROBE_SOURCES	(FILTER_ARG_SOURCES | FILTER_SRC(IP) | FILTER_SRC(REGS) | FILTER_SRC(TASK) | \
-			 FILTER_SRC(CPU) | FILTER_SRC(CGROUP) | FILTER_SRC(ANCESTOR) | \
-			 FILTER_SRC(CRED) | FILTER_SRC(COMM) | FILTER_SRC(MODE))
+#define PROBE_SOURCES	(FILTER_ARG_SOURCES | FILTER_SRC(IP) | FILTER_SRC(REGS) | \
+			 FILTER_SRC(TASK) | FILTER_SRC(CPU) | FILTER_SRC(CGROUP) | \
+			 FILTER_SRC(ANCESTOR) | FILTER_SRC(CRED) | FILTER_SRC(COMM))
 
 static uint64_t prepared(const struct filter_kernel *kernel)
 {

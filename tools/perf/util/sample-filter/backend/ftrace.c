@@ -44,8 +44,8 @@ static bool view_of(const struct filter_ftrace *ftrace, const struct filter_test
 
 	if (field->source == FILTER_SRC_CPU)
 		arg = &cpu;
-	else if (field->source == FILTER_SRC_TASK && field->mask == UINT32_MAX && !ftrace->other_pids)
-		arg = &tid;
+	else if (field->source == FILTER_SRC_TASK && field->mask == UINT32_MAX)
+		arg = ftrace->other_pids ? NULL : &tid;
 	else if (field->type == FILTER_TYPE_COMM)
 		arg = &comm;
 	*view = (struct filter_arg_view) { arg, arg ? arg->kind : 0, .bits = arg ? arg->bits : 0 };
@@ -119,11 +119,7 @@ static bool write_values(const struct filter_ftrace *ftrace, const struct filter
 	const char *or = "";
 	struct filter_interval in;
 
-	if (view->kind == FILTER_ARG_STRING) {
-		for (int i = 0; i < test->nr_values; i++, or = " || ")
-			fprintf(out, "%s%s %s \"%s\"", or, view->arg->name,
-				test->values[i].glob ? "~" : "==", test->values[i].string);
-	} else if (test->op == FILTER_OP_TRUE || test->op == FILTER_OP_BITS) {
+	if (test->op == FILTER_OP_TRUE || test->op == FILTER_OP_BITS) {
 		uint64_t bits = filter_test__bits(test, ftrace->event, NULL);
 		uint64_t own = FILTER_BITS(0, view->bits) >> view->is_signed;
 
@@ -131,14 +127,20 @@ static bool write_values(const struct filter_ftrace *ftrace, const struct filter
 		write_comparison(view, "&", view->is_signed && (bits & ~own) ? bits | ~own :
 									       bits & own, out);
 		return true;
-	} else {
-		for (int i = 0; i < filter_test__nr_intervals(test); i++) {
-			if (!filter_test__interval(test, i, view, ftrace->event, NULL, &in))
-				continue;
-			fputs(or, out);
-			write_interval(view, in, out);
-			or = " || ";
-		}
+	}
+	if (view->kind == FILTER_ARG_STRING) {
+		for (int i = 0; i < test->nr_values; i++, or = " || ")
+			fprintf(out, "%s%s %s \"%s\"", or, view->arg->name,
+				test->values[i].glob ? "~" : "==", test->values[i].string);
+		return true;
+	}
+
+	for (int i = 0; i < filter_test__nr_intervals(test); i++) {
+		if (!filter_test__interval(test, i, view, ftrace->event, NULL, &in))
+			continue;
+		fputs(or, out);
+		write_interval(view, in, out);
+		or = " || ";
 	}
 	return *or;
 }

@@ -187,13 +187,20 @@ static bool is_null(const struct filter_arg *pointer, const struct filter_sample
 	       number + NULL_PAGE - 1 < 2 * NULL_PAGE - 1;
 }
 
+static bool is_bare(const struct filter_value *value, const char *word)
+{
+	return value->string && !value->quoted && !strcmp(value->string, word);
+}
+
+bool filter_value__is_null(const struct filter_value *value)
+{
+	return is_bare(value, "NULL") || is_bare(value, "nullptr");
+}
+
 bool filter_value__is_keyword(const struct filter_value *value, uint64_t *number)
 {
-	if (!value->string || value->quoted)
-		return false;
-	*number = !strcmp(value->string, "true");
-	return *number || !strcmp(value->string, "false") || !strcmp(value->string, "NULL") ||
-	       !strcmp(value->string, "nullptr");
+	*number = is_bare(value, "true");
+	return *number || is_bare(value, "false") || filter_value__is_null(value);
 }
 
 /* A number of either sign */
@@ -214,8 +221,8 @@ static bool resolve(const struct filter_value *value, const struct filter_event 
 		return filter_value__is_keyword(value, &integer->bits);
 
 	integer->bits = view.arg->constant;
-	if (!view.arg->is_constant &&
-	    !(sample && view.kind == FILTER_ARG_NUMBER && read_number(&view, sample, &integer->bits)))
+	if (!view.arg->is_constant && (!sample || view.kind != FILTER_ARG_NUMBER ||
+				       !read_number(&view, sample, &integer->bits)))
 		return false;
 	integer->negative = view.is_signed && (int64_t)integer->bits < 0;
 	return true;
@@ -324,6 +331,7 @@ bool filter_test__match_arg(const struct filter_test *test, const struct filter_
 	}
 
 	if (view.kind == FILTER_ARG_NUMBER)
-		return read_number(&view, sample, &number) && match_number(test, &view, sample, number);
+		return read_number(&view, sample, &number) &&
+		       match_number(test, &view, sample, number);
 	return read_string(&view, sample, &text, &len) && filter_test__match_text(test, text, len);
 }

@@ -35,6 +35,7 @@ const struct filter_arg *filter_event__find_arg(const struct filter_event *event
 bool filter_event__view_arg(const struct filter_event *event, const struct filter_test *test,
 			    struct filter_arg_view *view);
 
+bool filter_value__is_null(const struct filter_value *value);
 /* Is it true, false or NULL? Then set @number. */
 bool filter_value__is_keyword(const struct filter_value *value, uint64_t *number);
 

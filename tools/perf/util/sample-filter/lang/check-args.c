@@ -53,7 +53,8 @@ static int no_such_arg(const struct filter_test *test, const struct filter_setti
 	}
 
 	if (path->bare && !path->nr_steps)
-		filter_error__set(err, &path->span, "unknown field '%s'", FILTER_QUOTE(&path->span));
+		filter_error__set(err, &path->span, "unknown field '%s'",
+				  FILTER_QUOTE(&path->span));
 	else
 		filter_error__set(err, &test->span, "none of the events has '%s'",
 				  FILTER_QUOTE(&test->span));
@@ -73,10 +74,9 @@ static int check_string(const struct filter_test *test, struct filter_error *err
 {
 	const char *name = test->field->name;
 	const struct filter_value *value;
-	uint64_t number;
 
 	filter_test__for_each_value(test, value) {
-		if (value->string && !(filter_value__is_keyword(value, &number) && *value->string < 'a'))
+		if (value->string && !filter_value__is_null(value))
 			continue;
 		filter_error__set(err, &value->span, "'%s' is a string, and %s is a number", name,
 				  FILTER_QUOTE(&value->span));
@@ -113,8 +113,8 @@ static bool asks_for_sign(const struct filter_test *test, const struct filter_va
 {
 	if (test->op == FILTER_OP_LT || test->op == FILTER_OP_GE)
 		return value->negative || (!value->string && !value->number);
-	return value->negative &&
-	       (test->op == FILTER_OP_LE || test->op == FILTER_OP_GT || test->op == FILTER_OP_RANGE);
+	return value->negative && (test->op == FILTER_OP_LE || test->op == FILTER_OP_GT ||
+				   test->op == FILTER_OP_RANGE);
 }
 
 static int check_number(const struct filter_test *test, const struct filter_event *event,

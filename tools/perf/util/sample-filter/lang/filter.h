@@ -77,7 +77,7 @@ struct filter_test {
 	const struct filter_field *field;
 	uint32_t offset;		/* in the raw record */
 	const struct filter_path *path;	/* of an argument, else NULL */
-	const char *nearest_field;	/* if that is bare, the field that it is like; or NULL */
+	const char *nearest_field;	/* for a bare path: a field that is like it */
 	const char *reg_name;
 	const struct pt_reg *reg;	/* set by filter__check() */
 
@@ -139,7 +139,7 @@ struct filter {
 	struct filter_test *tests;	/* in the order of the text */
 	int nr_tests;
 	size_t text_len;
-	bool bare_args;			/* set before parsing: an unknown field may be an argument */
+	bool bare_args;			/* set first: an unknown field may be an argument */
 	struct filter_arena arena;
 };
 

@@ -143,7 +143,7 @@ static struct filter_span span_from(const struct scanner *s, const char *start)
 	return (struct filter_span) { s->text, start - s->text, s->at - start };
 }
 
-static int expected(struct scanner *s, const char *what)
+static int missing(struct scanner *s, const char *what)
 {
 	const char *at = filter_skip_space(s->at);
 	struct filter_span span = { s->text, at - s->text, name_len(at) ?: !!*at };
@@ -157,7 +157,7 @@ static int scan_name(struct scanner *s, const char *what, const char **name,
 	const char *start = filter_skip_space(s->at);
 
 	if (!name_len(start))
-		return expected(s, what);
+		return missing(s, what);
 	s->at = start + name_len(start);
 	*span = span_from(s, start);
 	*name = filter_arena__strndup(s->arena, start, span->len);
@@ -173,7 +173,7 @@ static int scan_root(struct scanner *s)
 	if (is_name(start, "args")) {
 		s->at = start + strlen("args");
 		if (!take(s, ".") && !take(s, "->")) {
-			expected(s, "'.' and a name after 'args'");
+			missing(s, "'.' and a name after 'args'");
 			return filter_error__hint(s->err, "as in args.count; or count from arg0");
 		}
 		return scan_name(s, "the name of an argument", &path->variable, &path->span);
@@ -211,10 +211,10 @@ static int scan_index(struct scanner *s, struct filter_path_step *step)
 
 	index = strtoll(start, &end, filter_same_letters(digits, "0x", 2) ? 16 : 10);
 	if (!filter_is_digit(*digits) || index != (int32_t)index)
-		return expected(s, "a number of at most 32 bits as the index");
+		return missing(s, "a number of at most 32 bits as the index");
 	s->at = end;
 	if (!take(s, "]"))
-		return expected(s, "']'");
+		return missing(s, "']'");
 	step->index = index;
 	step->span = span_from(s, open);
 	return 0;
@@ -262,7 +262,7 @@ static int scan_suffixes(struct scanner *s)
 		if (path->user || take(s, "string")) {
 			path->as_string = true;
 		} else if (!take_cast(s)) {
-			expected(s, "a type after ':'");
+			missing(s, "a type after ':'");
 			return filter_error__hint(s->err,
 						  "s8 to s64, u8 to u64, x8 to x64, or string");
 		}
@@ -290,9 +290,10 @@ static int scan_path(struct scanner *s)
 	if (ret)
 		return ret;
 	if (in_str && !take(s, ")")) {
-		expected(s, "')'");
-		return filter_error__hint(s->err, "%s", *filter_skip_space(s->at) == ',' ?
-					  "str() takes no length; for a prefix, write ~ \"abc*\"" : "");
+		missing(s, "')'");
+		if (take(s, ","))
+			filter_error__hint(s->err, "str() takes no length; a prefix is ~ \"abc*\"");
+		return -EINVAL;
 	}
 	return 0;
 }
@@ -352,7 +353,8 @@ static void name_fields(struct filter_path *path, char *name)
 static void spell(const struct filter_path *path, char *text)
 {
 	text += sprintf(text, "%s%s%s", path->as_string ? "str(" : "",
-			path->root == FILTER_PATH_NAME && !path->bare ? "args." : "", path->variable);
+			path->root == FILTER_PATH_NAME && !path->bare ? "args." : "",
+			path->variable);
 	for (const struct filter_path_step *step = path->steps;
 	     step - path->steps < path->nr_steps; step++) {
 		if (step->member)

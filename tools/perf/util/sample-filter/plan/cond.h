@@ -90,7 +90,8 @@ struct filter_cond *filter_cond__from_nodes(struct filter_builder *b,
 					    const struct filter_node * const *nodes, int nr);
 
 /* Has @event the argument, but no program can fetch it or compare it? */
-bool filter_test__arg_is_undecided(const struct filter_test *test, const struct filter_event *event);
+bool filter_test__arg_is_undecided(const struct filter_test *test,
+				   const struct filter_event *event);
 
 /* These three take '!=' as '=='. */
 struct filter_cond *filter_cond__from_arg(struct filter_builder *b, const struct filter_test *test);

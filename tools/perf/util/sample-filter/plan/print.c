@@ -37,11 +37,12 @@ void filter_plan__print(const struct filter_plan *plan, FILE *out)
 {
 	for (int i = 0; i < plan->nr_steps; i++) {
 		const struct filter_step *step = &plan->steps[i];
+		enum filter_source source = step->operand.source;
 
-		if (step->operand.source >= FILTER_SRC_FIRST_ARG)
-			fprintf(out, "  %4d: ARG%d", i, step->operand.source - FILTER_SRC_FIRST_ARG);
+		if (source >= FILTER_SRC_FIRST_ARG)
+			fprintf(out, "  %4d: ARG%d", i, source - FILTER_SRC_FIRST_ARG);
 		else
-			fprintf(out, "  %4d: %s", i, source_names[step->operand.source]);
+			fprintf(out, "  %4d: %s", i, source_names[source]);
 		if (step->operand.offset)
 			fprintf(out, "[%" PRIu32 "]", step->operand.offset);
 		if (step->operand.mask != UINT64_MAX)

@@ -222,7 +222,7 @@ static int refuse_unrecorded(const struct filter_test *test)
 	filter_error__set(&err, &test->span,
 			  "perf would have to test '%s', but the kernel cannot record it",
 			  test->field->name);
-	filter_error__hint(&err, "BPF can test it, in a part of its own: join it to the rest with &&");
+	filter_error__hint(&err, "BPF can, in a part of its own: join it to the rest with &&");
 	return sample_filter__report(&err);
 }
 
@@ -308,22 +308,23 @@ bool evsel__kernel_decides(struct evsel *evsel, const struct filter_node *node)
 	struct live_filter *live = evsel->live_filter;
 	struct filter_limits limits = attempts[evsel->probe ? 0 : LIVE_NR_ATTEMPTS - 1];
 	struct filter_constraints constraints;
+	struct filter_ftrace ftrace = { &constraints.event, kernel_renumbers_pids() };
 	struct filter_error err;
 	struct filter_plan plan;
 	bool decides;
 
 	early_constraints(evsel, &constraints);
+	if (live->ftrace && filter_ftrace__share(&ftrace, node) == FILTER_FTRACE_ALL)
+		return true;
+
 	if (evsel->probe) {
 		describe_kernel(evsel);
 		limits.lacks = filter_kernel__lacks(&live->kernel, UINT64_MAX);
 	}
-	decides = !filter_plan__lower(&plan, &node, 1, &constraints, &limits, &err) && plan.exact[0];
+	decides = !filter_plan__lower(&plan, &node, 1, &constraints, &limits, &err) &&
+		  plan.exact[0];
 	filter_plan__release(&plan);
-
-	return decides || (live->ftrace &&
-			   filter_ftrace__share(&(struct filter_ftrace) {
-				&constraints.event, kernel_renumbers_pids()
-			   }, node) == FILTER_FTRACE_ALL);
+	return decides;
 }
 
 int evsel__plan_filter(struct evsel *evsel, int attempt)

@@ -76,7 +76,8 @@ static bool is_valid(struct evsel *evsel, const char *text)
 	bool valid;
 
 	evsel__describe_for_filter(evsel, &event);
-	valid = !sample_filter__parse(&filter, text, &err) && !filter__check(&filter, &setting, &err);
+	valid = !sample_filter__parse(&filter, text, &err) &&
+		!filter__check(&filter, &setting, &err);
 	filter__release(&filter);
 	return valid;
 }
