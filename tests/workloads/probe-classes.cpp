@@ -22,7 +22,15 @@ struct big {
 	long first, second, third;
 };
 
+/* Its destructor makes the caller pass its address. */
+struct guard {
+	int level;
+
+	~guard() {}
+};
+
 int serve(session *s, const char *&path);
+void guarded(guard g, int n);
 account *choose(account &a, bool found);
 void mixed(short n, char c, big b);
 void count_down(double scale, int n);
@@ -59,6 +67,8 @@ int main()
 
 	for (short i = 0; i < 3; i++)
 		app::mixed(i, 'a' + i, { 0, 10 * i, 0 });
+	app::guarded({ 1 }, 2);
+	app::guarded({ 2 }, 1);
 	app::count_down(0.5, 3);
 	app::count_down(0.5, 5);
 	return 0;
@@ -89,6 +99,12 @@ account *choose(account &a, bool found)
 void mixed(short n, char c, big b)
 {
 	USE(n + c + b.second + calls++);
+}
+
+void guarded(guard g, int n)
+{
+	USE(n);
+	USE(g.level);
 }
 
 /* Without optimisation, the first instruction after its prologue is in the loop. */

@@ -51,6 +51,7 @@ CXX = {
     # Without optimisation, the last test moves the probe past the prologue.
     "moved": Case("app::mixed", "arg0:s16 == 1 && args.calls == 1 && args.c == 98 && "
                   "args.b.second == 10 && arg1:u8 == 98", ["calls=1 c=98 b__second=10"], 2),
+    "by_address": Case("app::guarded", "args.g.level == 2 && args.n == 1", ["g__level=2 n=1"], 1),
     "loop": Case("app::count_down", "args.n <= 3", ["n=3"], 1),
 }
 
@@ -77,7 +78,7 @@ BUILDS = {
     "clang-O2": (build_c, some(C, "members", "bitfields")),
     "g++-O2": (build_cxx, some(CXX, "this", "pointer_result")),
     "g++-O0": (build_cxx, some(CXX, "declared", "moved", "loop", "int_result")),
-    "clang++-O0": (build_cxx, some(CXX, "this", "declared", "moved")),
+    "clang++-O0": (build_cxx, some(CXX, "declared", "moved", "by_address")),
 }
 
 

@@ -10,7 +10,6 @@
 #include <errno.h>
 #include <string.h>
 #include <linux/kernel.h>
-#include <linux/string.h>
 
 #include "util/bpf-probe/dwarf/abi.h"
 #include "util/bpf-probe/dwarf/variable.h"
@@ -316,11 +315,26 @@ static void skip_prologue(struct call_probe *probe)
 	scope->at_function_start = false;
 }
 
-static bool is_from_gcc(Dwarf_Die *unit)
+static bool is_made_by(Dwarf_Die *unit, const char *compiler)
 {
 	Dwarf_Attribute attr;
 
-	return strstarts(dwarf_formstring(dwarf_attr(unit, DW_AT_producer, &attr)) ?: "", "GNU");
+	return strstr(dwarf_formstring(dwarf_attr(unit, DW_AT_producer, &attr)) ?: "", compiler);
+}
+
+/*
+ * perf probe goes by location lists, but clang has some of those in C++ at any level.
+ * In DWARF 5 it describes the calls of a function if it has optimised it.
+ */
+static bool is_optimised(struct scope *scope)
+{
+	Dwarf_Half version;
+
+	if (is_made_by(scope->unit, "clang version") &&
+	    !dwarf_cu_info(scope->unit->cu, &version, NULL, NULL, NULL, NULL, NULL, NULL) &&
+	    version >= 5)
+		return dwarf_hasattr(scope->subprogram, DW_AT_call_all_calls);
+	return die_is_optimized_target(scope->unit);
 }
 
 /* A parameter at the first instruction of its own function. */
@@ -328,21 +342,23 @@ static bool find_at_entry(struct call_probe *probe, Dwarf_Die *variable, struct 
 {
 	struct scope *scope = c->scope;
 	bool ok = cursor__at_variable(c, scope, c->name, variable);
-	bool on_stack = ok ? c->storage.in_memory : scope->unbuilt_frame;
+	bool in_register = ok && !c->storage.in_memory;
 
 	/* An optimiser may change how a function is called if it sees all the calls. */
-	if (!scope->target.uprobe || die_is_optimized_target(scope->unit))
-		return ok || (on_stack && dwarf_hasattr(scope->subprogram, DW_AT_external) &&
+	if (!scope->target.uprobe || is_optimised(scope))
+		return ok || (scope->unbuilt_frame &&
+			      dwarf_hasattr(scope->subprogram, DW_AT_external) &&
 			      place_by_abi(probe->values, c));
 	/*
 	 * A small optimised unit may lack location lists too, and clang changes a function's
 	 * parameters without renaming it. Only gcc has them in registers without optimising.
 	 */
-	if (!dwarf_hasattr(variable, DW_AT_location) || (!on_stack && !is_from_gcc(scope->unit)))
+	if (!dwarf_hasattr(variable, DW_AT_location) ||
+	    (in_register && !is_made_by(scope->unit, "GNU ")))
 		return ok;
 	if (place_by_abi(probe->values, c))
 		return true;
-	if (!on_stack || scope->body_pc == scope->pc)
+	if (in_register || scope->body_pc == scope->pc)
 		return ok;
 	skip_prologue(probe);
 	return cursor__at_variable(c, scope, c->name, variable);
@@ -361,7 +377,8 @@ static int find_variable(struct call_probe *probe, const struct filter_path *pat
 		return probe->values->has_types ? find_in_btf(probe, path, c, err) :
 						  no_debug_info(probe, path, err);
 	if (!scope__find_variable(scope, path->variable, &variable))
-		return no_variable(probe, path, err);
+		return probe->values->has_types || !probe->values->function.is_c ?
+		       no_variable(probe, path, err) : no_debug_info(probe, path, err);
 
 	automatic = scope__is_automatic(scope, &variable);
 	if (automatic && scope->target.retprobe) {
