@@ -9,17 +9,19 @@ from support import PERF, calls, cbuild, probes, run
 def test_calls_returns_and_lines(guest, work):
     probes.copy_vmlinux(guest.kernel / "vmlinux", work / "vmlinux", ("fs/read_write.c",))
     done = guest.run(["perf", "stat", "-x|", "--vmlinux", "vmlinux", "-e",
-                      "kprobe:vfs_write:k,kretprobe:vfs_write,k:vfs_write@fs/read_write.c,k:*_int3",
+                      "kprobe:vfs_write:k,kretprobe:vfs_write,k:vfs_write@fs/read_write.c",
+                      "-e", "k:atomic_notifier_call_chain*",
                       cbuild.workload("probe-syscalls", "-static")], cwd=work, check=True)
     counts = calls.counts(done.stderr)
     assert [counts[name] for name in ("kprobe:vfs_write", "kretprobe:vfs_write",
                                       "k:vfs_write@fs/read_write.c")] == [2, 2, 2]
-    assert "Warning: k:*_int3: the kernel will not probe" in done.stderr
+    assert "k:atomic_notifier_call_chain_is_empty" in counts
+    assert "*: the kernel will not probe atomic_notifier_call_chain\n" in done.stderr
 
 
 def test_a_filter_on_each_kind(guest, work):
-    guest.run(["perf", "record", "-BN", "--no-bpf-event", "-e", "kprobe:vfs_write", "--filter",
-               "arg2 == 11", "-e", "kretprobe:vfs_write", "--filter", "retval == 13",
+    guest.run(["perf", "record", "-BNo", "perf.data", "--no-bpf-event", "-e", "kprobe:vfs_write",
+               "--filter", "arg2 == 11", "-e", "kretprobe:vfs_write", "--filter", "retval == 13",
                cbuild.workload("probe-syscalls", "-static")], cwd=work, check=True)
     text = run(PERF, "script", "-f", "-F", "event,trace", cwd=work, check=True).stdout
     assert [(name, int(value, 0)) for name, value in re.findall(r"(\S+): \(.*=(\w+)", text)] == [

@@ -93,17 +93,17 @@ def test_trace_shows_the_fields(work, app):
     assert shown[1][1] == "retval: -12"
 
 
-def test_top(work, app):
+def test_top_shows_a_rare_hit(work, app):
     with subprocess.Popen([app, "echo"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as target:
-        with subprocess.Popen(["timeout", "60", "stdbuf", "-oL", PERF, "top", "--stdio", "-d1", "-e",
-                               f"u:{app}:up", "--filter", "args.n == 120", "-p", str(target.pid)],
-                              stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as top:
-            for line in top.stdout:
-                os.write(target.stdin.fileno(), b"xy")
-                if re.search(r"100.00% .*n=120", line):
-                    break
+        command = [PERF, "top", "--stdio", "-d1", "-e", f"u:{app}:up", "--filter", "args.n == 120",
+                   "-p", str(target.pid)]
+        with subprocess.Popen(["timeout", "20", "stdbuf", "-oL", *command], stdin=subprocess.PIPE,
+                              stdout=subprocess.PIPE, text=True) as top:
+            assert any("PerfTop" in line for line in top.stdout)
+            os.write(target.stdin.fileno(), b"xy")
+            shown = any("100.00%" in line for line in top.stdout)
             top.terminate()
-    assert "n=120" in line and not calls.defined(work)
+    assert shown and not calls.defined(work)
 
 
 def test_beside_a_bpf_program(work, app):

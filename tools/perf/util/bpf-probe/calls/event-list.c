@@ -95,7 +95,7 @@ static int split_suffix(struct expansion *x, const struct call_spec *spec, struc
 			name->start = term + strlen("name=") + quotes - x->list;
 			name->len = next - quotes - span__start(name);
 			if (name->len <= 0)
-				return filter_error__set(&x->err, &spec->terms, "the name is empty");
+				return filter_error__set(&x->err, &spec->terms, "name= is empty");
 			memset(x->outline + (from - x->list), ' ', next + (next < end) - from);
 		} else {
 			ret = strbuf_addf(suffix, "%c%.*s", suffix->len ? ',' : '/',
@@ -103,9 +103,9 @@ static int split_suffix(struct expansion *x, const struct call_spec *spec, struc
 		}
 		term = next + 1;
 	}
-	if (!ret)
-		ret = strbuf_addf(suffix, "%s%.*s", suffix->len ? "/" : spec->modifiers.len ? ":" : "",
-				  SPAN_ARGS(&spec->modifiers));
+	if (!ret && (suffix->len || spec->modifiers.len))
+		ret = strbuf_addf(suffix, "%c%.*s", suffix->len ? '/' : ':',
+				  spec->modifiers.len, span__start(&spec->modifiers));
 	return ret ? filter_error__no_memory(&x->err) : 0;
 }
 
@@ -124,14 +124,15 @@ static bool label_is_shared(const struct call_event *event, const struct list_he
 static int name_event(struct call_event *event, const struct list_head *events,
 		      const struct call_spec *spec, const struct filter_span *name)
 {
+	const struct filter_span *whole = name->len ? name : &spec->event;
 	const struct call_site *site = &event->probe.site;
 	struct strbuf text = STRBUF_INIT;
 	int ret;
 
 	if (list_is_singular(events))
-		ret = strbuf_addf(&text, "%.*s", SPAN_ARGS(name->len ? name : &spec->event));
+		ret = strbuf_addf(&text, "%.*s", whole->len, span__start(whole));
 	else if (name->len)
-		ret = strbuf_addf(&text, "%.*s:", SPAN_ARGS(name));
+		ret = strbuf_addf(&text, "%.*s:", name->len, span__start(name));
 	else
 		ret = strbuf_addf(&text, "%.*s", spec->place.start - spec->event.start,
 				  span__start(&spec->event));
@@ -266,9 +267,11 @@ static void adopt(struct evlist *evlist)
 		if (evsel->core.attr.type != PERF_TYPE_TRACEPOINT)
 			continue;
 		list_for_each_entry(event, &all_events, node) {
-			if (!event->name || event->probe.filter.first_event != evsel->core.attr.config)
+			struct filter_probe *probe = &event->probe.filter;
+
+			if (!event->name || probe->first_event != evsel->core.attr.config)
 				continue;
-			evsel->probe = &event->probe.filter;
+			evsel->probe = probe;
 			free(evsel->name);
 			evsel->name = event->name;
 			event->name = NULL;

@@ -258,7 +258,7 @@ int call_file__find(const struct filter_span *name, char **path, GElf_Ehdr *head
 	int ret = 0;
 
 	symbol__elf_init();
-	scnprintf(text, sizeof(text), "%.*s", SPAN_ARGS(name));
+	scnprintf(text, sizeof(text), "%.*s", name->len, span__start(name));
 	if (strchr(text, '/'))
 		strlcpy(search.found, text, PATH_MAX);
 	else

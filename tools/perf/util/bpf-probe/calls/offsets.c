@@ -54,8 +54,10 @@ static int instruction_length(unsigned int machine, const unsigned char *code, s
 	switch (machine) {
 	case EM_X86_64:
 	case EM_386:
-		return insn_decode(&insn, code, min(room, (size_t)MAX_INSN_SIZE),
-				   machine == EM_386 ? INSN_MODE_32 : INSN_MODE_64) ? 0 : insn.length;
+		if (insn_decode(&insn, code, min(room, (size_t)MAX_INSN_SIZE),
+				machine == EM_386 ? INSN_MODE_32 : INSN_MODE_64))
+			return 0;
+		return insn.length;
 	case EM_S390:
 		return *code < 0x40 ? 2 : *code < 0xc0 ? 4 : 6;
 	case EM_AARCH64:
@@ -74,7 +76,8 @@ static u64 instruction_start(Elf *elf, u64 address, u64 offset)
 	const unsigned char *image = (void *)elf_rawfile(elf, &size);
 
 	while (image && gelf_getehdr(elf, &header) && start + at < size) {
-		int len = instruction_length(header.e_machine, image + start + at, size - start - at);
+		int len = instruction_length(header.e_machine, image + start + at,
+					     size - start - at);
 
 		if (!len)
 			break;
@@ -108,7 +111,8 @@ int call_search__check_offset(struct call_search *search, const char *symbol, u6
 
 	if (function.size && spec->offset >= function.size)
 		return filter_error__set(search->err, &spec->number,
-					 "%.160s has only %" PRIu64 " bytes", symbol, function.size);
+					 "%.160s has only %" PRIu64 " bytes", symbol,
+					 function.size);
 	if (start == spec->offset)
 		return 0;
 	filter_error__set(search->err, &spec->number,

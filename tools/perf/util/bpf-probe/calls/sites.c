@@ -225,9 +225,8 @@ static int find_in_source(struct call_search *search)
 	if (ret == -ENOENT) {
 		filter_error__set(search->err, &spec->place, "%.160s has no place to probe at '%s'",
 				  object, FILTER_QUOTE(&spec->place));
-		return filter_error__hint(search->err, spec->line ?
-					  "a line needs code of its own; 'perf probe -L FUNCTION' numbers such lines" :
-					  "'perf probe -L FUNCTION' shows a function's source file");
+		return filter_error__hint(search->err,
+					  "'perf probe -L FUNCTION' shows its file, and numbers the lines that have code of their own");
 	}
 	return ret;
 }

@@ -270,7 +270,7 @@ static void take_source(struct call_spec *spec)
 static int incomplete(const struct call_spec *spec, const char *what, struct filter_error *err)
 {
 	filter_error__set(err, &spec->all, "this event names no %s", what);
-	return filter_error__hint(err, "write %.*s:%s", SPAN_ARGS(&spec->kind),
+	return filter_error__hint(err, "write %.*s:%s", spec->kind.len, span__start(&spec->kind),
 				  spec->uprobe ? "FILE:FUNCTION" : "[MODULE:]FUNCTION");
 }
 

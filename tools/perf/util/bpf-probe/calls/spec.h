@@ -44,9 +44,6 @@ static inline const char *span__end(const struct filter_span *span)
 	return span__start(span) + span->len;
 }
 
-/* The arguments for "%.*s" */
-#define SPAN_ARGS(span) (span)->len, span__start(span)
-
 char *span__strdup(const struct filter_span *span);
 
 #endif /* __PERF_BPF_PROBE_CALL_SPEC_H */

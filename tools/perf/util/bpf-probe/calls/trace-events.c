@@ -211,8 +211,9 @@ int call_spec__open_tracefs(const struct call_spec *spec, struct filter_error *e
 		return filter_error__hint(err, "it needs CONFIG_%cPROBE_EVENTS", toupper(*kind));
 	}
 	if (fd == -ENOENT) {
-		filter_error__set(err, &spec->kind, "cannot add a %s: tracefs is not mounted", kind);
-		return filter_error__hint(err, "as root: mount -t tracefs nodev /sys/kernel/tracing");
+		filter_error__set(err, &spec->kind, "tracefs is not mounted");
+		return filter_error__hint(err,
+					  "as root: mount -t tracefs nodev /sys/kernel/tracing");
 	}
 	filter_error__set(err, &spec->kind, "cannot add a %s: %s/%s_events: %s", kind, mount, kind,
 			  strerror(-fd));
@@ -308,8 +309,10 @@ int call_spec__add_probes(const struct call_spec *spec, int events_fd, struct li
 		return -EINVAL;
 	if (nr_refused > 1)
 		pr_warning("Warning: %.*s: %s, nor %d more; -v lists them\n",
-			   SPAN_ARGS(&spec->event), err->message, nr_refused - 1);
+			   spec->event.len, span__start(&spec->event), err->message,
+			   nr_refused - 1);
 	else if (nr_refused)
-		pr_warning("Warning: %.*s: %s\n", SPAN_ARGS(&spec->event), err->message);
+		pr_warning("Warning: %.*s: %s\n", spec->event.len, span__start(&spec->event),
+			   err->message);
 	return 0;
 }
