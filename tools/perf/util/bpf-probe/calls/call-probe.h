@@ -24,7 +24,8 @@ struct call_probe {
 
 	/* From want(), for commit() */
 	char (*fetch_args)[FETCH_ARG_SIZE];	/* for each of filter.args; "" if there is none */
-	u64 skip;	/* the values are valid this far past the site, after a function's prologue */
+	/* The values are valid this far past the site, after a function's prologue. */
+	u64 skip;
 	struct call_values *values;		/* private to values.c */
 };
 

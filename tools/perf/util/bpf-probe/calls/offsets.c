@@ -54,7 +54,7 @@ static int instruction_length(unsigned int machine, const unsigned char *code, s
 	switch (machine) {
 	case EM_X86_64:
 	case EM_386:
-		if (insn_decode(&insn, code, min(room, (size_t)MAX_INSN_SIZE),
+		if (insn_decode(&insn, code, min_t(size_t, room, MAX_INSN_SIZE),
 				machine == EM_386 ? INSN_MODE_32 : INSN_MODE_64))
 			return 0;
 		return insn.length;
