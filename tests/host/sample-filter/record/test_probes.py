@@ -3,7 +3,7 @@
 
 import pytest
 
-from support import PERF, counts, probe_filters, probes, run
+from support import PERF, calls, counts, probe_filters, probes, run
 from support.live_filter import RECORD
 from support.probe_filters import CASES
 
@@ -56,6 +56,14 @@ def test_filters_on_one_function_each_get_their_own_hits(server):
         assert found[f"f{number}"] == (kept, CALLS - kept, 0), text
         assert (" perf\n" in stages) == in_perf, stages
         assert len(probe_filters.shown(server.folder / "mixed", f"f{number}", text)) == kept, text
+
+
+def test_a_variable_that_one_function_lacks_gets_a_warning(server):
+    done = server("stat", "-x|", "-e", f"{PROBE},uprobe:./server:main,uretprobe:./server:main",
+                  "--filter", "args.fd < 0 || retval == 0", "--")
+    assert done.stderr.count("Warning") == 1
+    assert "so it is missing in uprobe:./server:main" in done.stderr
+    assert list(calls.counts(done.stderr).values()) == [48, 0, 2]
 
 
 def test_stat_counts_what_passes_each_time(server):

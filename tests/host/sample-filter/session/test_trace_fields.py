@@ -22,6 +22,8 @@ KEPT = {
     "count == -1": [2],
     "count:s32 < 0": [2],
     "small < 0 && level == -300 && delta < -1G": [1],
+    "half == -2 && half:s32 < 0 && half:u8 == 254": [OTHER],
+    "path == 9": [OTHER],
     "level in -1..1k": [2, 3],
     "flags & 0x80": [1],
     "level != 0": [1, 2, OTHER],
@@ -40,18 +42,24 @@ def path(request, tmp_path_factory):
     events = [Event("test:all", ("raw",), TRACEPOINT, 7),
               Event("test:other", ("raw",), TRACEPOINT, 8)]
     file = TraceRecording(events, request.param, "x86_64" if request.param == "<" else "s390x",
-                          fields=[FIELDS, [("u64 count", 8, 0)]])
+                          fields=[FIELDS, [("u64 count", 8, 0), ("u32 path", 4, 0),
+                                           ("u32 half_s32", 4, 0)]])
     for ip, (*values, text, host) in HITS.items():
         text, host = b"" if text is None else text.encode() + b"\0", host.encode() + b"\0"
         file.hit(0, file.pack("bBhIq8s2HII", *values, len(text) << 16 | 44,
                               len(host) << 16 | len(text)) + text + host, ip=ip, time=ip)
-    file.hit(1, file.pack("Q", 2**40), ip=OTHER, time=OTHER)
+    file.hit(1, file.pack("QII", 2**40, 9, 2**32 - 2), ip=OTHER, time=OTHER)
     return file.write(tmp_path_factory.mktemp("fields") / "perf.data")
 
 
 @pytest.mark.parametrize("text", KEPT)
 def test_either_byte_order(path, text):
     assert ips(path, text) == KEPT[text]
+
+
+def test_a_field_of_another_type_in_one_event_gets_a_warning(path):
+    done = run(PERF, "script", "-i", path, "--filter", "path == 9", check=True)
+    assert "'path' is a string, and 9 is a number" in done.stderr and "so in test:all" in done.stderr
 
 
 def test_a_copy_by_inject_keeps_the_fields(path, tmp_path):

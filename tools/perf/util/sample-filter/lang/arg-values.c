@@ -99,8 +99,8 @@ static bool wants_string(const struct filter_test *test)
 	       (test->nr_values && test->values->quoted);
 }
 
-bool filter_event__view_arg(const struct filter_event *event, const struct filter_test *test,
-			    struct filter_arg_view *view)
+bool filter_event__view_any_arg(const struct filter_event *event, const struct filter_test *test,
+				struct filter_arg_view *view)
 {
 	const struct filter_path *path = test->path;
 	/* A tracepoint's names are not cut. */
@@ -110,16 +110,24 @@ bool filter_event__view_arg(const struct filter_event *event, const struct filte
 	if (!path->cast && wants_string(test) &&
 	    view_whole(view, find_string(event, "__", plain, "_val")))
 		return true;
-	if (view_whole(view, filter_event__find_arg(event, path->field)))
-		return true;
 
-	if (!view_whole(view, filter_event__find_arg(event, plain)) &&
+	if (!view_whole(view, filter_event__find_arg(event, path->field)) &&
+	    !view_whole(view, filter_event__find_arg(event, plain)) &&
 	    !view_signed_bits(view, event, path->plain_field) && !view_element(view, event, path) &&
 	    !view_whole(view, find_string(event, "", path->plain_field, FILTER_STRING_SUFFIX)))
 		return false;
-	view->cast_bits = path->cast_bits;
+
 	view->cast_signed = path->cast == 's';
+	if (path->cast_bits != view->bits || view->cast_signed != view->is_signed)
+		view->cast_bits = path->cast_bits;
 	return true;
+}
+
+bool filter_event__view_arg(const struct filter_event *event, const struct filter_test *test,
+			    struct filter_arg_view *view)
+{
+	return filter_event__view_any_arg(event, test, view) &&
+	       filter_test__suits_kind(test, view->kind);
 }
 
 static uint64_t widen(uint64_t number, int bits, bool is_signed)
@@ -320,9 +328,7 @@ bool filter_test__match_arg(const struct filter_test *test, const struct filter_
 	uint64_t number;
 	size_t len;
 
-	/* A decoder may add an event that the filter was not checked against. */
-	if (!filter_event__view_arg(sample->event, test, &view) ||
-	    !filter_test__suits_kind(test, view.kind))
+	if (!filter_event__view_arg(sample->event, test, &view))
 		return false;
 
 	for (int i = 0; i < path->nr_steps; i++) {

@@ -32,6 +32,9 @@ static inline bool filter_arg_view__is_signed(const struct filter_arg_view *view
 /* By the name of its field, or NULL. */
 const struct filter_arg *filter_event__find_arg(const struct filter_event *event, const char *name);
 /* Returns false if @event has nothing for test->path. */
+bool filter_event__view_any_arg(const struct filter_event *event, const struct filter_test *test,
+				struct filter_arg_view *view);
+/* The same, but also false for a string that @test takes for a number, or the reverse. */
 bool filter_event__view_arg(const struct filter_event *event, const struct filter_test *test,
 			    struct filter_arg_view *view);
 
@@ -67,7 +70,10 @@ uint64_t filter_test__bits(const struct filter_test *test, const struct filter_e
 /* Does @sample have the argument, and does that pass, with '!=' taken as '=='? */
 bool filter_test__match_arg(const struct filter_test *test, const struct filter_sample *sample);
 
-/* check-args.c: refuse a path that none of the events has, or a value of the wrong type. */
+/* check-args.c: returns -ENOENT if @event lacks the argument, or -EINVAL for the wrong type. */
+int filter_test__check_arg_type(const struct filter_test *test, const struct filter_event *event,
+				struct filter_error *err);
+/* Refuse a test that suits none of the events. */
 int filter_test__check_arg(const struct filter_test *test, const struct filter_setting *setting,
 			   struct filter_error *err);
 

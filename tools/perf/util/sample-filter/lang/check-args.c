@@ -144,33 +144,36 @@ static int check_number(const struct filter_test *test, const struct filter_even
 	return test->path->as_string ? not_a_string(test, &test->span, view, err) : 0;
 }
 
-static int check_type(const struct filter_test *test, const struct filter_event *event,
-		      const struct filter_arg_view *view, struct filter_error *err)
+int filter_test__check_arg_type(const struct filter_test *test, const struct filter_event *event,
+				struct filter_error *err)
 {
-	if (view->kind == FILTER_ARG_NUMBER)
-		return check_number(test, event, view, err);
-	if (view->kind == FILTER_ARG_STRING && !test->path->cast)
+	struct filter_arg_view view;
+
+	if (!filter_event__view_any_arg(event, test, &view))
+		return -ENOENT;
+	if (view.kind == FILTER_ARG_NUMBER)
+		return check_number(test, event, &view, err);
+	if (view.kind == FILTER_ARG_STRING && !test->path->cast)
 		return check_string(test, err);
 
-	filter_error__set(err, &test->span, "'%s' is not a number", view->arg->name);
-	if (view->arg->element_size && view->arg->place == FILTER_ARG_INLINE)
+	filter_error__set(err, &test->span, "'%s' is not a number", view.arg->name);
+	if (view.arg->element_size && view.arg->place == FILTER_ARG_INLINE)
 		return filter_error__hint(err, "it is an array: name an element, as in args.%s[0]",
-					  view->arg->name);
+					  view.arg->name);
 	return -EINVAL;
 }
 
 int filter_test__check_arg(const struct filter_test *test, const struct filter_setting *setting,
 			   struct filter_error *err)
 {
-	struct filter_arg_view view;
-	bool found = false;
+	bool mistyped = false;
 
 	for (int i = 0; i < setting->nr_events; i++) {
-		if (!filter_event__view_arg(&setting->events[i], test, &view))
-			continue;
-		if (check_type(test, &setting->events[i], &view, err))
-			return -EINVAL;
-		found = true;
+		int ret = filter_test__check_arg_type(test, &setting->events[i], err);
+
+		if (!ret)
+			return 0;
+		mistyped |= ret == -EINVAL;
 	}
-	return found ? 0 : no_such_arg(test, setting, err);
+	return mistyped ? -EINVAL : no_such_arg(test, setting, err);
 }

@@ -101,7 +101,8 @@ static inline bool filter_test__suits_kind(const struct filter_test *test,
 					   enum filter_arg_kind kind)
 {
 	if (kind != FILTER_ARG_STRING)
-		return kind == FILTER_ARG_NUMBER && test->op != FILTER_OP_GLOB;
+		return kind == FILTER_ARG_NUMBER && test->op != FILTER_OP_GLOB &&
+		       !test->path->as_string;
 
 	for (int i = 0; i < test->nr_values; i++) {
 		if (!test->values[i].string)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <string.h>
 
 #include "arg-values.h"
@@ -74,6 +75,20 @@ static bool hides_arg(const struct filter_test *test, const struct filter_settin
 	return false;
 }
 
+static bool is_mistyped(const struct filter_test *test, const struct filter_setting *setting,
+			struct filter_error *err)
+{
+	for (int i = 0; test->path && i < setting->nr_events; i++) {
+		if (filter_test__check_arg_type(test, &setting->events[i], err) != -EINVAL)
+			continue;
+		*err->hint = '\0';
+		filter_error__hint(err, "that is so in %.128s, though not in all events",
+				   setting->events[i].name ?: "one");
+		return true;
+	}
+	return false;
+}
+
 void filter__warn_of_args(const struct filter *filter, const struct filter_setting *setting,
 			  FILE *out)
 {
@@ -81,7 +96,7 @@ void filter__warn_of_args(const struct filter *filter, const struct filter_setti
 	struct filter_error err;
 
 	filter__for_each_test(filter, test) {
-		if (hides_arg(test, setting, &err)) {
+		if (hides_arg(test, setting, &err) || is_mistyped(test, setting, &err)) {
 			filter_error__warn(&err, out);
 			return;
 		}

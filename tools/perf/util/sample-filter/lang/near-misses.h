@@ -10,7 +10,7 @@
 
 /* A ';' after a name, and a star that is no wildcard. */
 void filter__warn_of_names(const struct filter *filter, FILE *out);
-/* A built-in field that has the name of one of a tracepoint's. */
+/* A built-in field that hides a tracepoint's, or an argument that has another type in one event. */
 void filter__warn_of_args(const struct filter *filter, const struct filter_setting *setting,
 			  FILE *out);
 /* An event that is not in @setting. */

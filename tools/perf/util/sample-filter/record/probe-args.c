@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "live-private.h"
+#include "util/debug.h"
 #include "util/sample-filter/common/option.h"
 #include "util/sample-filter/common/probe.h"
 #include "util/sample-filter/lang/arg-values.h"
@@ -14,36 +15,66 @@ static bool tracepoint_has(struct evsel *evsel, const struct filter_test *test)
 	struct filter_event event;
 
 	evsel__describe_for_filter(evsel, &event);
-	return filter_event__view_arg(&event, test, &view);
+	return filter_event__view_any_arg(&event, test, &view);
 }
 
-/* What one event has may be missing in the others, as in an entry probe beside a return probe. */
+/* What the probes of one kind, entry or return, have made of a test. */
+struct search {
+	bool found;
+	struct evsel *lacking;		/* the first that has no such value, */
+	struct filter_error reason;	/* and why */
+};
+
+static int search_probe(struct search *search, struct evsel *evsel, const struct filter_test *test)
+{
+	struct filter_error err;
+	int ret = evsel->probe->ops->want(evsel->probe, test, &err);
+
+	if (ret && ret != -ENOENT)
+		return sample_filter__report(&err);
+	search->found |= !ret;
+	if (ret && !search->lacking) {
+		search->lacking = evsel;
+		search->reason = err;
+	}
+	return 0;
+}
+
+/* It is plain that a return probe lacks what an entry probe has, but not that another site does. */
+static void warn_of_lack(struct search *search)
+{
+	if (!search->found || !search->lacking || verbose < 0)
+		return;
+	*search->reason.hint = '\0';
+	filter_error__hint(&search->reason, "so it is missing in %.200s",
+			   evsel__name(search->lacking));
+	filter_error__warn(&search->reason, stderr);
+}
+
 static int find_arg(struct evlist *evlist, const struct live_option *option,
 		    const struct filter_test *test)
 {
-	bool found = false, missed = false;
-	struct filter_error err, first;
+	struct search entries = {}, returns = {};
+	bool in_tracepoint = false;
 	struct evsel *evsel;
 
 	evlist__for_each_filtered(evlist, evsel) {
-		int ret;
-
 		if (!evsel__has_option(evsel, option))
 			continue;
-		if (!evsel->probe) {
-			found |= tracepoint_has(evsel, test);
-			continue;
-		}
-		ret = evsel->probe->ops->want(evsel->probe, test, &err);
-		if (ret && ret != -ENOENT)
-			return sample_filter__report(&err);
-		if (ret && !missed)
-			first = err;
-		missed |= !!ret;
-		found |= !ret;
+		if (!evsel->probe)
+			in_tracepoint |= tracepoint_has(evsel, test);
+		else if (search_probe(evsel->probe->retprobe ? &returns : &entries, evsel, test))
+			return -EINVAL;
 	}
+	warn_of_lack(&entries);
+	warn_of_lack(&returns);
+
 	/* filter__check() has a better word for a misspelt field. */
-	return found || !missed || test->nearest_field ? 0 : sample_filter__report(&first);
+	if (entries.found || returns.found || in_tracepoint || test->nearest_field)
+		return 0;
+	if (entries.lacking)
+		return sample_filter__report(&entries.reason);
+	return returns.lacking ? sample_filter__report(&returns.reason) : 0;
 }
 
 static int record_args(struct evsel *evsel)
