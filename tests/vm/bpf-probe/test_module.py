@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from support import cbuild, probes, run
+from support import calls, cbuild, probes, run
 from support.probes import Case
 
 # It gives probed_add() -4, then 2.
@@ -55,6 +55,13 @@ def samples(guest, module):
 @pytest.mark.parametrize("name", CASES)
 def test_keeps_the_right_calls(samples, name, way):
     CASES[name].check(samples[f"{name}_by_{way}"])
+
+
+def test_events_in_a_module(guest, module):
+    events = ["kprobe:probe_module:probed_add", "kprobe:probed_add", f"k:{module}:probed_add:2"]
+    done = guest.run(["perf", "stat", "-x|", "-e", ",".join(events[:2]), "--filter", "arg0 == 2",
+                      "-e", events[2], *POKE], check=True)
+    assert calls.counts(done.stderr) == dict(zip(events, (1, 1, 2)))
 
 
 def test_a_per_cpu_symbol_is_refused(guest, module, work):

@@ -16,6 +16,8 @@ ERRORS = {
     "u:|a-script|:up": "not an ELF program or library",
     "u:|libtwo|:up": r"short for several libraries.*libtwo.so.\d or libtwo.so.\d",
     "u:app:|app::wrok|": "no function 'app::wrok'.*did you mean 'app::work'",
+    "u:app:|cpp|:u": "no function 'cpp'",
+    "u:app:|u[p]|": "no function",
     "u:app:|read|": "only imports 'read'",
     "u:app:sum|<|int": "'<' is never closed",
     "u:app:|up/name=x|": "terms must end with a '/'",

@@ -4,6 +4,7 @@
 import os
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -41,6 +42,18 @@ def test_a_function_that_is_inlined_everywhere_means_its_copies(work, app):
 def test_a_path_that_tracefs_cannot_quote(work):
     odd = calls.copy_workload(work, "a b,c:d#e")
     assert calls.stat(work, f"u:{odd}:up", odd) == {f"u:{odd}:up": 2}
+
+
+def test_a_file_in_another_mount_namespace(work, app):
+    """Here, another program has that path."""
+    (work / "other").write_bytes(Path("/bin/true").read_bytes())
+    with subprocess.Popen(["unshare", "-m", "sh", "-c", "mount --bind app other && echo && cat"],
+                          cwd=work, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        assert holder.stdout.readline()
+        file = f"u:/proc/{holder.pid}/root{work}/other"
+        events = [f"{file}:app::work(int)", f"{file}:up@call-names.cpp"]
+        assert calls.stat(work, ",".join(events), "--filter", "args.n >= 2",
+                          "./app") == dict.fromkeys(events, 1)
 
 
 def test_real_programs_and_libraries_by_name(work):

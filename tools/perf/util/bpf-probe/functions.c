@@ -14,6 +14,7 @@
 #include "function-name.h"
 #include "functions.h"
 #include "symbol-tables.h"
+#include "target.h"
 
 struct candidate {
 	struct function_entry entry;
@@ -412,7 +413,7 @@ int function_entries__find_in_file(struct function_entries *entries, const char 
 
 	*entries = (struct function_entries) {};
 	/* The real path leads to the debug file. */
-	err = realpath(path, real) ? symbol_tables__open(&s.tables, real) : -errno;
+	err = symbol_tables__open(&s.tables, probe_target__real_path(path, real));
 	if (err == -ENOEXEC)
 		fail(&s, err, "%s is not an ELF executable or library", path);
 	else if (err)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <linux/string.h>
 
@@ -26,6 +28,15 @@ const struct pt_regs_table *probe_target__registers(const GElf_Ehdr *header)
 	if (header && header->e_ident[EI_CLASS] != (regs->word_size == 8 ? ELFCLASS64 : ELFCLASS32))
 		return NULL;
 	return regs;
+}
+
+const char *probe_target__real_path(const char *path, char real[PATH_MAX])
+{
+	struct stat given, found;
+
+	if (!realpath(path, real) || stat(path, &given) || stat(real, &found))
+		return path;
+	return given.st_dev == found.st_dev && given.st_ino == found.st_ino ? real : path;
 }
 
 int probe_target__alias(const char *path, char alias[PATH_ALIAS_SIZE])

@@ -13,6 +13,7 @@
 #include <linux/zalloc.h>
 
 #include "util/bpf-probe/bpf-probe.h"
+#include "util/bpf-probe/function-name.h"
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
@@ -120,6 +121,20 @@ static bool label_is_shared(const struct call_event *event, const struct list_he
 	return false;
 }
 
+/* The label of a site from debug info has its line too, which is too long for a name. */
+static int add_place(struct strbuf *text, const struct call_site *site)
+{
+	char *demangled;
+	int ret;
+
+	if (!site->scope_die)
+		return strbuf_addstr(text, site->label);
+	demangled = function_name__demangle(site->symbol);
+	ret = strbuf_addf(text, "%s+%" PRIu64, demangled ?: site->symbol, site->offset);
+	free(demangled);
+	return ret;
+}
+
 /* The name is what was typed. Where that is several sites, it also says which this is. */
 static int name_event(struct call_event *event, const struct list_head *events,
 		      const struct call_spec *spec, const struct filter_span *name)
@@ -138,10 +153,7 @@ static int name_event(struct call_event *event, const struct list_head *events,
 				  span__start(&spec->event));
 
 	if (!ret && !list_is_singular(events)) {
-		if (site->scope_die)
-			ret = strbuf_addf(&text, "%s+%" PRIu64, site->symbol, site->offset);
-		else
-			ret = strbuf_addstr(&text, site->label);
+		ret = add_place(&text, site);
 		/* Overloads have one name, and so may static functions. */
 		if (!ret && label_is_shared(event, events))
 			ret = strbuf_addf(&text, "@0x%" PRIx64,

@@ -268,9 +268,7 @@ int call_file__find(const struct filter_span *name, char **path, GElf_Ehdr *head
 	if (ret)
 		return ret;
 
-	/* The text of a link such as /proc/PID/root may lead to another file than the link does. */
-	*path = strdup(realpath(search.found, real) && same_file(search.found, real) ?
-		       real : search.found);
+	*path = strdup(probe_target__real_path(search.found, real));
 	pr_debug("%s is %s\n", text, *path);
 	return *path ? 0 : filter_error__no_memory(err);
 }

@@ -142,6 +142,12 @@ static int find_entries(struct call_search *search, struct function_entries *ent
 	return function_entries__find_in_kernel(entries, search->object, search->function);
 }
 
+/* To the finder a bracket starts a glob, so it would take functions that 'sym' does not. */
+static bool may_be_inlined(const struct call_search *search)
+{
+	return !search->spec->offset && !strchr(search->function, '[');
+}
+
 /* The name has no symbol. Returns -ENOENT, with no error set, if it is not inlined either. */
 static int find_inlined(struct call_search *search)
 {
@@ -178,7 +184,7 @@ static int find_by_name(struct call_search *search)
 
 	if (!ret) {
 		ret = add_entries(search, &entries);
-	} else if (ret == -ENOENT && !entries.imported && !search->spec->offset) {
+	} else if (ret == -ENOENT && !entries.imported && may_be_inlined(search)) {
 		ret = find_inlined(search);
 		failed = ret == -ENOENT;
 	}

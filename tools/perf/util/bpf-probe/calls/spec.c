@@ -276,13 +276,13 @@ static int incomplete(const struct call_spec *spec, const char *what, struct fil
 
 static int parse_place(struct call_spec *spec, struct filter_error *err)
 {
-	const char *percent;
+	const char *start = span__start(&spec->place), *percent;
 	int ret;
 
 	/* bpftrace wants this before a demangled name. */
-	if (spec->uprobe && strstarts(span__start(&spec->place), "cpp:") &&
-	    (isalpha(span__start(&spec->place)[4]) || span__start(&spec->place)[4] == '"'))
-		spec->place = between(spec, span__start(&spec->place) + 4, span__end(&spec->place));
+	if (spec->uprobe && spec->place.len > 4 && strstarts(start, "cpp:") &&
+	    (isalpha(start[4]) || start[4] == '"'))
+		spec->place = between(spec, start + 4, span__end(&spec->place));
 
 	spec->function = spec->place;
 	percent = last_separator(&spec->place, '%');
