@@ -50,10 +50,9 @@ def test_a_file_in_another_mount_namespace(work, app):
     with subprocess.Popen(["unshare", "-m", "sh", "-c", "mount --bind app other && echo && cat"],
                           cwd=work, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
         assert holder.stdout.readline()
-        file = f"u:/proc/{holder.pid}/root{work}/other"
-        events = [f"{file}:app::work(int)", f"{file}:up@call-names.cpp"]
-        assert calls.stat(work, ",".join(events), "--filter", "args.n >= 2",
-                          "./app") == dict.fromkeys(events, 1)
+        file = f"/proc/{holder.pid}/root{work}/other"
+        events = [f"ur:{file}:up", f"u:{file}:up@call-names.cpp"]
+        assert calls.stat(work, ",".join(events)) == dict.fromkeys(events, 2)
 
 
 def test_real_programs_and_libraries_by_name(work):
