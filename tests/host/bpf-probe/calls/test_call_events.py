@@ -65,6 +65,12 @@ def test_real_programs_and_libraries_by_name(work):
                       env={"PATH": "/usr/bin"}) == events
 
 
+def test_a_library_without_the_loaders_cache(work, app):
+    done = run("unshare", "-m", "sh", "-c", 'mount --bind /dev/null /etc/ld.so.cache && exec "$@"',
+               "sh", PERF, "stat", "-x|", "-e", "u:libc:exit", app, check=True)
+    assert calls.counts(done.stderr) == {"u:libc:exit": 1}
+
+
 def test_a_library_of_the_users_comes_first(work):
     (work / "lib").mkdir()
     calls.copy_workload(work / "lib", "libm.so.9")

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -196,6 +197,19 @@ static void try_loader_cache(struct file_search *search)
 	munmap(map, st.st_size);
 }
 
+/* The loader has folders built in, such as /lib/x86_64-linux-gnu. perf's own libc is in one. */
+static int try_beside_libc(struct dl_phdr_info *info, size_t size __maybe_unused, void *search)
+{
+	const char *name = strrchr(info->dlpi_name, '/');
+	char folder[PATH_MAX];
+
+	if (!name || !strstarts(name, "/libc.so"))
+		return 0;
+	scnprintf(folder, sizeof(folder), "%.*s", (int)(name - info->dlpi_name), info->dlpi_name);
+	try_libraries(search, folder);
+	return 1;
+}
+
 static int search_system(struct file_search *search, const struct filter_span *span,
 			 struct filter_error *err)
 {
@@ -205,6 +219,8 @@ static int search_system(struct file_search *search, const struct filter_span *s
 	try_folders(search, getenv("LD_LIBRARY_PATH"), try_libraries);
 	if (!*search->found)
 		try_loader_cache(search);
+	if (!*search->found)
+		dl_iterate_phdr(try_beside_libc, search);
 	try_folders(search, SYSTEM_LIBRARIES, try_libraries);
 
 	if (!read_header(search->name, &header) ||
