@@ -41,9 +41,9 @@ C = {
                     ["counter=8 current__value=-10"], 2, "uretprobe"),
 }
 CXX = {
-    "this": Case("app::account::withdraw", 'args.this->id == 3 && args.this->shared == 2 && '
+    "this": Case("app::account::withdraw", 'args.this->id == 3 && args.shared == 2 && '
                  'args.this->owner == "ann" && args.amount < 0 && args.tint == red',
-                 ['this__id=3 this__shared=2 this__owner="ann" amount=-7'], 3),
+                 ['this__id=3 shared=2 this__owner="ann" amount=-7'], 3),
     "declared": Case("app::serve", 'args.s->port > 25 && args.path == "/index"',
                      ['s__port=443 path="/index"'], 2),
     "int_result": Case("app::serve", "retval < 0", ["retval=-1"], 2, "uretprobe"),
@@ -112,6 +112,34 @@ def test_keeps_and_records_the_right_calls(work, build):
             for field in re.findall(r'\w+=(?:"[^"]*"|\S+)', fields):
                 assert re.search(f"(^| ){field}( |$)", sample), f"{name}: {sample}"
         assert samples(work, "--filter", case.expression)[name] == recorded[name]
+
+
+def test_a_value_is_right_or_perf_says_why_not(work):
+    source = cbuild.TESTS / "workloads/probe-corners.c"
+    run("gcc", "-g", "-c", source, "-o", "plain.o", cwd=work, check=True)
+    run("clang", "-g", "-gz", "-O2", "-DCALLER", "-ffunction-sections", "-fuse-ld=gold",
+        "-Wl,--icf=all", source, "plain.o", "-o", "app", cwd=work, check=True)
+    # For each event: its filter, the hits that it keeps, and its warning.
+    cases = {
+        "u:after_big": ("args.n > 0 && args.b.third == 3", 1, None),
+        "u:after_mixed": ("args.n > 0", 4, "prologue of after_mixed, where a loop may start"),
+        "u:before_loop": ("args.n == 4", 1, None),
+        "u:foreign": ("args.b == 7", 1, None),
+        "u:counts_down": ("args.n == 4 && arg0 != -1", 1, "write arg0:s32"),
+        "u:takes_yx": ("args.p->x == 4", 1, "takes_yx shares its code with takes_xy"),
+        "u:rewritten": ("args.n == 2 || arg1", 1, "rewritten does not take its parameters"),
+        "ur:rewritten": ("retval || !retval", 1, "clang drops a result"),
+        "u:also_inlined": ("args.n", 0, "also_inlined is also inlined"),
+    }
+    events = [word for event, case in cases.items() for word in
+              ("-e", event.replace(":", ":./app:"), "--filter", case[0])]
+    output = run(PERF, "stat", "-x,", *events, "./app", cwd=work, check=True).stderr
+    assert re.findall(r"^(\d+),", output, re.M) == [str(case[1]) for case in cases.values()]
+    warnings = [case[2] for case in cases.values() if case[2]]
+    assert all(text in output for text in warnings) and output.count("Warning") == len(warnings)
+
+    message = refusal(work, "uprobe:./app:foreign+4", "args.b == 7")[0]
+    assert "prologue may not have stored it" in message
 
 
 def test_an_i386_task_has_its_arguments_on_the_stack(work):

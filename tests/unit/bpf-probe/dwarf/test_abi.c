@@ -69,13 +69,16 @@ TEST(an_object_in_two_registers)
 }
 
 /*
- * A letter stands for a type: i int, l long long, d double, and structures: p of two
- * long longs, m of one and a double, u with an unaligned int, and b of 24 bytes.
+ * A letter stands for a type: i int, l long long, d double, D long double, and
+ * structures: p of two long longs, m of one and a double, u with an unaligned int, and
+ * b of 24 bytes.
  */
 static unsigned int type_for(struct debug_file *f, char letter)
 {
 	unsigned int second = f->signed_type[letter == 'u' || letter == 'i' ? 4 : 8], type;
 
+	if (letter == 'D')
+		return DIE(f, DW_TAG_base_type, SIZE(16), NUMBER(DW_AT_encoding, DW_ATE_float));
 	if (letter == 'd' || letter == 'm')
 		second = DIE(f, DW_TAG_base_type, SIZE(8), NUMBER(DW_AT_encoding, DW_ATE_float));
 	if (strchr("ild", letter))
@@ -118,10 +121,19 @@ TEST(what_comes_before_a_parameter_moves_it)
 	EXPECT_EQ(1, last_position(EM_S390, "i(ddddli)"));
 }
 
+TEST(large_parameters_and_results)
+{
+	EXPECT_EQ(0, last_position(EM_X86_64, "D(bDi)"));
+	EXPECT_EQ(0, last_position(EM_X86_64, "i(dddddddddi)"));
+	EXPECT_EQ(1, last_position(EM_X86_64, "b(i)"));
+	EXPECT_EQ(1, last_position(EM_AARCH64, "b(bDi)"));
+	EXPECT_EQ(-1, last_position(EM_S390, "i(Di)"));
+}
+
 TEST(nothing_is_placed_by_a_guess)
 {
 	static const char * const signatures[] = {
-		"i(d)", "b(i)", "m(i)", "i(bi)", "i(mi)", "i(ui)", "i(iiiiipi)", "i(dddddddddi)",
+		"i(d)", "i(b)", "m(i)", "i(mi)", "i(ui)", "i(iiiiipi)", "i(biiiiiii)",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(signatures); i++) {

@@ -66,6 +66,90 @@ TEST(a_variable_in_a_namespace)
 	}
 }
 
+TEST(the_namespaces_around_the_function_come_first)
+{
+	for_machine(EM_X86_64, NULL) {
+		unsigned int outside = f->subprogram;
+
+		debug_file__end(f);
+		constant(f, "level", 1);
+		PARENT(f, DW_TAG_namespace, NAME("other"));
+		constant(f, "level", 2);
+		constant(f, "twice", 3);
+		debug_file__end(f);
+		PARENT(f, DW_TAG_namespace, NAME("own"));
+		constant(f, "level", 4);
+		constant(f, "twice", 5);
+		f->subprogram = PARENT(f, DW_TAG_subprogram, FROM(ENTRY_PC), TO(END_PC));
+		f->function = f->subprogram;
+
+		EXPECT_VALUE("level", 4);
+		EXPECT_VALUE("twice", 5);
+		f->subprogram = outside;
+		f->function = outside;
+		EXPECT_VALUE("level", 1);
+		EXPECT_REFUSAL("twice", "it is ambiguous");
+	}
+}
+
+TEST(a_member_hides_a_global)
+{
+	for_machine(EM_X86_64, NULL) {
+		unsigned int bases[2], class, method, pointer;
+
+		debug_file__end(f);
+		constant(f, "count", 1);
+		constant(f, "limit", 2);
+		for (int i = 0; i < 2; i++) {
+			bases[i] = PARENT(f, DW_TAG_class_type, NAME(i ? "b" : "a"), SIZE(16));
+			MEMBER(f, "both", WORD_TYPE, OFFSET(0));
+			MEMBER(f, i ? "count" : "other", WORD_TYPE, OFFSET(8));
+			debug_file__end(f);
+		}
+		class = PARENT(f, DW_TAG_class_type, NAME("derived"), SIZE(32));
+		DIE(f, DW_TAG_inheritance, TYPE(bases[0]), OFFSET(0));
+		DIE(f, DW_TAG_inheritance, TYPE(bases[1]), OFFSET(16));
+		MEMBER(f, "limit", WORD_TYPE, FLAG(DW_AT_declaration), CONSTANT(3));
+		method = DIE(f, DW_TAG_subprogram, NAME("method"), FLAG(DW_AT_declaration));
+		debug_file__end(f);
+		pointer = DIE(f, DW_TAG_pointer_type, TYPE(class), SIZE(8));
+		f->subprogram = PARENT(f, DW_TAG_subprogram, FROM(ENTRY_PC), TO(END_PC),
+				       { DW_AT_specification, DW_FORM_ref_addr, method });
+		f->function = f->subprogram;
+		DIE(f, DW_TAG_formal_parameter, NAME("this"), TYPE(pointer),
+		    LOCATION({ DW_OP_reg3 }));
+
+		EXPECT_VALUE("count", MEMORY(REG(3) + 24, 8));
+		EXPECT_VALUE("limit", 3);
+		EXPECT_REFUSAL("both", "it is ambiguous");
+	}
+}
+
+TEST(link_time_optimisation_keeps_statics_apart)
+{
+	for_machine(EM_X86_64, NULL) {
+		unsigned int states[2], origin, type;
+
+		debug_file__end(f);
+		states[0] = VARIABLE(f, "state", WORD_TYPE, {});
+		debug_file__next_unit(f);
+		type = DIE(f, DW_TAG_base_type, SIZE(4));
+		states[1] = DIE(f, DW_TAG_variable, NAME("state"),
+				{ DW_AT_type, DW_FORM_ref_addr, type });
+		origin = DIE(f, DW_TAG_subprogram, NAME("second"));
+
+		debug_file__next_unit(f);
+		for (int i = 0; i < 2; i++)
+			DIE(f, DW_TAG_variable, CONSTANT(i),
+			    { DW_AT_abstract_origin, DW_FORM_ref_addr, states[i] });
+		f->subprogram = PARENT(f, DW_TAG_subprogram, FROM(ENTRY_PC), TO(END_PC),
+				       { DW_AT_abstract_origin, DW_FORM_ref_addr, origin });
+		f->function = f->subprogram;
+
+		EXPECT_VALUE("state", 1);
+	}
+}
+
 static bool is_automatic(struct debug_file *f, const char *name)
 {
 	struct scope *scope = debug_file__scope(f);

@@ -13,6 +13,9 @@
 #include "util/symbol.h"
 #include "debug-file.h"
 
+/* This much takes a few milliseconds to decompress. */
+#define MAX_COMPRESSED (256 << 10)
+
 static LIST_HEAD(open_files);
 
 static const char *name_of(const struct call_site *site)
@@ -101,7 +104,7 @@ bool site_debug_file__is_at_hand(const struct call_site *site)
 	elf = open_elf(site->path, &fd);
 	at_hand = gelf_getehdr(elf, &header) &&
 		  elf_section_by_name(elf, &header, &section, ".debug_info", NULL) &&
-		  !(section.sh_flags & SHF_COMPRESSED);
+		  (!(section.sh_flags & SHF_COMPRESSED) || section.sh_size <= MAX_COMPRESSED);
 	close_elf(elf, fd);
 	return at_hand;
 }

@@ -1,20 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Where a path starts: at argN, at retval or at a variable.
- *
- * Without optimisation, DWARF gives a parameter the place on the stack to which
- * the function's prologue copies it. A probe after the prologue sees it there, but
- * that address may be the head of a loop. So the calling convention is used where
- * it is certain, and the probe moves only for the other parameters.
  */
 #include <errno.h>
 #include <string.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 
 #include "util/bpf-probe/dwarf/abi.h"
 #include "util/bpf-probe/dwarf/variable.h"
 #include "util/debug.h"
-#include "util/dwarf-aux.h"
 #include "values.h"
 
 #define MAX_LISTED 128
@@ -53,6 +48,19 @@ static bool is_typed(Dwarf_Die *subprogram, const struct c_function *function)
 	       dwarf_hasattr_integrate(subprogram, DW_AT_prototyped);
 }
 
+static void warn_of_other_calls(struct call_probe *probe)
+{
+	struct call_values *v = probe->values;
+
+	if (v->site.folded_with)
+		pr_warning("Warning: %s shares its code with %s, whose calls hit the probe too.\n",
+			   probe->site.label, v->site.folded_with);
+	if (v->site.scope.dwarf && !probe->site.scope_die && !probe->site.offset &&
+	    site_scope__has_inlined_copies(&v->site, v->file))
+		pr_warning("Warning: %s is also inlined, and those calls do not hit the probe. %s@FILE.c probes them too.\n",
+			   probe->site.label, dwarf_diename(&v->site.subprogram) ?: "FUNC");
+}
+
 int call_probe__load_types(struct call_probe *probe, struct filter_error *err)
 {
 	struct call_values *v = probe->values;
@@ -68,23 +76,84 @@ int call_probe__load_types(struct call_probe *probe, struct filter_error *err)
 	if (site_scope__find(&v->site, site, v->file)) {
 		v->follows_abi = c_function__of_die(&v->function, &v->site.subprogram);
 		v->has_types = is_typed(&v->site.subprogram, &v->function);
+		v->contradicts_abi = v->follows_abi && call_values__contradict_abi(v);
 	} else if (!site->target.uprobe) {
 		btf = site_debug_file__btf(v->file);
 		v->has_types = btf && c_function__of_btf(&v->function, btf, site->symbol);
 		v->follows_abi = v->has_types;
 	}
-	v->follows_abi &= !is_clone(site);
+	v->follows_abi &= !is_clone(site) && !v->contradicts_abi;
+	warn_of_other_calls(probe);
 	return 0;
 }
 
-static void warn_of_clone(struct call_probe *probe, const struct filter_path *path)
+/* Where argN or retval is not where the calling convention has it, or may not be. */
+static void warn_of_convention(struct call_probe *probe, const struct filter_path *path)
 {
-	if (!is_clone(&probe->site) || probe->values->warned_of_clone)
+	bool is_position = path->root == FILTER_PATH_POSITION;
+	struct call_values *v = probe->values;
+	const char *reason = NULL;
+
+	if (is_clone(&probe->site))
+		reason = "is a clone that the compiler has made";
+	else if (is_position && v->contradicts_abi)
+		reason = "does not take its parameters in the usual way";
+	else if (!is_position && call_values__may_be_rewritten(v))
+		reason = "is static, and clang drops a result that no caller needs";
+	if (!reason || v->warned_of_convention)
 		return;
-	pr_warning("Warning: %s is a clone that the compiler has made, so its %s may not be what the source says.%s\n",
-		   probe->site.symbol, path->variable,
-		   path->root == FILTER_PATH_POSITION ? " args.NAME is right even there." : "");
-	probe->values->warned_of_clone = true;
+	pr_warning("Warning: %s %s, so its %s may not be what the source says.%s\n",
+		   probe->site.symbol, reason, path->variable,
+		   is_position ? " args.NAME is right even there." : "");
+	v->warned_of_convention = true;
+}
+
+/* The name of the system call, if the site is in one of the kernel's wrappers for it. */
+static const char *wrapped_syscall(const struct call_site *site)
+{
+	static const char * const prefixes[] = {
+		"__x64_sys_", "__ia32_sys_", "__arm64_sys_", "__s390x_sys_",
+	};
+
+	for (size_t i = 0; !site->target.uprobe && i < ARRAY_SIZE(prefixes); i++) {
+		if (strstarts(site->symbol, prefixes[i]))
+			return site->symbol + strlen(prefixes[i]);
+	}
+	return NULL;
+}
+
+/* An order with a negative number is refused later, as argN is unsigned. */
+static bool equates_with_negative(const struct filter_test *test)
+{
+	const struct filter_value *value;
+
+	if (test->op != FILTER_OP_EQ && test->op != FILTER_OP_NE && test->op != FILTER_OP_SET)
+		return false;
+	filter_test__for_each_value(test, value) {
+		if (value->negative)
+			return true;
+	}
+	return false;
+}
+
+/* Once for a filter, whose event may have many sites. */
+static void warn_of_position(const struct call_probe *probe, const struct filter_test *test)
+{
+	const char *syscall = wrapped_syscall(&probe->site), *name = test->path->variable;
+	static const char *warned;
+
+	if (warned == test->span.text)
+		return;
+	if (syscall)
+		pr_warning("Warning: the only parameter of %s is a pointer to the registers. The event syscalls:sys_enter_%s has the arguments.\n",
+			   probe->site.symbol, syscall);
+	else if (!test->path->cast && probe->site.target.regs->word_size > 4 &&
+		 equates_with_negative(test))
+		pr_warning("Warning: %s is the whole register. If it is an int, write %s:s32.\n",
+			   name, name);
+	else
+		return;
+	warned = test->span.text;
 }
 
 static struct c_type word_type(const struct scope *scope, bool is_signed)
@@ -131,9 +200,10 @@ static int position_after_prologue(struct call_probe *probe, const struct filter
 	return filter_error__hint(err, "name this parameter too, as args.NAME");
 }
 
-static int find_position(struct call_probe *probe, const struct filter_path *path,
+static int find_position(struct call_probe *probe, const struct filter_test *test,
 			 struct cursor *c, struct filter_error *err)
 {
+	const struct filter_path *path = test->path;
 	const struct call_site *site = &probe->site;
 	bool inlined = false;
 
@@ -159,7 +229,8 @@ static int find_position(struct call_probe *probe, const struct filter_path *pat
 	if (path->nr_steps)
 		return no_type_for_step(path, err);
 
-	warn_of_clone(probe, path);
+	warn_of_convention(probe, path);
+	warn_of_position(probe, test);
 	c->type = word_type(c->scope, false);
 	if (probe->skip)
 		return position_after_prologue(probe, path, c, err);
@@ -213,30 +284,9 @@ static int find_retval(struct call_probe *probe, const struct filter_test *test,
 		return no_type_for_step(path, err);
 	if (!v->has_types && c->type.size > 4)
 		warn_of_whole_register(probe, test);
-	warn_of_clone(probe, path);
+	warn_of_convention(probe, path);
 	abi__result(c->scope, c->type.size, &c->storage);
 	return 0;
-}
-
-static int parameter_index(const struct c_function *function, const char *name)
-{
-	for (int i = 0; i < function->nr_parameters; i++) {
-		if (function->parameters[i].name && !strcmp(function->parameters[i].name, name))
-			return i;
-	}
-	return -1;
-}
-
-static bool place_by_abi(const struct call_values *v, struct cursor *c)
-{
-	int index = v->follows_abi ? parameter_index(&v->function, c->name) : -1;
-	int position = index < 0 ? -1 : abi__position(c->scope, &v->function, index);
-
-	if (position < 0)
-		return false;
-	c->type = v->function.parameters[index].type;
-	abi__argument(c->scope, position, c->type.size, &c->storage);
-	return true;
 }
 
 static int no_variable(struct call_probe *probe, const struct filter_path *path,
@@ -295,9 +345,9 @@ static int find_in_btf(struct call_probe *probe, const struct filter_path *path,
 		       struct filter_error *err)
 {
 	if (probe->site.target.retprobe ||
-	    parameter_index(&probe->values->function, path->variable) < 0)
+	    call_values__parameter(probe->values, path->variable) < 0)
 		return no_variable(probe, path, err);
-	if (is_at_entry(&probe->site) && place_by_abi(probe->values, c))
+	if (is_at_entry(&probe->site) && call_values__place_by_abi(probe->values, c))
 		return 0;
 	filter_error__set(err, &path->span, "BTF does not say where '%.64s' is at %.80s",
 			  path->variable, probe->site.label);
@@ -305,80 +355,35 @@ static int find_in_btf(struct call_probe *probe, const struct filter_path *path,
 				  "install the kernel's debug package, or name its vmlinux with --vmlinux");
 }
 
-static void skip_prologue(struct call_probe *probe)
+static bool is_listed(struct storage *storage)
 {
-	struct scope *scope = &probe->values->site.scope;
+	Dwarf_Block expression;
 
-	probe->skip = scope->body_pc - scope->pc;
-	scope->pc = scope->body_pc;
-	scope->at_entry = false;
-	scope->at_function_start = false;
-}
-
-static bool is_made_by(Dwarf_Die *unit, const char *compiler)
-{
-	Dwarf_Attribute attr;
-
-	return strstr(dwarf_formstring(dwarf_attr(unit, DW_AT_producer, &attr)) ?: "", compiler);
-}
-
-/*
- * perf probe goes by location lists, but clang has some of those in C++ at any level.
- * In DWARF 5 it describes the calls of a function if it has optimised it.
- */
-static bool is_optimised(struct scope *scope)
-{
-	Dwarf_Half version;
-
-	if (is_made_by(scope->unit, "clang version") &&
-	    !dwarf_cu_info(scope->unit->cu, &version, NULL, NULL, NULL, NULL, NULL, NULL) &&
-	    version >= 5)
-		return dwarf_hasattr(scope->subprogram, DW_AT_call_all_calls);
-	return die_is_optimized_target(scope->unit);
-}
-
-/* A parameter at the first instruction of its own function. */
-static bool find_at_entry(struct call_probe *probe, Dwarf_Die *variable, struct cursor *c)
-{
-	struct scope *scope = c->scope;
-	bool ok = cursor__at_variable(c, scope, c->name, variable);
-	bool in_register = ok && !c->storage.in_memory;
-
-	/* An optimiser may change how a function is called if it sees all the calls. */
-	if (!scope->target.uprobe || is_optimised(scope))
-		return ok || (scope->unbuilt_frame &&
-			      dwarf_hasattr(scope->subprogram, DW_AT_external) &&
-			      place_by_abi(probe->values, c));
-	/*
-	 * A small optimised unit may lack location lists too, and clang changes a function's
-	 * parameters without renaming it. Only gcc has them in registers without optimising.
-	 */
-	if (!dwarf_hasattr(variable, DW_AT_location) ||
-	    (in_register && !is_made_by(scope->unit, "GNU ")))
-		return ok;
-	if (place_by_abi(probe->values, c))
-		return true;
-	if (in_register || scope->body_pc == scope->pc)
-		return ok;
-	skip_prologue(probe);
-	return cursor__at_variable(c, scope, c->name, variable);
+	return dwarf_formblock(&storage->attr, &expression);
 }
 
 static int find_variable(struct call_probe *probe, const struct filter_path *path,
 			 struct cursor *c, struct filter_error *err)
 {
 	struct scope *scope = c->scope;
+	struct access_step member = { .kind = ACCESS_ARROW, .member = path->variable };
 	bool at_entry, automatic, ok;
-	Dwarf_Die variable;
+	Dwarf_Die named, variable;
 
 	if (call_probe__load_types(probe, err))
 		return -ENOMEM;
 	if (!scope->dwarf)
 		return probe->values->has_types ? find_in_btf(probe, path, c, err) :
 						  no_debug_info(probe, path, err);
-	if (!scope__find_variable(scope, path->variable, &variable))
+	ok = scope__find_variable(scope, path->variable, &named);
+	if (!ok && strstarts(scope->error, "there is no variable"))
 		return probe->values->has_types || !probe->values->function.is_c ?
 		       no_variable(probe, path, err) : no_debug_info(probe, path, err);
+	variable = named;
+	if (!ok || !scope__find_object(scope, &variable))
+		return call_probe__fail(probe, c, &path->span, err);
+	if (variable.addr != named.addr)
+		c->name = "this";
 
 	automatic = scope__is_automatic(scope, &variable);
 	if (automatic && scope->target.retprobe) {
@@ -391,13 +396,21 @@ static int find_variable(struct call_probe *probe, const struct filter_path *pat
 	at_entry = automatic && (scope->at_entry || probe->skip) &&
 		   dwarf_tag(scope->function) == DW_TAG_subprogram;
 	if (at_entry && dwarf_tag(&variable) == DW_TAG_formal_parameter && !probe->skip)
-		ok = find_at_entry(probe, &variable, c);
+		ok = call_probe__find_at_entry(probe, &variable, c);
 	else
 		ok = cursor__at_variable(c, scope, c->name, &variable);
 	if (at_entry && dwarf_tag(&variable) == DW_TAG_variable &&
 	    (ok ? c->storage.in_memory : scope->unbuilt_frame))
 		ok = scope__fail(scope,
-				 "it has no value yet when the function starts. Probe a line of the function, as in FUNC:1");
+				 "it has no value yet when the function starts. "
+				 PROBE_A_LATER_LINE);
+	/* Only a location list tells from which instruction on a slot holds the value. */
+	if (ok && automatic && !at_entry && c->storage.in_memory && !is_listed(&c->storage) &&
+	    call_values__in_prologue(probe->values))
+		ok = scope__fail(scope,
+				 "the function's prologue may not have stored it yet. Probe the function's entry, or one of its lines");
+	if (ok && variable.addr != named.addr)
+		ok = cursor__step(c, &member, path->user);
 	return ok ? 0 : call_probe__fail(probe, c, &path->span, err);
 }
 
@@ -408,7 +421,7 @@ int call_probe__find_root(struct call_probe *probe, const struct filter_test *te
 
 	*c = (struct cursor){ .scope = &probe->values->site.scope, .name = path->variable };
 	if (path->root == FILTER_PATH_POSITION)
-		return find_position(probe, path, c, err);
+		return find_position(probe, test, c, err);
 	if (path->root == FILTER_PATH_RETVAL)
 		return find_retval(probe, test, c, err);
 	return find_variable(probe, path, c, err);

@@ -331,15 +331,9 @@ int call_probe__want(struct filter_probe *filter, const struct filter_test *test
 void call_probe__warn_of_inlines(struct call_probe *probe)
 {
 	struct filter_error err;
-	struct call_values *v;
 
-	if (probe->site.scope_die || !site_debug_file__is_at_hand(&probe->site))
-		return;
-	v = values_of(probe);
-	if (v && !call_probe__load_types(probe, &err) && v->site.scope.dwarf &&
-	    site_scope__has_inlined_copies(&v->site))
-		pr_warning("Warning: %s is also inlined, and those calls do not hit the probe. %s@FILE.c probes them too.\n",
-			   probe->site.label, dwarf_diename(&v->site.subprogram) ?: "FUNC");
+	if (site_debug_file__is_at_hand(&probe->site) && values_of(probe))
+		call_probe__load_types(probe, &err);
 }
 
 void call_probe__close_values(struct call_probe *probe)

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The simple part of the calling conventions: scalars, and small structures of
- * integers. Any other parameter may move those after it, so they are not placed.
+ * The simple part of the calling conventions: scalars, small structures of integers,
+ * and on x86-64 and arm64 large structures and long double. Any other parameter may
+ * move those after it, so they are not placed.
  */
 #include "abi.h"
 
@@ -39,35 +40,86 @@ static bool is_not_plain(const struct c_member *member, void *priv)
 	       type.ops->members(inner.scope, &type, is_not_plain, &inner);
 }
 
-static bool fits_registers(const struct scope *scope, const struct c_function *function,
-			   const struct c_type *type)
+static bool is_plain(const struct scope *scope, const struct c_function *function,
+		     const struct c_type *type)
 {
 	struct inspection inspection = { .scope = scope };
 
 	return type->kind == C_STRUCT && function->is_c && type->size &&
-	       type->size <= scope->target.regs->max_struct_arg &&
 	       !type->ops->members(scope, type, is_not_plain, &inspection);
+}
+
+static bool fits_registers(const struct scope *scope, const struct c_function *function,
+			   const struct c_type *type)
+{
+	return type->size <= scope->target.regs->max_struct_arg && is_plain(scope, function, type);
+}
+
+static bool is_for(const struct scope *scope, unsigned int machine)
+{
+	return scope->target.regs == pt_regs_table__find(machine);
+}
+
+static bool is_smaller(const struct c_member *member, void *size)
+{
+	return member->type.size < *(uint64_t *)size;
+}
+
+bool abi__is_on_stack(const struct scope *scope, const struct c_type *type)
+{
+	uint64_t size = type->size;
+
+	/* A structure that is only a vector may go in a register. */
+	return is_for(scope, EM_X86_64) && type->kind == C_STRUCT &&
+	       size > scope->target.regs->max_struct_arg &&
+	       type->ops->members(scope, type, is_smaller, &size);
+}
+
+/* How many words come before the arguments, as the address for the result; or -1. */
+static int first_position(const struct scope *scope, const struct c_function *function)
+{
+	const struct c_type *result = &function->result;
+
+	/* arm64 has a register for that address alone. */
+	if (result->kind == C_VOID || is_integer(result) || is_for(scope, EM_AARCH64) ||
+	    (result->kind == C_FLOAT && (result->size <= 8 || is_for(scope, EM_X86_64))) ||
+	    fits_registers(scope, function, result))
+		return 0;
+	return abi__is_on_stack(scope, result) ? 1 : -1;
+}
+
+/* Is it sure that a parameter is not passed in the registers for integers? */
+static bool takes_no_register(const struct scope *scope, const struct c_function *function,
+			      const struct c_type *type)
+{
+	if (type->kind == C_FLOAT)
+		return is_for(scope, EM_X86_64) || is_for(scope, EM_AARCH64);
+	return function->is_c && abi__is_on_stack(scope, type);
 }
 
 int abi__position(const struct scope *scope, const struct c_function *function, int parameter)
 {
 	const struct pt_regs_table *regs = scope->target.regs;
-	const struct c_type *result = &function->result;
+	int position = first_position(scope, function);
+	bool stack_is_known = true;
 	unsigned int floats = 0;
-	int position = 0;
 
-	/* For any other result, the caller may pass an address before the arguments. */
-	if (result->kind != C_VOID && !is_integer(result) &&
-	    !(result->kind == C_FLOAT && result->size <= 8) &&
-	    !fits_registers(scope, function, result))
-		return -1;
-
-	for (int i = 0; i < function->nr_parameters; i++) {
+	for (int i = 0; position >= 0 && i <= parameter && i < function->nr_parameters; i++) {
 		const struct c_type *type = &function->parameters[i].type;
 		int words = (type->size + regs->word_size - 1) / regs->word_size;
 
 		if (type->kind == C_FLOAT && type->size <= 8 && floats++ < regs->nr_float_args)
 			continue;
+		if (takes_no_register(scope, function, type)) {
+			stack_is_known = false;
+			continue;
+		}
+		/* arm64 passes the address of a copy. */
+		if (is_for(scope, EM_AARCH64) && type->size > regs->max_struct_arg &&
+		    is_plain(scope, function, type)) {
+			position++;
+			continue;
+		}
 		if (is_integer(type)) {
 			/* arm aligns a pair of words. i386 has only the stack, and does not. */
 			if (words > 1 && nr_registers(regs))
@@ -77,7 +129,7 @@ int abi__position(const struct scope *scope, const struct c_function *function, 
 			return -1;
 		}
 		if (i == parameter)
-			return position;
+			return stack_is_known || position < nr_registers(regs) ? position : -1;
 		position += words;
 	}
 	return -1;

@@ -12,6 +12,8 @@
 
 /* The position of a parameter's first word; or -1 if it has none, or if that is not certain. */
 int abi__position(const struct scope *scope, const struct c_function *function, int parameter);
+/* Is a C structure of this type sure to be passed on the stack? */
+bool abi__is_on_stack(const struct scope *scope, const struct c_type *type);
 /* These describe an object of @size bytes. */
 void abi__argument(const struct scope *scope, int position, uint64_t size, struct storage *storage);
 void abi__result(const struct scope *scope, uint64_t size, struct storage *storage);

@@ -22,6 +22,25 @@ bool die__real_type(Dwarf_Die *die, Dwarf_Die *type)
 	return die__reference(die, DW_AT_type, type) && !dwarf_peel_type(type, type);
 }
 
+Dwarf_Die die__origin(Dwarf_Die *die)
+{
+	Dwarf_Die origin = *die, next;
+	Dwarf_Attribute attr;
+
+	for (int depth = 0; depth < 8; depth++) {
+		if (!dwarf_formref_die(dwarf_attr(&origin, DW_AT_abstract_origin, &attr), &next))
+			break;
+		origin = next;
+	}
+	return origin;
+}
+
+bool die__has_storage(Dwarf_Die *variable)
+{
+	return dwarf_hasattr_integrate(variable, DW_AT_location) ||
+	       dwarf_hasattr_integrate(variable, DW_AT_const_value);
+}
+
 bool die__is_named(Dwarf_Die *die, const char *name)
 {
 	const char *own = dwarf_diename(die);

@@ -19,6 +19,10 @@ bool die__reference(Dwarf_Die *die, unsigned int attribute, Dwarf_Die *target);
 /* The type of @die, without typedefs and qualifiers. False for void. */
 bool die__real_type(Dwarf_Die *die, Dwarf_Die *type);
 
+/* What @die is a concrete copy of, or else @die. */
+Dwarf_Die die__origin(Dwarf_Die *die);
+
+bool die__has_storage(Dwarf_Die *variable);
 bool die__is_named(Dwarf_Die *die, const char *name);
 /* An enumeration is signed if its underlying type is. */
 bool die__is_signed(Dwarf_Die *type);

@@ -107,7 +107,8 @@ bool scope__base_register(struct scope *scope, Dwarf_Word nr, struct prologue_ex
 		return false;
 	if (rule.reg != nr || rule.indirect)
 		return scope__fail(scope,
-				   "it is on the stack, and the frame is not built yet. Probe a line of the function, as in FUNC:1");
+				   "it is on the stack, and the frame is not built yet. "
+				   PROBE_A_LATER_LINE);
 	prologue_expr__alu_imm(value, BPF_SUB, rule.offset);
 	return true;
 }

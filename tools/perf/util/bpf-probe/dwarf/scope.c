@@ -27,7 +27,8 @@ bool scope__optimised_out(struct scope *scope)
 bool scope__unbuilt_frame(struct scope *scope)
 {
 	scope__fail(scope,
-		    "it is kept on the stack, and at the function's first instruction it is not there yet. Probe a line of the function, as in FUNC:1");
+		    "it is kept on the stack, and at the function's first instruction it is not there yet. "
+		    PROBE_A_LATER_LINE);
 	scope->unbuilt_frame = true;
 	return false;
 }

@@ -11,8 +11,9 @@
  *	abi.c		where the calling convention has an argument
  *	c-type.c	the members and constants of a type
  *	die-type.c	a DIE to a type
- *	definition.c	a declared type to its definition in another unit
  *	variable.c	a name to a DIE
+ *	outer.c		the same for a name that is not the function's own
+ *	definition.c	a declared type to its definition in another unit
  *	storage.c	the bytes of an object, wherever its pieces are
  *	expression.c	location lists and DWARF expressions
  *	frame.c		registers and the stack frame
@@ -82,6 +83,9 @@ struct scope {
 	char error[256];
 	bool unbuilt_frame;
 };
+
+/* The advice for a variable that has no value yet. The first line may be only a brace. */
+#define PROBE_A_LATER_LINE "Probe a later line, as FUNC:LINE ('perf probe -L FUNC' numbers them)"
 
 /* These set scope->error and return false. */
 __attribute__((format(printf, 2, 3)))

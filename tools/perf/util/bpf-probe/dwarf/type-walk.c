@@ -193,12 +193,17 @@ bool cursor__read(struct cursor *c, const struct fetch_type *cast, struct prolog
 bool scope__access(struct scope *scope, const struct access *access, struct prologue_expr *value,
 		   enum fetch_style *style)
 {
-	Dwarf_Die variable;
+	struct access_step member = { .kind = ACCESS_ARROW, .member = access->variable };
+	Dwarf_Die named, variable;
 	struct cursor c;
 	bool ok;
 
-	ok = scope__find_variable(scope, access->variable, &variable) &&
-	     cursor__at_variable(&c, scope, access->variable, &variable);
+	if (!scope__find_variable(scope, access->variable, &named))
+		return false;
+	variable = named;
+	ok = scope__find_object(scope, &variable) &&
+	     cursor__at_variable(&c, scope, dwarf_diename(&variable), &variable) &&
+	     (variable.addr == named.addr || cursor__step(&c, &member, access->user));
 	for (int i = 0; ok && i < access->nr_steps; i++)
 		ok = cursor__step(&c, &access->steps[i], access->user);
 	return ok && cursor__read(&c, access->cast, value, style);

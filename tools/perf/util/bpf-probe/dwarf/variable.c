@@ -4,18 +4,13 @@
  * still hides a global of the same name.
  */
 #include "die.h"
+#include "outer.h"
 #include "storage.h"
 #include "variable.h"
 
 static bool is_variable(Dwarf_Die *die)
 {
 	return dwarf_tag(die) == DW_TAG_variable || dwarf_tag(die) == DW_TAG_formal_parameter;
-}
-
-static bool has_storage(Dwarf_Die *variable)
-{
-	return dwarf_hasattr_integrate(variable, DW_AT_location) ||
-	       dwarf_hasattr_integrate(variable, DW_AT_const_value);
 }
 
 static bool is_block_at(Dwarf_Die *die, Dwarf_Addr pc)
@@ -42,25 +37,10 @@ static bool find_among_children(Dwarf_Die *parent, const char *name, Dwarf_Die *
 			continue;
 		*result = child;
 		found = true;
-		if (has_storage(&child))
+		if (die__has_storage(&child))
 			break;
 	}
 	return found;
-}
-
-/* gcc defines the variables of a namespace at the top of the unit, and clang inside it. */
-static bool find_in_namespaces(Dwarf_Die *parent, const char *name, Dwarf_Die *result)
-{
-	Dwarf_Die child;
-
-	if (find_among_children(parent, name, result))
-		return true;
-	die__for_each_child(parent, &child) {
-		if (dwarf_tag(&child) == DW_TAG_namespace &&
-		    find_in_namespaces(&child, name, result))
-			return true;
-	}
-	return false;
 }
 
 static bool find_in_block(Dwarf_Die *block, Dwarf_Addr pc, const char *name, Dwarf_Die *result)
@@ -75,36 +55,18 @@ static bool find_in_block(Dwarf_Die *block, Dwarf_Addr pc, const char *name, Dwa
 	       (origin_of(block, &origin) && find_among_children(&origin, name, result));
 }
 
-static bool find_in_other_units(Dwarf *dwarf, const char *name, Dwarf_Die *result)
-{
-	Dwarf_Off offset, next;
-	Dwarf_Die unit;
-	size_t header;
-
-	for (offset = 0; !dwarf_nextcu(dwarf, offset, &next, &header, NULL, NULL, NULL);
-	     offset = next) {
-		if (dwarf_offdie(dwarf, offset + header, &unit) &&
-		    find_among_children(&unit, name, result) &&
-		    dwarf_hasattr_integrate(result, DW_AT_external))
-			return true;
-	}
-	return false;
-}
-
 bool scope__find_variable(struct scope *scope, const char *name, Dwarf_Die *variable)
 {
-	Dwarf_Die origin, unit;
+	return find_in_block(scope->function, scope->pc, name, variable) ||
+	       scope__find_outer(scope, name, variable);
+}
 
-	if (find_in_block(scope->function, scope->pc, name, variable) ||
-	    find_in_namespaces(scope->unit, name, variable))
+bool scope__find_object(struct scope *scope, Dwarf_Die *variable)
+{
+	if (dwarf_tag(variable) != DW_TAG_member || dwarf_hasattr(variable, DW_AT_declaration))
 		return true;
-	/* After link-time optimisation, the function's source file is another unit. */
-	if (origin_of(scope->function, &origin) && dwarf_diecu(&origin, &unit, NULL, NULL) &&
-	    find_among_children(&unit, name, variable))
-		return true;
-	return find_in_other_units(scope->dwarf, name, variable) ||
-	       scope__fail(scope, "there is no variable '%s' there; 'perf probe -V' lists them",
-			   name);
+	return find_in_block(scope->function, scope->pc, "this", variable) ||
+	       scope__fail(scope, "it is a member, and the function has no 'this'");
 }
 
 bool scope__is_automatic(struct scope *scope, Dwarf_Die *variable)
@@ -144,7 +106,7 @@ static void list_locals(struct scope *scope, Dwarf_Die *block, struct listing *l
 	die__for_each_child(block, &child) {
 		if (is_block_at(&child, scope->pc))
 			list_locals(scope, &child, listing);
-		else if (dwarf_tag(&child) == DW_TAG_variable && has_storage(&child) &&
+		else if (dwarf_tag(&child) == DW_TAG_variable && die__has_storage(&child) &&
 			 storage__of_variable(scope, &child, &storage))
 			list(listing, &child);
 	}
@@ -153,11 +115,9 @@ static void list_locals(struct scope *scope, Dwarf_Die *block, struct listing *l
 int scope__list_variables(struct scope *scope, bool locals, const char **names, int max)
 {
 	struct listing listing = { .names = names, .max = max };
-	Dwarf_Die declared = *scope->function, child;
+	Dwarf_Die declared = die__origin(scope->function), child;
 
 	/* Only the origin has all of the parameters, and in their order. */
-	for (int depth = 0; depth < 8 && origin_of(&declared, &child); depth++)
-		declared = child;
 	die__for_each_child(&declared, &child) {
 		if (dwarf_tag(&child) == DW_TAG_formal_parameter)
 			list(&listing, &child);

@@ -4,7 +4,10 @@
 
 #include "scope.h"
 
+/* In C++, @variable may be a member of the function's class. */
 bool scope__find_variable(struct scope *scope, const char *name, Dwarf_Die *variable);
+/* If it is one that is not static, replace it by "this", from which the caller steps to it. */
+bool scope__find_object(struct scope *scope, Dwarf_Die *variable);
 /* Is @variable, which that has found, a parameter or a local that is not static? */
 bool scope__is_automatic(struct scope *scope, Dwarf_Die *variable);
 /*
