@@ -20,8 +20,17 @@ __attribute__((ms_abi))
 #endif
 void foreign(int a, int b);
 
+#line 1 "probe-corners.h"
+static inline __attribute__((always_inline)) void in_header(int n)
+{
+	sink = 5 * n;
+}
+#line 29 "probe-corners.c"
+
 #ifdef CALLER
 volatile long sink;
+int callers_own = 5;
+void (*in_header_pointer)(int) = in_header;
 
 PROBED void counts_down(int n)
 {
@@ -90,6 +99,6 @@ __attribute__((ms_abi))
 #endif
 void foreign(int a, int b)
 {
-	sink = a + b;
+	in_header(a + b);
 }
 #endif

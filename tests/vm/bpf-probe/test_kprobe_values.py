@@ -17,8 +17,10 @@ FROM_BTF = {
 def test_btf_gives_parameters_members_and_results(guest, work):
     events = [word for event, (expression, _, _) in FROM_BTF.items()
               for word in ("-e", event, "--filter", expression)]
+    events += ["-e", "kprobe:__*64_sys_reboot", "--filter", "arg0 == 1"]
     done = guest.run(["perf", "record", "-BNo", "perf.data", "--no-bpf-event", *events,
                       cbuild.workload("probe-syscalls", "-static")], cwd=work, check=True)
     text = run(PERF, "script", "-f", "-F", "trace", cwd=work, check=True).stdout
     for event, (_, kept, field) in FROM_BTF.items():
         assert counts.summary(done.stderr)[event].kept == text.count(field) == kept, event
+    assert done.stderr.count("syscalls:sys_enter_reboot has the arguments") == 1

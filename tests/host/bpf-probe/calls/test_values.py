@@ -117,19 +117,20 @@ def test_keeps_and_records_the_right_calls(work, build):
 def test_a_value_is_right_or_perf_says_why_not(work):
     source = cbuild.TESTS / "workloads/probe-corners.c"
     run("gcc", "-g", "-c", source, "-o", "plain.o", cwd=work, check=True)
-    run("clang", "-g", "-gz", "-O2", "-DCALLER", "-ffunction-sections", "-fuse-ld=gold",
-        "-Wl,--icf=all", source, "plain.o", "-o", "app", cwd=work, check=True)
+    run("clang", "-g", "-gz", "-gsplit-dwarf", "-O2", "-DCALLER", "-ffunction-sections",
+        "-fuse-ld=gold", "-Wl,--icf=all", source, "plain.o", "-o", "app", cwd=work, check=True)
     # For each event: its filter, the hits that it keeps, and its warning.
     cases = {
         "u:after_big": ("args.n > 0 && args.b.third == 3", 1, None),
         "u:after_mixed": ("args.n > 0", 4, "prologue of after_mixed, where a loop may start"),
         "u:before_loop": ("args.n == 4", 1, None),
-        "u:foreign": ("args.b == 7", 1, None),
+        "u:foreign": ("args.b == 7 && args.callers_own == 5", 1, None),
         "u:counts_down": ("args.n == 4 && arg0 != -1", 1, "write arg0:s32"),
         "u:takes_yx": ("args.p->x == 4", 1, "takes_yx shares its code with takes_xy"),
         "u:rewritten": ("args.n == 2 || arg1", 1, "rewritten does not take its parameters"),
         "ur:rewritten": ("retval || !retval", 1, "clang drops a result"),
         "u:also_inlined": ("args.n", 0, "also_inlined is also inlined"),
+        "u:in_header": ("args.n", 0, "in_header is also inlined"),
     }
     events = [word for event, case in cases.items() for word in
               ("-e", event.replace(":", ":./app:"), "--filter", case[0])]
