@@ -25,7 +25,8 @@ static inline __attribute__((always_inline)) void in_header(int n)
 {
 	sink = 5 * n;
 }
-#line 29 "probe-corners.c"
+
+#line 30 "probe-corners.c"
 
 #ifdef CALLER
 volatile long sink;
