@@ -4,7 +4,7 @@
  */
 #include <fcntl.h>
 #include <poll.h>
-#include <stddef.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -16,6 +16,7 @@ struct request {
 	int id;
 	size_t len;
 	const char *path;
+	char method[4], version[4];
 };
 
 /* No page of these has been touched when a probe reads them. */
@@ -31,9 +32,15 @@ __attribute__((noipa)) int send_reply(const struct request *req, int fd)
 
 static void serve(const char *name)
 {
+	static char huge[5000];
+
+	memset(huge, 'h', sizeof(huge) - 1);
 	prctl(PR_SET_NAME, name);
 	for (int i = 0; i < REQUESTS; i++) {
-		struct request req = { i, i * 1024, i ? "/index.html" : far.text };
+		struct request req = {
+			i, i * 1024, !i ? far.text : i == 1 ? huge : "/index.html",
+			{ 'P', 'O', 'S', i % 2 ? 'T' : '\0' }, "1.1",
+		};
 
 		send_reply(i % 10 == 9 ? NULL : &req, i % 4 ? 1 : -i);
 	}

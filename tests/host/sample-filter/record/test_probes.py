@@ -40,6 +40,10 @@ MIXED = {
     'req->path == "across two pages"': (2, False),
     'req->path ~ "*two*"': (2, False),
     'req->path != ""': (201, False),
+    "req->path == NULL": (1, False),
+    'req->method == POST || req->method ~ "*OS"': (180, False),
+    'req->path ~ "h*" || elapsed > 100s': (2, True),
+    "(fd & 03) == 0 && req->version[0] == '1'": (50, False),
     "(int)arg1 in -8..-1 || comm == logger && fd == 0": (5, False),
     "sym == send_reply && fd < -90": (4, True),
     "req->id < 1 || stack == main && fd == -96": (4, True),
@@ -56,6 +60,7 @@ def test_filters_on_one_function_each_get_their_own_hits(server):
         assert found[f"f{number}"] == (kept, CALLS - kept, 0), text
         assert (" perf\n" in stages) == in_perf, stages
         assert len(probe_filters.shown(server.folder / "mixed", f"f{number}", text)) == kept, text
+    assert done.stderr.count("too little of some strings") == 1
 
 
 def test_a_variable_that_one_function_lacks_gets_a_warning(server):

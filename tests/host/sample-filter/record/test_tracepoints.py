@@ -9,25 +9,34 @@ import sys
 
 import pytest
 
-from support import PERF, counts, probes, run
+from support import PERF, calls, counts, probes, run
 from support.file_filter import script
 from support.live_filter import RECORD, samples
 
 ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
           "==": operator.eq, "!=": operator.ne}
 NAMES = ["a", "ab", "abc", "b a", "1x", "1", "a[b]", "!a", "a\\", "xab", "a-long-name-15b"]
-OFFSETS = [0, 1, 4095, 4096, 2**31, 2**32, 2**32 + 1, 2**40]
+NUMBERS = [0, 1, 5, 4095, 4096, 2**31 - 1, 2**31, 2**32 + 1, 2**40, -1, -100, -2**31, -2**40]
+INTS = [number for number in NUMBERS if -2**31 <= number < 2**31]
+# Python itself makes none of these calls.
 WORKLOAD = f"""
-import os, sys
+import os
 file = os.memfd_create("")
+def attempt(call, *args):
+    try:
+        call(*args)
+    except OSError:
+        pass
 for name in {NAMES}:
     open("/proc/self/comm", "w").write(name)
-    for offset in {OFFSETS} + [-1]:
-        try:
-            os.lseek(file, offset, 0)
-        except OSError:
-            pass
+    for number in {NUMBERS}:
+        attempt(os.ftruncate, file, number)
+    for number in {INTS}:
+        attempt(os.getpgid, number)
 """
+# A long as the kernel has it, and an off_t and a pid_t, which it has as unsigned words.
+FIELDS = {("sys_exit_ftruncate", "ret"): [-22 * (number < 0) for number in NUMBERS],
+          ("sys_enter_ftruncate", "length"): NUMBERS, ("sys_enter_getpgid", "pid"): INTS}
 
 
 @pytest.fixture(autouse=True)
@@ -38,7 +47,7 @@ def tracefs():
 def random_test(rng, number, text):
     """A test on those fields, and what it makes of their values."""
     kind = rng.randrange(5)
-    a, b = sorted(rng.choice(OFFSETS + [-22, -2**40]) + rng.randrange(-1, 2) for _ in range(2))
+    a, b = sorted(rng.choice(NUMBERS + [-22]) + rng.randrange(-1, 2) for _ in range(2))
     if kind == 0:
         op = rng.choice(list(ORDERS))
         return f"{number} {op} {a}", lambda n, s: ORDERS[op](n, a)
@@ -65,23 +74,19 @@ def random_filter(rng, depth, *fields):
 
 def test_random_filters_on_one_tracepoint_each_keep_their_own(work):
     rng = random.Random(17)
-    filters = [random_filter(rng, n % 3, "args.ret", "comm") for n in range(60)]
-    event, workload = ["-e", "syscalls:sys_exit_lseek"], [sys.executable, "-IS", "-c", WORKLOAD]
-    run(PERF, *RECORD, "-o", work / "all", *event, *workload, check=True)
-    lines = run(PERF, "script", "-i", work / "all", "-F", "comm,trace", check=True).stdout
-    hits = [((int(value, 16) ^ 2**63) - 2**63, name.strip())
-            for name, value in (line.rsplit(maxsplit=1) for line in lines.splitlines())]
-    assert len(hits) > len(NAMES) * len(OFFSETS)
-
+    cases = [(event, *random_filter(rng, number % 3, f"args.{field}", "comm"), values)
+             for (event, field), values in FIELDS.items() for number in range(40)]
     # The kernel knows no 'args.', so each of them is ours.
-    done = run(PERF, *RECORD, "-v", "-o", work / "data", *(
-        word for text, _ in filters for word in (*event, "--filter", f"{text}, args.__syscall_nr")
-    ), *workload, check=True)
-    for (text, holds), found in zip(filters, counts.in_order(done.stderr), strict=True):
-        kept = sum(bool(holds(*hit)) for hit in hits)
-        assert found == (kept, len(hits) - kept, 0), text
+    done = run(PERF, *RECORD, "-v", "-m", "4M", "-o", work / "data", *(
+        word for event, text, *_ in cases
+        for word in ("-e", f"syscalls:{event}", "--filter", f"{text}, args.__syscall_nr")
+    ), sys.executable, "-IS", "-c", WORKLOAD, check=True)
+
+    for (_, text, holds, values), found in zip(cases, counts.in_order(done.stderr), strict=True):
+        kept = sum(bool(holds(value, name)) for value in values for name in NAMES)
+        assert found == (kept, len(values) * len(NAMES) - kept, 0), text
     assert "the kernel refuses" not in done.stderr
-    assert done.stderr.count(": the tracepoint's filter\n") > 80 and ": perf\n" in done.stderr
+    assert done.stderr.count(": the tracepoint's filter\n") > 160 and ": perf\n" in done.stderr
 
 
 def test_two_recordings_at_once(work):
@@ -113,12 +118,36 @@ def test_other_tasks_and_paused_times_are_not_counted_as_drops(work):
     assert counts.only(done.stderr) == (0, 0, 0)
 
 
-def test_a_tracepoint_that_counts_time_is_left_to_perf(work):
-    done = run(PERF, *RECORD, "-o", work / "data", "-e", "sched:sched_stat_runtime",
-               "-e", "sched:sched_stat_runtime", "--filter", "runtime > 100s", "sleep", "0.01",
-               check=True)
-    unfiltered, filtered = counts.in_order(done.stderr)
-    assert filtered == (0, unfiltered.kept, 0) != (0, 0, 0)
+def test_tracepoints_whose_count_is_not_that_of_their_samples_are_left_to_perf(work):
+    events = ["-e", "sched:sched_stat_runtime,sched:sched_waking"]
+    done = run(PERF, *RECORD, "-o", work / "data", *events, *events, "--filter", "args.pid < 0",
+               "sh", "-c", "sleep 0.01; sleep 0.01", check=True)
+    *unfiltered, runtime, waking = counts.in_order(done.stderr)
+    assert [runtime, waking] == [(0, count.kept, 0) for count in unfiltered]
+    assert runtime.dropped and waking.dropped
+
+
+def test_hits_are_not_given_as_drops_where_few_are_samples(work):
+    done = run(PERF, *RECORD, "-o", work / "data", "-F", "100", "-e", "syscalls:sys_enter_write",
+               "--filter", "count > 1k", "echo", check=True)
+    assert "0 dropped, 0 lost (the drops of the kernel's filter go uncounted)" in done.stderr
+
+
+def test_one_option_is_in_one_language(work):
+    """Only the second has a 'ret', and only to the kernel is 'dfd' never negative."""
+    done = run(PERF, "stat", "-x|", "-e", "syscalls:sys_enter_write,syscalls:sys_exit_write",
+               "--filter", "ret == 4", "-e", "syscalls:sys_enter_mkdirat", "--filter", "dfd < 0",
+               "echo", "abc", check=True)
+    assert list(calls.counts(done.stderr).values()) == [0, 1, 0]
+    assert done.stderr.count("Warning") == 1 and "write args.dfd" in done.stderr
+
+
+def test_perf_trace_keeps_its_names_for_values(work):
+    def trace(text):
+        return run(PERF, "trace", "-e", "syscalls:sys_enter_mmap", "--filter", text, "true").stderr
+
+    assert "flags: PRIVATE|ANONYMOUS" in trace("flags == PRIVATE|ANONYMOUS && len > 1")
+    assert "'flags' is a number, and 'PRIVATE' is not" in trace("flags == PRIVATE && len > 8k")
 
 
 @pytest.mark.parametrize("text, said", [

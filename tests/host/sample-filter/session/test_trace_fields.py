@@ -62,6 +62,27 @@ def test_a_field_of_another_type_in_one_event_gets_a_warning(path):
     assert "'path' is a string, and 9 is a number" in done.stderr and "so in test:all" in done.stderr
 
 
+# What a system call's tracepoint has of a path or a buffer, by ip.
+COPIES = {1: b"/usr/a.h\0", 2: b"/usr/" + 58 * b"x" + b"...\0", 3: b"/etc/" + 58 * b"x", 4: b"/etc"}
+
+
+@pytest.mark.parametrize("text, kept, warns", [
+    ("str(name) ~ '/usr/*'", [1, 2], False),
+    ("name == /etc", [4], False),
+    ("name ~ '*.h'", [1, 2, 3], True),
+    ("name !~ '/usr/*.h'", [2, 3, 4], True),
+    (f"name == /etc/{60 * 'x'}", [3], True),
+])
+def test_a_string_that_was_cut_is_not_dropped_on_a_guess(tmp_path, text, kept, warns):
+    file = TraceRecording([Event("syscalls:sys_enter_open", ("raw",), TRACEPOINT, 7)], fields=[[
+        ("const char * name", 8, 0), ("__data_loc char[] __name_val", 4, 0)]])
+    for ip, copy in COPIES.items():
+        file.hit(0, file.pack("QI", 1 << 40, len(copy) << 16 | 20) + copy, ip=ip, time=ip)
+    done = run(PERF, "script", "-F", "ip", "-i", file.write(tmp_path / "data"), "--filter", text)
+    assert [int(ip) for ip in done.stdout.split()] == kept
+    assert ("too little of some strings" in done.stderr) == warns
+
+
 def test_a_copy_by_inject_keeps_the_fields(path, tmp_path):
     run(PERF, "inject", "-i", path, "-o", tmp_path / "copy", "--filter", "level", check=True)
     assert ips(tmp_path / "copy", "level < 0, count == 4097") == [1]
@@ -78,3 +99,10 @@ def test_a_recording_of_stock_perf(tmp_path, pipe):
         (tmp_path / "old.data").write_bytes(done.stdout)
     assert [len(script(tmp_path / "old.data", "tid", text))
             for text in ("args.count > 4096", "count == 4KiB && fd == 1")] == [2, 1]
+
+    for output in "copy.data", "-" if pipe else "copy.data":
+        done = run(PERF, "inject", "-i", "old.data", "-o", output, "--filter", "count > 4k",
+                   cwd=tmp_path, check=True, text=False)
+        if output == "-":
+            (tmp_path / "copy.data").write_bytes(done.stdout)
+        assert len(script(tmp_path / "copy.data", "tid", "fd == 1")) == 2

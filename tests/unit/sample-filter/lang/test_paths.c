@@ -8,12 +8,12 @@
 #include "sample-filter/pmu/pmus.h"
 
 #define NUMBER(_name, _bits, sign) \
-	{ _name, FILTER_ARG_NUMBER, _bits, sign, FILTER_ARG_INLINE, .ftrace = true }
+	{ _name, FILTER_ARG_NUMBER, _bits, sign, FILTER_ARG_INLINE, .ftrace = FILTER_ARG_SAME_TYPE }
 
 static const struct filter_arg args[] = {
 	NUMBER("count", 32, false), NUMBER("level", 8, true), NUMBER("req", 64, false),
-	NUMBER("state", 32, false), NUMBER("IDLE_is", 64, true),
-	{ "name", FILTER_ARG_STRING, .place = FILTER_ARG_DATA_LOC, .ftrace = true },
+	NUMBER("state", 32, false), NUMBER("IDLE_is", 64, true), NUMBER("a__b", 8, false),
+	{ "name", FILTER_ARG_STRING, .place = FILTER_ARG_DATA_LOC, .ftrace = FILTER_ARG_SAME_TYPE },
 	{ "ports", FILTER_ARG_OTHER, .place = FILTER_ARG_INLINE, .size = 4, .element_size = 2 },
 	{}
 };
@@ -56,8 +56,10 @@ TEST(spellings)
 		{ "str( arg1 )~select*", "str(arg1) ~ select*" },
 		{ "raw .size", "args.raw.size" },
 		{ "args.buf:ustring == a", "str(args.buf@user) == a" },
-		{ "str(pid) == '1'", "str(args.pid) == \"1\"" },
-		{ "args.x in -2..2, x in{A,1,'b'}", "args.x in -2..2 && x in {A, 1, \"b\"}" },
+		{ "str(pid) == '12'", "str(args.pid) == \"12\"" },
+		{ "args.x in -2..2, x in{A,1,'bc'}", "args.x in -2..2 && x in {A, 1, \"bc\"}" },
+		{ "(x & 0644) != 0, (y & 1)==0, c == 'a'", "x & 0x1a4 && !(y & 0x1) && c == 'a'" },
+		{ "args.p->name != NULL", "args.p->name:x64 != NULL" },
 		{ "x in LOW..HIGH", "x in LOW..HIGH" },
 		{ "!args.p[-1]&&(arg0)", "!args.p[-1] && arg0" },
 		{ "(int) && str", "int && str" },
@@ -108,7 +110,10 @@ TEST(mistakes)
 		{ "count ~ 1*", "'count' is a number, and 1* is a string" },
 		{ "str(req) == a", "the samples hold 'req' as a number" },
 		{ "name == 1", "'name' is a string, and 1 is a number" },
-		{ "name != NULL", "name:x64" },
+		{ "name != NULL", "'name' is not a number" },
+		{ "count == 08", "with a 0 in front it is octal" },
+		{ "(count & 6) == 6", "'&' is only true or false" },
+		{ "a->b || args.a__b", "would both be the field a__b" },
 		{ "name > a", "compare it with ==" },
 		{ "name", "compare it with ==" },
 		{ "state == BUSY", "'state' is a number, and 'BUSY' is not" },
@@ -122,7 +127,7 @@ TEST(mistakes)
 		EXPECT_TRUE(strstr(said, cases[i][1]))
 			TH_LOG("%s", said);
 	}
-	EXPECT_STREQ("state == IDLE && req != NULL", outcome("state=IDLE, req!=NULL", CHECKED));
+	EXPECT_STREQ("state == IDLE && req != true", outcome("state=IDLE, req!=true", CHECKED));
 }
 
 /* The kernel would cut 256 to the 8 bits of the field, and take 1* for an index. */

@@ -101,6 +101,18 @@ static int evsel__count_hits(struct evsel *evsel)
 	return 0;
 }
 
+/* Else a rejected hit need not have been a sample. */
+static bool samples_each_hit(const struct perf_event_attr *attr)
+{
+	return !attr->freq &&
+	       (attr->sample_period == 1 || (attr->sample_type & PERF_SAMPLE_PERIOD));
+}
+
+static bool is_per_task(const struct evsel *evsel)
+{
+	return !evsel->core.system_wide && perf_thread_map__pid(evsel->core.threads, 0) != -1;
+}
+
 void evlist__count_hits(struct evlist *evlist)
 {
 	struct evsel *evsel;
@@ -109,7 +121,8 @@ void evlist__count_hits(struct evlist *evlist)
 		int err;
 
 		if (!evsel->core.fd || !evsel__needs_hit_counter(evsel) ||
-		    !evsel__hits_can_be_counted(evsel))
+		    !samples_each_hit(&evsel->core.attr) ||
+		    !evsel__hits_can_be_counted(evsel, is_per_task(evsel)))
 			continue;
 		err = evsel__count_hits(evsel);
 		if (!err)

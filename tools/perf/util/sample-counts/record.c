@@ -273,6 +273,7 @@ void evlist__fprintf_sample_counts(struct evlist *evlist, FILE *fp)
 {
 	struct evsel *evsel;
 
+	evlist__warn_of_cut_strings(evlist);
 	evlist__for_each_entry(evlist, evsel) {
 		/* Leave out the events whose data does not come as samples in a ring buffer. */
 		if (evsel__is_dummy_event(evsel) || evsel__is_aux_event(evsel) ||

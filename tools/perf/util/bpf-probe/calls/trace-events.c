@@ -254,6 +254,7 @@ static int add_first(struct call_event *event, int events_fd)
 	if (ret < 0)
 		return ret;
 	probe->ops = &call_probe_ops;
+	probe->path = event->probe.site.path;
 	probe->first_event = ret;
 	return 0;
 }

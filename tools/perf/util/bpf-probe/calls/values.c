@@ -240,6 +240,26 @@ static const char *choose_number(const struct call_probe *probe, const struct fi
 	return path->plain_field;
 }
 
+/* Record what tells where the string ends: see struct filter_path. */
+static int describe_string(struct call_probe *probe, const struct filter_path *path,
+			   const struct c_type *type, struct prologue_expr *address)
+{
+	if (type->kind != C_ARRAY) {
+		prologue_expr__cut(address, 8 * probe->site.target.regs->word_size, false);
+		return probe->filter.uprobe ?
+		       call_probe__add_pointer(probe, path->address_field, address) : 0;
+	}
+	/* C programs also end a structure with an array of one, and use more. */
+	if (type->size < 2 || type->size > FILTER_MAX_BOUND)
+		return 0;
+
+	for (int i = 0; i < probe->filter.nr_args; i++) {
+		if (!strcmp(probe->filter.args[i].name, path->field))
+			probe->filter.args[i].bound = type->size;
+	}
+	return call_probe__add_constant(probe, path->bound_field, type->size, /*is_signed=*/false);
+}
+
 static int add_path(struct call_probe *probe, const struct filter_test *test,
 		    struct filter_error *err)
 {
@@ -278,7 +298,10 @@ static int add_path(struct call_probe *probe, const struct filter_test *test,
 	if (expr.too_long)
 		return filter_error__set(err, span, "computing '%.64s' takes too many steps",
 					 c.name);
-	return call_probe__add_value(probe, field, &expr, style) ? filter_error__no_memory(err) : 0;
+	if (call_probe__add_value(probe, field, &expr, style) ||
+	    (is_string && describe_string(probe, path, &c.type, &expr)))
+		return filter_error__no_memory(err);
+	return 0;
 }
 
 static struct call_values *values_of(struct call_probe *probe)

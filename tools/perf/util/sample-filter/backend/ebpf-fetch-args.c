@@ -77,6 +77,10 @@ static void read_string(struct filter_fetch *f, const struct filter_arg *arg, in
 	enum bpf_func_id helper = string_reader(f->kernel, arg);
 	int done = bpf_emit__label(f->e);
 
+	if (arg->bound && arg->bound + 1 < size) {
+		filter_fetch__clear(f, slot, size);
+		size = arg->bound + 1;
+	}
 	if (f->kernel->uprobe) {
 		call_reader(f, helper, slot, size, 0);
 		bpf_emit__jmp_imm(f->e, BPF_JSGT, BPF_REG_0, 0, done);

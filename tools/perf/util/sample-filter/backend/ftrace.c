@@ -16,14 +16,18 @@
 /* The kernel has MAX_FILTER_STR_VAL for one string, and a page for all of the text. */
 #define MAX_STRING	255
 #define MAX_VALUES	64
+/* What the kernel has of a system call's string is at least this long, unless it is all. */
+#define MAX_CUT_STRING	32
 
 /* No event has the type 0. */
 #define NEVER		"common_type == 0"
 
 /* The kernel lets a filter on any event test these. */
-static const struct filter_arg cpu = { "CPU", FILTER_ARG_NUMBER, 31, .ftrace = true };
-static const struct filter_arg tid = { "common_pid", FILTER_ARG_NUMBER, 31, .ftrace = true };
-static const struct filter_arg comm = { "COMM", FILTER_ARG_STRING, .ftrace = true };
+static const struct filter_arg cpu = { .name = "CPU", .kind = FILTER_ARG_NUMBER, .bits = 31 };
+static const struct filter_arg tid = {
+	.name = "common_pid", .kind = FILTER_ARG_NUMBER, .bits = 31,
+};
+static const struct filter_arg comm = { .name = "COMM", .kind = FILTER_ARG_STRING };
 
 /* Returns false if the event has no such value. One that ftrace lacks has a NULL arg. */
 static bool view_of(const struct filter_ftrace *ftrace, const struct filter_test *test,
@@ -65,7 +69,8 @@ static bool is_plain(const struct filter_arg *arg, const struct filter_value *va
 	if (arg == &comm && !strncmp(text, "swapper", len < 7 ? len : 7))
 		return false;
 	/* In a glob, the kernel takes a digit at the start for an index. */
-	if (!len || len >= MAX_STRING || (value->glob && filter_is_digit(*text)))
+	if (!len || len >= (arg->cutter ? MAX_CUT_STRING : MAX_STRING) ||
+	    (value->glob && filter_is_digit(*text)))
 		return false;
 	return !text[len] || (value->glob && !strcmp(text + len, "*"));
 }
@@ -74,6 +79,7 @@ static bool can_write(const struct filter_ftrace *ftrace, const struct filter_te
 {
 	const struct filter_value *value;
 	struct filter_arg_view view;
+	uint64_t number;
 
 	if (!view_of(ftrace, test, &view))
 		return true;
@@ -81,8 +87,11 @@ static bool can_write(const struct filter_ftrace *ftrace, const struct filter_te
 		return false;
 
 	filter_test__for_each_value(test, value) {
-		/* A constant that is only in the samples cannot be written. */
-		if (view.kind == FILTER_ARG_STRING ? !is_plain(view.arg, value) : !!value->string)
+		if (view.kind == FILTER_ARG_STRING && !is_plain(view.arg, value))
+			return false;
+		/* A probe's constant is only in the samples. */
+		if (view.kind == FILTER_ARG_NUMBER && value->string &&
+		    !filter_value__names_number(value, &number))
 			return false;
 	}
 	return true;
@@ -95,11 +104,61 @@ static void write_comparison(const struct filter_arg_view *view, const char *op,
 		number);
 }
 
+static void write_any_bit(const struct filter_arg_view *view, uint64_t bits, bool not, FILE *out)
+{
+	fprintf(out, "%s(%s & %#" PRIx64 ")", not ? "!" : "", view->arg->name, bits);
+}
+
+/*
+ * The kernel would compare all 64 bits, of which the upper ones may be anything. So compare
+ * as one does digits: from the top, a bit that @least has must be set, and one that it has
+ * not settles it. @least is not 0. Its sign bit is inverted, which puts signed numbers in the
+ * order of unsigned ones.
+ */
+static void write_at_least(const struct filter_arg_view *view, uint64_t least, FILE *out)
+{
+	uint64_t sign = view->is_signed ? 1ULL << (view->bits - 1) : 0;
+	int open = 0;
+
+	for (uint64_t bit = 1ULL << (view->bits - 1); least; bit >>= 1, open++) {
+		bool needed = least & bit;
+		uint64_t bits = bit;
+
+		while (!needed && bit != sign && !(least & bit >> 1)) {
+			bit >>= 1;
+			bits |= bit;
+		}
+		least &= ~bit;
+		fputc('(', out);
+		write_any_bit(view, bits, bit == sign, out);
+		fputs(!least ? "" : needed ? " && " : " || ", out);
+	}
+	while (open--)
+		fputc(')', out);
+}
+
+static void write_low_bits(const struct filter_arg_view *view, struct filter_interval in, FILE *out)
+{
+	uint64_t all = FILTER_BITS(0, view->bits), sign = view->is_signed ? all ^ all >> 1 : 0;
+	uint64_t first = (in.first ^ sign) & all, last = (in.last ^ sign) & all;
+
+	if (first)
+		write_at_least(view, first, out);
+	else
+		fputs("!(" NEVER ")", out);
+	if (last != all) {
+		fputs(" && !", out);
+		write_at_least(view, last + 1, out);
+	}
+}
+
 static void write_interval(const struct filter_arg_view *view, struct filter_interval in, FILE *out)
 {
 	uint64_t max = FILTER_BITS(0, view->bits) >> view->is_signed;
 
-	if (in.first == in.last) {
+	if (view->arg->ftrace == FILTER_ARG_WIDER_TYPE) {
+		write_low_bits(view, in, out);
+	} else if (in.first == in.last) {
 		write_comparison(view, "==", in.first, out);
 	} else if (in.last == max) {
 		write_comparison(view, ">=", in.first, out);
@@ -124,8 +183,11 @@ static bool write_values(const struct filter_ftrace *ftrace, const struct filter
 		uint64_t own = FILTER_BITS(0, view->bits) >> view->is_signed;
 
 		/* The sign stands for all the bits above it. */
-		write_comparison(view, "&", view->is_signed && (bits & ~own) ? bits | ~own :
-									       bits & own, out);
+		bits = view->is_signed && (bits & ~own) ? bits | ~own : bits & own;
+		if (view->arg->ftrace == FILTER_ARG_WIDER_TYPE)
+			write_any_bit(view, bits & FILTER_BITS(0, view->bits), false, out);
+		else
+			write_comparison(view, "&", bits, out);
 		return true;
 	}
 	if (view->kind == FILTER_ARG_STRING) {

@@ -40,6 +40,7 @@ struct filter_probe_ops {
 struct filter_probe {
 	const struct filter_probe_ops *ops;
 	bool uprobe, retprobe;
+	const char *path;	/* of a uprobe's file */
 	u64 first_event;	/* the id of that first trace event; no program is ever put on it */
 	struct filter_arg *args;
 	int nr_args;

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <event-parse.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 
 #include "trace-fields.h"
 #include "util/evsel.h"
@@ -45,9 +46,16 @@ static void take_c_type(const struct tep_format_field *field, struct filter_arg 
 			continue;
 		arg->bits = types[i].bits ?: arg->bits;
 		arg->is_signed = types[i].is_signed;
-		arg->ftrace = arg->bits == 8 * field->size &&
-			      arg->is_signed == !!(field->flags & TEP_FIELD_IS_SIGNED);
+		if (!(field->flags & TEP_FIELD_IS_SIGNED))
+			arg->ftrace = FILTER_ARG_WIDER_TYPE;
+		else if (arg->bits != 8 * field->size || !arg->is_signed)
+			arg->ftrace = FILTER_ARG_NOT_FTRACE;
 	}
+}
+
+static bool is_probe(const struct tep_event *event)
+{
+	return event->format.fields && strstarts(event->format.fields->name, "__probe_");
 }
 
 static struct filter_arg describe(const struct tep_format_field *field)
@@ -74,9 +82,16 @@ static struct filter_arg describe(const struct tep_format_field *field)
 	}
 
 	/* For ftrace a 'char *' is the text that it points to, and "char buf[]" is not known. */
-	arg.ftrace = arg.size && (arg.kind == FILTER_ARG_STRING || !strstr(field->type, "char *"));
-	if (arg.kind == FILTER_ARG_NUMBER && !strcmp(field->event->system, "syscalls"))
-		take_c_type(field, &arg);
+	if (arg.size && (arg.kind == FILTER_ARG_STRING || !strstr(field->type, "char *")))
+		arg.ftrace = FILTER_ARG_SAME_TYPE;
+
+	if (!strcmp(field->event->system, "syscalls")) {
+		arg.cutter = FILTER_ARG_CUT_BY_SYSCALL;
+		if (arg.kind == FILTER_ARG_NUMBER)
+			take_c_type(field, &arg);
+	} else if (is_probe(field->event)) {
+		arg.cutter = FILTER_ARG_CUT_BY_PROBE;
+	}
 	return arg;
 }
 

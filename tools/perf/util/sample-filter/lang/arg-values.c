@@ -11,6 +11,12 @@
 /* Nothing is mapped this near to 0, on either side: NULL and the kernel's error pointers. */
 #define NULL_PAGE	4096
 
+/* A probe's record that is this long may have run out of room for its strings. */
+#define FULL_PROBE_RECORD	3000
+/* A system call's tracepoint copies this much, unless it is set up otherwise. */
+#define SYSCALL_BUFFER		63
+#define SYSCALL_CUT_MARK	"..."
+
 const struct filter_arg *filter_event__find_arg(const struct filter_event *event, const char *name)
 {
 	for (const struct filter_arg *arg = event->args; arg && arg->name; arg++) {
@@ -95,8 +101,7 @@ static bool view_element(struct filter_arg_view *view, const struct filter_event
 
 static bool wants_string(const struct filter_test *test)
 {
-	return test->path->as_string || test->op == FILTER_OP_GLOB ||
-	       (test->nr_values && test->values->quoted);
+	return test->path->as_string || (test->nr_values && test->values->string);
 }
 
 bool filter_event__view_any_arg(const struct filter_event *event, const struct filter_test *test,
@@ -150,8 +155,30 @@ static bool read_number(const struct filter_arg_view *view, const struct filter_
 	return true;
 }
 
+struct text {
+	const char *at;
+	size_t len;
+	bool cut;	/* more may follow */
+};
+
+/* A path ends with a mark if it was cut. A buffer has neither that nor a NUL. */
+static void find_cut(struct text *text, size_t room, enum filter_arg_cutter cutter,
+		     const struct filter_sample *sample)
+{
+	size_t mark = strlen(SYSCALL_CUT_MARK);
+
+	if (cutter == FILTER_ARG_CUT_BY_PROBE) {
+		text->cut = sample->raw_size >= FULL_PROBE_RECORD && text->len < FILTER_MAX_STRING;
+	} else if (cutter == FILTER_ARG_CUT_BY_SYSCALL && text->len == room) {
+		text->cut = room >= SYSCALL_BUFFER;
+	} else if (cutter == FILTER_ARG_CUT_BY_SYSCALL && text->len > mark) {
+		text->cut = !memcmp(text->at + text->len - mark, SYSCALL_CUT_MARK, mark);
+		text->len -= text->cut ? mark : 0;
+	}
+}
+
 static bool read_string(const struct filter_arg_view *view, const struct filter_sample *sample,
-			const char **text, size_t *len)
+			struct text *text)
 {
 	uint64_t offset = view->offset, size = view->size, word;
 
@@ -174,22 +201,22 @@ static bool read_string(const struct filter_arg_view *view, const struct filter_
 
 	if (size > sample->raw_size - offset)
 		size = sample->raw_size - offset;
-	*text = (const char *)sample->raw + offset;
-	*len = strnlen(*text, size < FILTER_MAX_STRING ? size : FILTER_MAX_STRING);
+	*text = (struct text) { .at = (const char *)sample->raw + offset };
+	text->len = strnlen(text->at, size < FILTER_MAX_STRING ? size : FILTER_MAX_STRING);
+	find_cut(text, size, view->arg->cutter, sample);
 	return true;
 }
 
 static bool is_null(const struct filter_arg *pointer, const struct filter_sample *sample)
 {
 	struct filter_arg_view view;
-	const char *text;
+	struct text text;
 	uint64_t number;
-	size_t len;
 
 	if (!view_whole(&view, pointer) || pointer->place == FILTER_ARG_NOWHERE)
 		return false;
 	if (view.kind == FILTER_ARG_STRING)
-		return !read_string(&view, sample, &text, &len);
+		return !read_string(&view, sample, &text);
 	view.is_signed = true;
 	return view.kind == FILTER_ARG_NUMBER && read_number(&view, sample, &number) &&
 	       number + NULL_PAGE - 1 < 2 * NULL_PAGE - 1;
@@ -205,9 +232,10 @@ bool filter_value__is_null(const struct filter_value *value)
 	return is_bare(value, "NULL") || is_bare(value, "nullptr");
 }
 
-bool filter_value__is_keyword(const struct filter_value *value, uint64_t *number)
+bool filter_value__names_number(const struct filter_value *value, uint64_t *number)
 {
-	*number = is_bare(value, "true");
+	*number = filter_value__is_character(value) ? (uint8_t)*value->string :
+						      is_bare(value, "true");
 	return *number || is_bare(value, "false") || filter_value__is_null(value);
 }
 
@@ -226,7 +254,7 @@ static bool resolve(const struct filter_value *value, const struct filter_event 
 	if (!value->string)
 		return true;
 	if (!view_whole(&view, filter_event__find_arg(event, value->constant_field)))
-		return filter_value__is_keyword(value, &integer->bits);
+		return filter_value__names_number(value, &integer->bits);
 
 	integer->bits = view.arg->constant;
 	if (!view.arg->is_constant && (!sample || view.kind != FILTER_ARG_NUMBER ||
@@ -320,24 +348,79 @@ static bool match_number(const struct filter_test *test, const struct filter_arg
 	return false;
 }
 
-bool filter_test__match_arg(const struct filter_test *test, const struct filter_sample *sample)
+/* What is known of a string that starts with @text, and may go on. */
+static enum filter_match match_start(const struct filter_value *value, const struct text *text)
+{
+	size_t len = strlen(value->string), fixed = value->glob ? strcspn(value->string, "*?") : len;
+
+	if (strncmp(value->string, text->at, fixed < text->len ? fixed : text->len) ||
+	    (fixed == len && len < text->len))
+		return FILTER_MATCH_NO;
+	if (fixed < len && value->string[len - 1] == '*' &&
+	    filter_text__match(value->string, value->glob, text->at, text->len))
+		return FILTER_MATCH_YES;
+	return FILTER_MATCH_UNKNOWN;
+}
+
+/* Read a probe's string, with the help of the fields that were recorded for it. */
+static bool read_probe_string(const struct filter_path *path, const struct filter_arg_view *view,
+			      const struct filter_sample *sample, struct text *text)
+{
+	const struct filter_arg *address = filter_event__find_arg(sample->event, path->address_field);
+	struct filter_arg_view bound;
+	uint64_t size;
+
+	if (!read_string(view, sample, text)) {
+		*text = (struct text) { .at = "", .cut = true };
+		return address && !is_null(address, sample);
+	}
+	if (view_whole(&bound, filter_event__find_arg(sample->event, path->bound_field)) &&
+	    bound.kind == FILTER_ARG_NUMBER && read_number(&bound, sample, &size) &&
+	    size <= text->len)
+		*text = (struct text) { .at = text->at, .len = size };
+	return true;
+}
+
+static enum filter_match match_string(const struct filter_test *test,
+				      const struct filter_arg_view *view,
+				      const struct filter_sample *sample)
+{
+	enum filter_match best = FILTER_MATCH_NO;
+	const struct filter_value *value;
+	struct text text;
+
+	if (view->arg->cutter == FILTER_ARG_CUT_BY_PROBE ?
+	    !read_probe_string(test->path, view, sample, &text) : !read_string(view, sample, &text))
+		return FILTER_MATCH_NO;
+	if (!text.cut)
+		return filter_test__match_text(test, text.at, text.len) ? FILTER_MATCH_YES :
+									  FILTER_MATCH_NO;
+
+	filter_test__for_each_value(test, value) {
+		enum filter_match match = match_start(value, &text);
+
+		best = match > best ? match : best;
+	}
+	return best;
+}
+
+enum filter_match filter_test__match_arg(const struct filter_test *test,
+					 const struct filter_sample *sample)
 {
 	const struct filter_path *path = test->path;
 	struct filter_arg_view view;
-	const char *text;
 	uint64_t number;
-	size_t len;
 
 	if (!filter_event__view_arg(sample->event, test, &view))
-		return false;
-
+		return FILTER_MATCH_NO;
 	for (int i = 0; i < path->nr_steps; i++) {
 		if (is_null(filter_event__find_arg(sample->event, path->pointer_fields[i]), sample))
-			return false;
+			return FILTER_MATCH_NO;
 	}
 
-	if (view.kind == FILTER_ARG_NUMBER)
-		return read_number(&view, sample, &number) &&
-		       match_number(test, &view, sample, number);
-	return read_string(&view, sample, &text, &len) && filter_test__match_text(test, text, len);
+	if (view.kind == FILTER_ARG_STRING)
+		return match_string(test, &view, sample);
+	if (read_number(&view, sample, &number) && match_number(test, &view, sample, number))
+		return FILTER_MATCH_YES;
+	return FILTER_MATCH_NO;
 }

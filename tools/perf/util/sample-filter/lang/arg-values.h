@@ -39,8 +39,8 @@ bool filter_event__view_arg(const struct filter_event *event, const struct filte
 			    struct filter_arg_view *view);
 
 bool filter_value__is_null(const struct filter_value *value);
-/* Is it true, false or NULL? Then set @number. */
-bool filter_value__is_keyword(const struct filter_value *value, uint64_t *number);
+/* Is it true, false, NULL or a character? Then set @number. */
+bool filter_value__names_number(const struct filter_value *value, uint64_t *number);
 
 /* Numbers of an argument's type, in its order. Both ends are widened to 64 bits. */
 struct filter_interval {
@@ -67,12 +67,22 @@ static inline int filter_test__nr_intervals(const struct filter_test *test)
 uint64_t filter_test__bits(const struct filter_test *test, const struct filter_event *event,
 			   const struct filter_sample *sample);
 
+/* The order is that of OR. */
+enum filter_match {
+	FILTER_MATCH_NO,
+	FILTER_MATCH_UNKNOWN,	/* that depends on a part of a string that was not recorded */
+	FILTER_MATCH_YES,
+};
+
 /* Does @sample have the argument, and does that pass, with '!=' taken as '=='? */
-bool filter_test__match_arg(const struct filter_test *test, const struct filter_sample *sample);
+enum filter_match filter_test__match_arg(const struct filter_test *test,
+					 const struct filter_sample *sample);
 
 /* check-args.c: returns -ENOENT if @event lacks the argument, or -EINVAL for the wrong type. */
 int filter_test__check_arg_type(const struct filter_test *test, const struct filter_event *event,
 				struct filter_error *err);
+/* Is @value one with which @test asks whether its argument is negative? */
+bool filter_test__asks_for_sign(const struct filter_test *test, const struct filter_value *value);
 /* Refuse a test that suits none of the events. */
 int filter_test__check_arg(const struct filter_test *test, const struct filter_setting *setting,
 			   struct filter_error *err);

@@ -19,6 +19,9 @@
 /* How much of a string is looked at. The kernel records no more. */
 #define FILTER_MAX_STRING	4095
 
+/* A probe bounds a string by the size of its array, up to this one. */
+#define FILTER_MAX_BOUND	64
+
 /* ".member", "->member" or "[index]" */
 struct filter_path_step {
 	enum { FILTER_STEP_DOT, FILTER_STEP_ARROW, FILTER_STEP_INDEX } kind;
@@ -50,6 +53,11 @@ struct filter_path {
 	/* The field that holds it, and the one that would without the cast or str(). */
 	char field[FILTER_ARG_NAME_SIZE], plain_field[FILTER_ARG_NAME_SIZE];
 	/*
+	 * With a string, a probe records the size of its array, which need not hold a NUL; or a
+	 * uprobe its address, which tells one that was too long to record from a NULL one.
+	 */
+	char bound_field[FILTER_ARG_NAME_SIZE], address_field[FILTER_ARG_NAME_SIZE];
+	/*
 	 * For each step, the field for the path up to it, that step left out. The kernel
 	 * does not record that a read failed, so a probe also records the pointers that it
 	 * follows, under these names. Behind a NULL one, a value is missing.
@@ -79,6 +87,20 @@ enum filter_arg_place {
 	FILTER_ARG_REL_LOC,	/* the same, with the offset from the end of that word */
 };
 
+/* How the kernel's own filter sees it. */
+enum filter_arg_ftrace {
+	FILTER_ARG_NOT_FTRACE,
+	FILTER_ARG_SAME_TYPE,
+	FILTER_ARG_WIDER_TYPE,	/* as an unsigned word, whose low bits it is */
+};
+
+/* Who may have cut a string short on its way into a record. */
+enum filter_arg_cutter {
+	FILTER_ARG_WHOLE,
+	FILTER_ARG_CUT_BY_PROBE,
+	FILTER_ARG_CUT_BY_SYSCALL,
+};
+
 struct prologue_expr;
 
 /* One argument of one event. A list of them ends with a NULL name. */
@@ -91,11 +113,13 @@ struct filter_arg {
 	enum filter_arg_place place;
 	int offset, size;
 	int element_size;		/* of an array of numbers or characters; else 0 */
-	bool ftrace;			/* the kernel's own filter takes it for the same type */
+	enum filter_arg_ftrace ftrace;
+	enum filter_arg_cutter cutter;
 
 	/* While recording a probe */
 	const struct prologue_expr *expr;	/* the number, widened to 64 bits; or the address */
 	bool user;			/* the string is in user memory, even for a kprobe */
+	int bound;			/* the size of the string's array, or 0 */
 	bool is_constant;		/* it has no @expr, and is always @constant */
 	int64_t constant;
 };

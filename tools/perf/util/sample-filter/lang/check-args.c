@@ -70,20 +70,33 @@ static int no_such_arg(const struct filter_test *test, const struct filter_setti
 	return -EINVAL;
 }
 
-static int check_string(const struct filter_test *test, struct filter_error *err)
+static bool is_plain_ascii(const char *text)
+{
+	while (*text >= ' ' && *text <= '~')
+		text++;
+	return !*text;
+}
+
+static int check_string(const struct filter_test *test, const struct filter_arg *arg,
+			struct filter_error *err)
 {
 	const char *name = test->field->name;
 	const struct filter_value *value;
 
 	filter_test__for_each_value(test, value) {
-		if (value->string && !filter_value__is_null(value))
-			continue;
-		filter_error__set(err, &value->span, "'%s' is a string, and %s is a number", name,
-				  FILTER_QUOTE(&value->span));
-		filter_error__hint(err, "for that text, put it in quotes");
-		if (!test->path->as_string)
-			filter_error__hint(err, "; a probe gives the address as %s:x64", name);
-		return -EINVAL;
+		if (!value->string || filter_value__is_null(value)) {
+			filter_error__set(err, &value->span, "'%s' is a string, and %s is a number",
+					  name, FILTER_QUOTE(&value->span));
+			filter_error__hint(err, "for that text, put it in quotes");
+			if (arg->expr && !test->path->as_string)
+				filter_error__hint(err, "; its address is %s:x64", name);
+			return -EINVAL;
+		}
+		if (arg->cutter == FILTER_ARG_CUT_BY_SYSCALL && !is_plain_ascii(value->string)) {
+			filter_error__set(err, &value->span,
+					  "the kernel records a dot for a byte that it cannot print");
+			return filter_error__hint(err, "after '~', write a '?' for each such byte");
+		}
 	}
 	if (filter_test__suits_kind(test, FILTER_ARG_STRING))
 		return 0;
@@ -108,8 +121,8 @@ static int not_a_string(const struct filter_test *test, const struct filter_span
 	return filter_error__hint(err, "the samples hold only the number");
 }
 
-/* Only a mistake about the type would ask whether an unsigned value is negative. */
-static bool asks_for_sign(const struct filter_test *test, const struct filter_value *value)
+/* Only a mistake about the type would ask that of an unsigned value. */
+bool filter_test__asks_for_sign(const struct filter_test *test, const struct filter_value *value)
 {
 	if (test->op == FILTER_OP_LT || test->op == FILTER_OP_GE)
 		return value->negative || (!value->string && !value->number);
@@ -125,17 +138,18 @@ static int check_number(const struct filter_test *test, const struct filter_even
 	uint64_t number;
 
 	filter_test__for_each_value(test, value) {
-		if (value->quoted || test->op == FILTER_OP_GLOB || test->path->as_string)
+		if ((value->quoted && !filter_value__is_character(value)) ||
+		    test->op == FILTER_OP_GLOB || test->path->as_string)
 			return not_a_string(test, &value->span, view, err);
 		if (value->string && !filter_event__find_arg(event, value->constant_field) &&
-		    !filter_value__is_keyword(value, &number)) {
+		    !filter_value__names_number(value, &number)) {
 			filter_error__set(err, &value->span, "'%s' is a number, and '%s' is not",
 					  name, FILTER_QUOTE(&value->span));
-			return filter_error__hint(err, "%s", view->arg->expr ?
-				"only an enum takes names; perf knows no macros" :
-				"a file has only the constants that its own filter named");
+			return filter_error__hint(err, "write a number: perf knows %s",
+						  view->arg->expr ? "only an enum's constants" :
+						  "no constants but those that a probe has recorded");
 		}
-		if (!filter_arg_view__is_signed(view) && asks_for_sign(test, value)) {
+		if (!filter_arg_view__is_signed(view) && filter_test__asks_for_sign(test, value)) {
 			filter_error__set(err, &value->span, "'%s' is unsigned, so never negative",
 					  name);
 			return filter_error__hint(err, "to take it as signed, add :s32 or :s64");
@@ -154,13 +168,42 @@ int filter_test__check_arg_type(const struct filter_test *test, const struct fil
 	if (view.kind == FILTER_ARG_NUMBER)
 		return check_number(test, event, &view, err);
 	if (view.kind == FILTER_ARG_STRING && !test->path->cast)
-		return check_string(test, err);
+		return check_string(test, view.arg, err);
 
 	filter_error__set(err, &test->span, "'%s' is not a number", view.arg->name);
 	if (view.arg->element_size && view.arg->place == FILTER_ARG_INLINE)
 		return filter_error__hint(err, "it is an array: name an element, as in args.%s[0]",
 					  view.arg->name);
 	return -EINVAL;
+}
+
+static bool same_member(const struct filter_path_step *a, const struct filter_path_step *b)
+{
+	return a->member && b->member ? !strcmp(a->member, b->member) : a->member == b->member;
+}
+
+/* a->b and a variable a__b would be recorded in one field. */
+static int check_clashes(const struct filter_test *test, struct filter_error *err)
+{
+	const struct filter_path *a = test->path, *b;
+
+	for (const struct filter_test *other = test->next; other; other = other->next) {
+		bool same;
+
+		b = other->path;
+		if (!b || strcmp(a->field, b->field))
+			continue;
+		same = !strcmp(a->variable, b->variable) && a->nr_steps == b->nr_steps;
+		for (int i = 0; same && i < a->nr_steps; i++)
+			same = same_member(&a->steps[i], &b->steps[i]);
+		if (!same)
+			return filter_error__set(err, &other->span,
+						 "this and '%.64s' would both be the field %s",
+						 test->field->name, a->field);
+		/* That one is compared with the rest in its turn. */
+		break;
+	}
+	return 0;
 }
 
 int filter_test__check_arg(const struct filter_test *test, const struct filter_setting *setting,
@@ -172,7 +215,7 @@ int filter_test__check_arg(const struct filter_test *test, const struct filter_s
 		int ret = filter_test__check_arg_type(test, &setting->events[i], err);
 
 		if (!ret)
-			return 0;
+			return check_clashes(test, err);
 		mistyped |= ret == -EINVAL;
 	}
 	return mistyped ? -EINVAL : no_such_arg(test, setting, err);

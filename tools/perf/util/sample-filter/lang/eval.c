@@ -145,8 +145,6 @@ static bool match(const struct filter_test *test, const struct filter_sample *sa
 	if (!filter_field__sampled(field, sample->event) ||
 	    (test->needs_clock && !sample->event->clock))
 		return false;
-	if (test->path)
-		return filter_test__match_arg(test, sample);
 	if (filter_type__is_string(field->type))
 		return match_string(test, sample);
 	if (field->type == FILTER_TYPE_LEVEL)
@@ -160,9 +158,21 @@ static bool match(const struct filter_test *test, const struct filter_sample *sa
 	return filter_test__match_number(test, number);
 }
 
+/* A sample is not dropped on a guess. */
+static bool try_arg(struct filter_test *test, const struct filter_sample *sample)
+{
+	enum filter_match match = filter_test__match_arg(test, sample);
+
+	if (match != FILTER_MATCH_UNKNOWN)
+		return (match == FILTER_MATCH_YES) != (test->op == FILTER_OP_NE);
+	__atomic_store_n(&test->saw_cut, true, __ATOMIC_RELAXED);
+	return !test->negated;
+}
+
 static bool try_test(struct filter_test *test, const struct filter_sample *sample)
 {
-	bool holds = match(test, sample) != (test->op == FILTER_OP_NE);
+	bool holds = test->path ? try_arg(test, sample) :
+				  match(test, sample) != (test->op == FILTER_OP_NE);
 
 	/* Read first, so that threads do not take the cache line from each other. */
 	if (!__atomic_load_n(&test->outcomes[holds], __ATOMIC_RELAXED))

@@ -71,6 +71,13 @@ struct filter_value {
 	bool warned;		/* of a near miss that only the recording shows */
 };
 
+/* As in 'a'. An argument that is a number takes it for one. */
+static inline bool filter_value__is_character(const struct filter_value *value)
+{
+	return value->quoted && value->span.text[value->span.start] == '\'' && value->string &&
+	       value->string[0] && !value->string[1];
+}
+
 struct filter_test {
 	struct filter_test *next;	/* in the whole filter */
 	struct filter_span span;	/* of the field */
@@ -93,6 +100,8 @@ struct filter_test {
 	struct filter_area *areas;	/* what the kernel stage is told: see ../plan/plan.h */
 	int nr_areas;
 
+	bool negated;		/* it lies under an odd number of NOTs */
+	bool saw_cut;		/* it has let a sample pass whose string was too short to tell */
 	bool outcomes[2];	/* the evaluator has found it false, and true */
 };
 

@@ -142,6 +142,22 @@ void filter__warn_of_names(const struct filter *filter, FILE *out)
 	}
 }
 
+void filter__warn_of_cuts(const struct filter *filter, FILE *out)
+{
+	const struct filter_test *test;
+	struct filter_error err;
+
+	filter__for_each_test(filter, test) {
+		if (!test->saw_cut)
+			continue;
+		filter_error__set(&err, &test->span,
+				  "the kernel has recorded too little of some strings to test them");
+		filter_error__hint(&err, "so this test has dropped none of those samples");
+		filter_error__warn(&err, out);
+		return;
+	}
+}
+
 void filter__warn_of_times(const struct filter *filter, uint64_t began, FILE *out)
 {
 	const struct filter_test *test;

@@ -16,6 +16,8 @@ void filter__warn_of_args(const struct filter *filter, const struct filter_setti
 /* An event that is not in @setting. */
 void filter__warn_of_events(const struct filter *filter, const struct filter_setting *setting,
 			    FILE *out);
+/* Afterwards: a test that has met a string which the kernel had cut short. */
+void filter__warn_of_cuts(const struct filter *filter, FILE *out);
 /* A 'time' that lies before the recording, which @began then. */
 void filter__warn_of_times(const struct filter *filter, uint64_t began, FILE *out);
 /* The cgroup at @path exists, and is left out by a test for one above it. Once for each. */

@@ -65,7 +65,7 @@ static int digit_value(char c, int base)
 {
 	c = filter_to_lower(c);
 	if (filter_is_digit(c))
-		return c - '0';
+		return c - '0' < base ? c - '0' : -1;
 	return base == 16 && c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
 }
 
@@ -80,19 +80,21 @@ static int next_digit(const char **at, int base)
 	return value;
 }
 
-static const char *scan(const char *at, struct number *n)
+static const char *scan(const char *at, bool has_octal, struct number *n)
 {
 	int base = 10, digit;
 
 	if (at[0] == '0' && filter_to_lower(at[1]) == 'x' && digit_value(at[2], 16) >= 0) {
 		base = 16;
 		at += 2;
+	} else if (has_octal && at[0] == '0' && filter_is_digit(at[1])) {
+		base = 8;
 	}
 	while ((digit = next_digit(&at, base)) >= 0) {
 		n->overflow |= __builtin_mul_overflow(n->whole, base, &n->whole);
 		n->overflow |= __builtin_add_overflow(n->whole, digit, &n->whole);
 	}
-	if (base == 16 || at[0] != '.' || !filter_is_digit(at[1]))
+	if (base != 10 || at[0] != '.' || !filter_is_digit(at[1]))
 		return at;
 
 	for (at++; (digit = next_digit(&at, base)) >= 0;) {
@@ -118,6 +120,8 @@ static int bad_unit(const struct filter_test *test, const struct filter_value *v
 		filter_error__set(err, &value->span, "'%s' is not a number",
 				  FILTER_QUOTE(&value->span));
 
+	if (filter_is_digit(*rest))
+		return filter_error__hint(err, "with a 0 in front it is octal");
 	if (*rest == '-')
 		return filter_error__hint(err, "a range is written 'in LOW..HIGH'");
 
@@ -155,7 +159,8 @@ int filter_number__parse(struct filter_test *test, const char *text, struct filt
 {
 	enum filter_type type = test->field->type;
 	struct number n = { .scale = 1 };
-	const char *rest = scan(text + (*text == '-'), &n);
+	/* An argument is written as in C, and as in the kernel's own filters. */
+	const char *rest = scan(text + (*text == '-'), /*has_octal=*/test->path, &n);
 	uint64_t factor = 1;
 
 	while (filter_is_space(*rest))

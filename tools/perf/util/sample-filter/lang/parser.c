@@ -6,6 +6,7 @@
  *	or     := and { ("||" | "or") and }
  *	and    := not { ("&&" | "and") not }
  *	not    := ("!" | "not") not | test | "(" filter ")"
+ *		| "(" field "&" value ")" ("==" | "!=") "0"
  *	test   := field | field op value | field ["!" | "not"] member
  *	field  := one of the tables | a path (path.c)
  *	set    := "{" value { "," value } "}"
@@ -16,6 +17,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "arg-values.h"
 #include "bits.h"
 #include "path.h"
 #include "typecheck.h"
@@ -200,22 +202,29 @@ static int parse_comparison(struct parser *p, struct filter_test *test)
 	return ret ?: parse_value(p, test);
 }
 
-/* Step past the '!' of '!~' or the "not" of "not in", and put a NOT above @node. */
-static int parse_negation(struct parser *p, struct filter_node *node)
+static int put_not_above(struct parser *p, struct filter_node *node)
 {
 	struct filter_node *plain = filter_arena__alloc(&p->filter->arena, 1, sizeof(*plain));
-	int ret = plain ? advance(p) : filter_error__no_memory(p->err);
 
-	if (ret)
-		return ret;
-	if (p->token.kind != FILTER_TOK_IN && !takes_set(&p->token))
-		return unexpected(p, "'in', '~' or 'under'");
-
+	if (!plain)
+		return filter_error__no_memory(p->err);
 	*plain = *node;
 	node->kind = FILTER_NODE_NOT;
 	node->children = plain;
 	node->test = NULL;
 	return 0;
+}
+
+/* Step past the '!' of '!~' or the "not" of "not in". */
+static int parse_negation(struct parser *p, struct filter_node *node)
+{
+	int ret = advance(p);
+
+	if (ret)
+		return ret;
+	if (p->token.kind != FILTER_TOK_IN && !takes_set(&p->token))
+		return unexpected(p, "'in', '~' or 'under'");
+	return put_not_above(p, node);
 }
 
 static int parse_test(struct parser *p, struct filter_node *node)
@@ -251,7 +260,13 @@ static int parse_test(struct parser *p, struct filter_node *node)
 	if (ret)
 		return ret;
 	ret = parse_comparison(p, test);
-	return ret ?: filter_test__finish(test, p->err);
+	if (ret)
+		return ret;
+	/* Beside NULL, a 'char *' is no string. */
+	if (test->path && !test->path->cast && !test->path->as_string && test->nr_values == 1 &&
+	    test->op != FILTER_OP_GLOB && filter_value__is_null(test->values))
+		return filter_test__take_address(test, &p->filter->arena, p->err);
+	return filter_test__finish(test, p->err);
 }
 
 /* Move @child, or its children if it is a list of the same kind, to the end of @parent's. */
@@ -282,6 +297,23 @@ static int descend(struct parser *p, int *depth)
 
 static int parse_list(struct parser *p, int level, struct filter_node *node);
 
+/* The "!= 0" or "== 0" that C puts after "(flags & 4)". */
+static int parse_zero(struct parser *p, struct filter_node *node)
+{
+	enum filter_op op = p->token.op;
+	int ret = advance(p);
+
+	if (ret)
+		return ret;
+	if ((op != FILTER_OP_EQ && op != FILTER_OP_NE) || p->token.span.len != 1 ||
+	    p->token.span.text[p->token.span.start] != '0') {
+		filter_error__set(p->err, &p->token.span, "'&' is only true or false");
+		return filter_error__hint(p->err, "compare it with == 0 or != 0, or test each bit");
+	}
+	ret = op == FILTER_OP_EQ ? put_not_above(p, node) : 0;
+	return ret ?: advance(p);
+}
+
 static int parse_brackets(struct parser *p, struct filter_node *node)
 {
 	int ret = descend(p, &p->parens);
@@ -290,7 +322,10 @@ static int parse_brackets(struct parser *p, struct filter_node *node)
 		return ret;
 	ret = parse_list(p, 0, node);
 	p->parens--;
-	return ret ?: consume(p, FILTER_TOK_CLOSE, "'&&', '||' or ')'");
+	ret = ret ?: consume(p, FILTER_TOK_CLOSE, "'&&', '||' or ')'");
+	if (!ret && node->test && node->test->op == FILTER_OP_BITS && p->token.kind == FILTER_TOK_OP)
+		ret = parse_zero(p, node);
+	return ret;
 }
 
 static int parse_not(struct parser *p, struct filter_node *node)
@@ -339,6 +374,16 @@ static int parse_list(struct parser *p, int level, struct filter_node *node)
 	return ret;
 }
 
+static void mark_negated(const struct filter_node *node, bool negated)
+{
+	const struct filter_node *child;
+
+	if (node->test)
+		node->test->negated = negated;
+	filter_node__for_each_child(node, child)
+		mark_negated(child, negated != (node->kind == FILTER_NODE_NOT));
+}
+
 int filter__parse(struct filter *filter, const char *text,
 		  const struct filter_field * const *fields, struct filter_error *err)
 {
@@ -374,6 +419,7 @@ int filter__parse(struct filter *filter, const char *text,
 		return ret;
 	if (p.token.kind != FILTER_TOK_END)
 		return unexpected(&p, "an operator, '&&', '||' or ','");
+	mark_negated(&node, false);
 	return adopt(&p, &filter->root, &end, &node);
 }
 

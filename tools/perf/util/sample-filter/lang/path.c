@@ -347,6 +347,8 @@ static void name_fields(struct filter_path *path, char *name)
 		sprintf(suffix, "_%c%d", path->cast, path->cast_bits);
 	fit_name(path->plain_field, name, len, "");
 	fit_name(path->field, name, len, suffix);
+	fit_name(path->bound_field, name, len, "__size");
+	fit_name(path->address_field, name, len, "_x64");
 }
 
 /* The path in one spelling, for messages and for printing the filter. */
@@ -368,31 +370,15 @@ static void spell(const struct filter_path *path, char *text)
 	sprintf(text, "%s%s", path->user ? "@user" : "", path->as_string ? ")" : "");
 }
 
-int filter_test__set_path(struct filter_test *test, struct filter_token *token,
-			  struct filter_arena *arena, struct filter_error *err)
+static int name_path(struct filter_test *test, struct filter_path *path, struct filter_arena *arena,
+		     struct filter_error *err)
 {
-	struct filter_path *path = filter_arena__alloc(arena, 1, sizeof(*path));
 	struct filter_field *field = filter_arena__alloc(arena, 1, sizeof(*field));
-	const char *start = token->span.text + token->span.start;
-	struct scanner s = { token->span.text, start, path, arena, err };
-	char *text;
-	int ret;
+	char *text = filter_arena__alloc(arena, test->span.len + 16 * (path->nr_steps + 2), 1);
 
-	ret = path && field ? scan_path(&s) : filter_error__no_memory(err);
-	if (ret)
-		return ret;
-	token->span = span_from(&s, start);
-	test->span = token->span;
-	if (path->cast && path->as_string)
-		return filter_error__set(err, &test->span, "a string takes no cast");
-	/* Without "args.", (int)pid and "raw .size" would be printed as built-in fields. */
-	path->bare &= path->span.start == test->span.start &&
-		      !(path->nr_steps && path->steps->kind == FILTER_STEP_DOT);
-
-	text = filter_arena__alloc(arena, test->span.len + 16 * (path->nr_steps + 2), 1);
 	path->pointer_fields = filter_arena__alloc(arena, path->nr_steps + 1,
 						   sizeof(*path->pointer_fields));
-	if (!text || !path->pointer_fields)
+	if (!field || !text || !path->pointer_fields)
 		return filter_error__no_memory(err);
 	name_fields(path, text);
 	spell(path, text);
@@ -403,4 +389,38 @@ int filter_test__set_path(struct filter_test *test, struct filter_token *token,
 	test->field = field;
 	test->path = path;
 	return 0;
+}
+
+int filter_test__set_path(struct filter_test *test, struct filter_token *token,
+			  struct filter_arena *arena, struct filter_error *err)
+{
+	struct filter_path *path = filter_arena__alloc(arena, 1, sizeof(*path));
+	const char *start = token->span.text + token->span.start;
+	struct scanner s = { token->span.text, start, path, arena, err };
+	int ret = path ? scan_path(&s) : filter_error__no_memory(err);
+
+	if (ret)
+		return ret;
+	token->span = span_from(&s, start);
+	test->span = token->span;
+	if (path->cast && path->as_string)
+		return filter_error__set(err, &test->span, "a string takes no cast");
+
+	/* Without "args.", (int)pid and "raw .size" would be printed as built-in fields. */
+	path->bare &= path->span.start == test->span.start &&
+		      !(path->nr_steps && path->steps->kind == FILTER_STEP_DOT);
+	return name_path(test, path, arena, err);
+}
+
+int filter_test__take_address(struct filter_test *test, struct filter_arena *arena,
+			      struct filter_error *err)
+{
+	struct filter_path *path = filter_arena__alloc(arena, 1, sizeof(*path));
+
+	if (!path)
+		return filter_error__no_memory(err);
+	*path = *test->path;
+	path->cast = 'x';
+	path->cast_bits = 64;
+	return name_path(test, path, arena, err);
 }

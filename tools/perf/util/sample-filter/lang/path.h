@@ -14,4 +14,8 @@ bool filter_path__may_be_bare(const struct filter_token *token);
 int filter_test__set_path(struct filter_test *test, struct filter_token *token,
 			  struct filter_arena *arena, struct filter_error *err);
 
+/* Make a test on a path without a cast one on the number that it is, or its address. */
+int filter_test__take_address(struct filter_test *test, struct filter_arena *arena,
+			      struct filter_error *err);
+
 #endif /* __PERF_FILTER_PATH_H */

@@ -30,6 +30,8 @@ static void print_value(const struct filter_test *test, const struct filter_valu
 
 	if (value->constant) {
 		fputs(value->constant->name, out);
+	} else if (test->path && filter_value__is_character(value)) {
+		fwrite(value->span.text + value->span.start, 1, value->span.len, out);
 	} else if (test->path && value->string && !value->quoted) {
 		fputs(value->string, out);
 	} else if (value->negative) {

@@ -10,6 +10,7 @@
 #include "util/sample-filter/lang/near-misses.h"
 #include "util/sample-filter/names/scope.h"
 #include "util/sample-filter/common/option.h"
+#include "util/sample-filter/common/probe.h"
 #include "util/debug.h"
 #include "util/event.h"
 #include "util/off_cpu.h"
@@ -281,6 +282,10 @@ static int look_up_names(struct evlist *evlist, struct record_opts *opts, const 
 	if (kernel && scope.resolver->nr_slots)
 		scope.kernel = live_tasks__machine(&options->names->tasks, /*with_kernel=*/true);
 
+	evlist__for_each_filtered(evlist, evsel) {
+		if (scope.resolver->nr_slots && evsel->probe && evsel->probe->path)
+			name_scope__find_named(&scope, evsel->probe->path);
+	}
 	live_options__for_each(options, option)
 		ret = ret ?: name_scope__check(&scope, &option->filter, &err);
 	live_options__for_each(options, option) {
@@ -397,6 +402,15 @@ u64 evsel__dropped_by_perf(const struct evsel *evsel)
 	const struct live_filter *live = evsel->live_filter;
 
 	return live ? __atomic_load_n(&live->dropped_by_perf, __ATOMIC_RELAXED) : 0;
+}
+
+void evlist__warn_of_cut_strings(struct evlist *evlist)
+{
+	const struct live_options *options = *evlist__sample_filters(evlist);
+	const struct live_option *option;
+
+	for (option = options ? options->first : NULL; option; option = option->next)
+		filter__warn_of_cuts(&option->filter, stderr);
 }
 
 void evlist__filters_saw_comm(struct evlist *evlist, const char *name)

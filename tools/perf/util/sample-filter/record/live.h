@@ -35,7 +35,7 @@ bool evsel__is_kernel_filter(struct evsel *evsel, const char *text);
 /* For a command that puts numbers in place of the names in such a filter, as in 'id == write'. */
 void sample_filters__allow_named_values(void);
 /* Is the count of a trace event like @evsel that of its hits, and can one be read beside it? */
-bool evsel__hits_can_be_counted(struct evsel *evsel);
+bool evsel__hits_can_be_counted(struct evsel *evsel, bool per_task);
 
 /* For @evsel, or if that is NULL for every sampling event that @evlist will have. */
 int evlist__add_sample_filter(struct evlist *evlist, struct evsel *evsel, const char *text);
@@ -75,6 +75,8 @@ u64 evsel__dropped_by_perf(const struct evsel *evsel);
 
 /* A thread has taken this name. It may be what a filter that keeps nothing was meant to test. */
 void evlist__filters_saw_comm(struct evlist *evlist, const char *name);
+/* At the end: say if samples were kept because their strings were too short to test. */
+void evlist__warn_of_cut_strings(struct evlist *evlist);
 /* Say which tests never held. */
 void evsel__explain_empty_filter(struct evsel *evsel, FILE *out);
 
@@ -97,7 +99,8 @@ static inline bool evsel__is_kernel_filter(struct evsel *evsel __maybe_unused,
 	return true;
 }
 
-static inline bool evsel__hits_can_be_counted(struct evsel *evsel __maybe_unused)
+static inline bool evsel__hits_can_be_counted(struct evsel *evsel __maybe_unused,
+					      bool per_task __maybe_unused)
 {
 	return false;
 }
@@ -173,6 +176,7 @@ static inline void evlist__filters_saw_comm(struct evlist *evlist __maybe_unused
 					    const char *name __maybe_unused) {}
 static inline void evsel__explain_empty_filter(struct evsel *evsel __maybe_unused,
 					       FILE *out __maybe_unused) {}
+static inline void evlist__warn_of_cut_strings(struct evlist *evlist __maybe_unused) {}
 static inline void evsel__exit_sample_filter(struct evsel *evsel __maybe_unused) {}
 static inline void evlist__exit_sample_filters(struct evlist *evlist __maybe_unused) {}
 

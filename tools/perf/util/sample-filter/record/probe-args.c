@@ -86,8 +86,10 @@ static int record_args(struct evsel *evsel)
 		return err;
 	free(evsel->filter_args);
 	evsel->filter_args = calloc(probe->nr_args + 1, sizeof(*probe->args));
-	for (int i = 0; evsel->filter_args && i < probe->nr_args; i++)
+	for (int i = 0; evsel->filter_args && i < probe->nr_args; i++) {
 		evsel->filter_args[i] = probe->args[i];
+		evsel->filter_args[i].cutter = FILTER_ARG_CUT_BY_PROBE;
+	}
 	return evsel->filter_args ? 0 : -ENOMEM;
 }
 

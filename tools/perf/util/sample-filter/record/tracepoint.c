@@ -13,10 +13,11 @@
 
 #include "live-private.h"
 #include "perf-sys.h"
-#include "util/bpf-gen/regs.h"
 #include "util/debug.h"
 #include "util/kernel-support/features.h"
 #include "util/sample-filter/common/option.h"
+#include "util/sample-filter/lang/arg-values.h"
+#include "util/target.h"
 
 /* Closing a tracepoint's last event waits for a grace period, so trials outlast the options. */
 static int *trials;
@@ -58,44 +59,111 @@ static int try_filter(const struct evsel *evsel, const char *text)
 	return !ioctl(fd, PERF_EVENT_IOC_SET_FILTER, text);
 }
 
-static bool compares_with_name(const char *text)
+/* @text with 0 for each NAME or NAME|NAME that something is compared with. Free it. */
+static char *without_names(const char *text)
 {
-	while ((text = strpbrk(text, "=<>"))) {
-		if (isalpha(*skip_spaces(++text)))
-			return true;
+	char *copy = strdup(text), quote = '\0';
+
+	for (char *at = copy; at && *at; at++) {
+		char *name = skip_spaces(at + 1);
+		int len = 0;
+
+		if (quote || *at == '"' || *at == '\'')
+			quote = !quote ? *at : *at == quote ? '\0' : quote;
+		if (quote || !strchr("=<>", *at) || !isalpha(*name))
+			continue;
+		while (isalnum(name[len]) || name[len] == '_' ||
+		       (name[len] == '|' && isalpha(name[len + 1])))
+			len++;
+		memset(name, ' ', len);
+		*name = '0';
 	}
-	return false;
+	return copy;
 }
 
-static bool is_valid(struct evsel *evsel, const char *text)
+static bool kernel_takes(const struct evsel *evsel, const char *text)
+{
+	char *numbers;
+	bool takes;
+
+	if (evsel->probe)
+		return false;
+	if (evsel->core.attr.type != PERF_TYPE_TRACEPOINT || try_filter(evsel, text))
+		return true;
+
+	numbers = kernel_takes_names ? without_names(text) : NULL;
+	takes = numbers && strcmp(numbers, text) && try_filter(evsel, numbers);
+	free(numbers);
+	return takes;
+}
+
+/* The kernel has every argument of a system call as unsigned. */
+static void warn_of_sign(struct evsel *evsel, const char *text)
 {
 	struct filter filter = { .bare_args = true };
+	const struct filter_test *test = NULL;
+	struct filter_arg_view view;
 	struct filter_event event;
-	struct filter_setting setting = { &event, 1, pt_regs_host_machine(), true };
 	struct filter_error err;
-	bool valid;
 
 	evsel__describe_for_filter(evsel, &event);
-	valid = !sample_filter__parse(&filter, text, &err) &&
-		!filter__check(&filter, &setting, &err);
+	if (!sample_filter__parse(&filter, text, &err))
+		test = filter.tests;
+	for (; test; test = test->next) {
+		if (!test->path || !test->nr_values ||
+		    !filter_event__view_arg(&event, test, &view) || !view.is_signed ||
+		    view.arg->ftrace != FILTER_ARG_WIDER_TYPE ||
+		    !filter_test__asks_for_sign(test, test->values))
+			continue;
+		filter_error__set(&err, &test->span,
+				  "this is a filter for the kernel, to which '%s' is never negative",
+				  view.arg->name);
+		filter_error__hint(&err, "for its C type, write args.%s", view.arg->name);
+		filter_error__warn(&err, stderr);
+		break;
+	}
 	filter__release(&filter);
-	return valid;
 }
 
+static struct evsel *last_tracepoint(struct evlist *evlist)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry_reverse(evlist, evsel) {
+		if (evsel->core.attr.type == PERF_TYPE_TRACEPOINT)
+			return evsel;
+	}
+	return NULL;
+}
+
+/* One option is in one language, for all the events of the -e before it. The last asks first. */
 bool evsel__is_kernel_filter(struct evsel *evsel, const char *text)
 {
-	if (evsel->probe || *text == '@' || !strcasecmp(text, "help"))
-		return false;
-	if (try_filter(evsel, text))
-		return true;
-	return kernel_takes_names && compares_with_name(text) && !is_valid(evsel, text);
+	static bool takes;
+
+	if (evsel != last_tracepoint(evsel->evlist))
+		return takes;
+
+	takes = *text != '@' && strcasecmp(text, "help");
+	for (struct evsel *pos = evlist__last(evsel->evlist); takes; pos = evsel__prev(pos)) {
+		takes = kernel_takes(pos, text);
+		if (pos == evlist__first(pos->evlist) || evsel__prev(pos)->cmdline_group_boundary)
+			break;
+	}
+	if (takes)
+		warn_of_sign(evsel, text);
+	return takes;
 }
 
-bool evsel__hits_can_be_counted(struct evsel *evsel)
+bool evsel__hits_can_be_counted(struct evsel *evsel, bool per_task)
 {
-	/* These add a time to the count, and a group that is read has no room for a member. */
-	return !(evsel->tp_sys && !strcmp(evsel->tp_sys, "sched") &&
-		 strstarts(evsel->tp_name, "sched_stat_")) && !evsel__leader(evsel)->sample_read;
+	const char *name = evsel->tp_sys && !strcmp(evsel->tp_sys, "sched") ? evsel->tp_name : "";
+
+	/* The first add a time to the count. The second count for a task that is not running. */
+	if (strstarts(name, "sched_stat_") || (per_task && strstarts(name, "sched_wak")))
+		return false;
+	/* A group that is read has no room for another member. */
+	return !evsel__leader(evsel)->sample_read;
 }
 
 static char *write_filter(struct live_filter *live, const struct filter_event *event)
@@ -127,7 +195,8 @@ int evsel__push_to_tracepoint(struct evsel *evsel, const struct filter_event *ev
 	char *text;
 
 	/* perf counts what it drops itself. */
-	if (!evsel__is_tracepoint(evsel) || (!live->counting && !evsel__hits_can_be_counted(evsel)))
+	if (!evsel__is_tracepoint(evsel) ||
+	    (!live->counting && !evsel__hits_can_be_counted(evsel, !target__has_cpu(live->target))))
 		return 0;
 
 	live->ftrace = calloc(live->nr_parts, sizeof(*live->ftrace));

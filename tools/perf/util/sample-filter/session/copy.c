@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 #include <sys/stat.h>
 #include <linux/zalloc.h>
@@ -19,6 +20,7 @@
 #include "util/session.h"
 #include "util/symbol_conf.h"
 #include "util/tool.h"
+#include "util/trace-event.h"
 #include "util/util.h"
 
 /* This much always fits in one compressed record. */
@@ -149,6 +151,22 @@ static int finish_round(const struct perf_tool *tool, union perf_event *event,
 	return session->filtered_copy->write_round(tool, event, oe);
 }
 
+/* A filter needs them for the fields. perf parses them only from a descriptor. */
+static int parse_formats(struct filtered_copy *copy __maybe_unused)
+{
+#ifdef HAVE_LIBTRACEEVENT
+	int fd = memfd_create("formats", MFD_CLOEXEC);
+
+	if (fd < 0)
+		return -errno;
+	if (pwrite(fd, copy->formats, copy->formats_size, 0) == (ssize_t)copy->formats_size &&
+	    !copy->session->tevent.pevent)
+		trace_report(fd, &copy->session->tevent, /*repipe=*/false);
+	close(fd);
+#endif
+	return 0;
+}
+
 /* In a pipe the formats of tracepoints follow their record. A file has them in its header. */
 static int copy_tracing_data(const struct perf_tool *tool, struct perf_session *session,
 			     union perf_event *event)
@@ -164,7 +182,7 @@ static int copy_tracing_data(const struct perf_tool *tool, struct perf_session *
 
 	if (!perf_data__is_pipe(session->data))
 		lseek(perf_data__fd(session->data), event->header.size, SEEK_CUR);
-	if (perf_data__read(session->data, copy->formats, size) != size)
+	if (perf_data__read(session->data, copy->formats, size) != size || parse_formats(copy))
 		return -EIO;
 
 	if (!perf_data__is_pipe(copy->output))

@@ -52,6 +52,7 @@ void file_filter__warn_of_near_misses(struct file_filter *ff)
 	if (!out)
 		return;
 	filter__warn_of_times(&ff->filter, ff->began, out);
+	filter__warn_of_cuts(&ff->filter, out);
 	for (struct rb_node *node = rb_first(cgroups); node; node = rb_next(node))
 		filter__warn_of_child(&ff->filter, rb_entry(node, struct cgroup, node)->name, out);
 	name_resolver__warn_of_unknown(&ff->resolver, out);
