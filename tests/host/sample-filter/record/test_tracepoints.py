@@ -4,6 +4,7 @@
 import fnmatch
 import operator
 import random
+import re
 import subprocess
 import sys
 
@@ -85,7 +86,8 @@ def test_random_filters_on_one_tracepoint_each_keep_their_own(work):
     for (_, text, holds, values), found in zip(cases, counts.in_order(done.stderr), strict=True):
         kept = sum(bool(holds(value, name)) for value in values for name in NAMES)
         assert found == (kept, len(values) * len(NAMES) - kept, 0), text
-    assert "the kernel refuses" not in done.stderr
+    # The kernel has a page for the text.
+    assert all(len(text) > 4000 for text in re.findall("the kernel refuses: (.*)", done.stderr))
     assert done.stderr.count(": the tracepoint's filter\n") > 160 and ": perf\n" in done.stderr
 
 

@@ -63,7 +63,8 @@ def test_a_field_of_another_type_in_one_event_gets_a_warning(path):
 
 
 # What a system call's tracepoint has of a path or a buffer, by ip.
-COPIES = {1: b"/usr/a.h\0", 2: b"/usr/" + 58 * b"x" + b"...\0", 3: b"/etc/" + 58 * b"x", 4: b"/etc"}
+COPIES = {1: b"/usr/a.h\0", 2: b"/usr/" + 58 * b"x" + b"...\0", 3: b"/etc/" + 58 * b"x",
+          4: b"/etc"}
 
 
 @pytest.mark.parametrize("text, kept, warns", [

@@ -24,10 +24,10 @@
 
 /* The kernel lets a filter on any event test these. */
 static const struct filter_arg cpu = { .name = "CPU", .kind = FILTER_ARG_NUMBER, .bits = 31 };
+static const struct filter_arg comm = { .name = "COMM", .kind = FILTER_ARG_STRING };
 static const struct filter_arg tid = {
 	.name = "common_pid", .kind = FILTER_ARG_NUMBER, .bits = 31,
 };
-static const struct filter_arg comm = { .name = "COMM", .kind = FILTER_ARG_STRING };
 
 /* Returns false if the event has no such value. One that ftrace lacks has a NULL arg. */
 static bool view_of(const struct filter_ftrace *ftrace, const struct filter_test *test,
@@ -124,7 +124,7 @@ static void write_at_least(const struct filter_arg_view *view, uint64_t least, F
 		bool needed = least & bit;
 		uint64_t bits = bit;
 
-		while (!needed && bit != sign && !(least & bit >> 1)) {
+		while (!needed && bit != sign && !(least & (bit >> 1))) {
 			bit >>= 1;
 			bits |= bit;
 		}
@@ -156,7 +156,11 @@ static void write_interval(const struct filter_arg_view *view, struct filter_int
 {
 	uint64_t max = FILTER_BITS(0, view->bits) >> view->is_signed;
 
-	if (view->arg->ftrace == FILTER_ARG_WIDER_TYPE) {
+	if (view->arg->ftrace == FILTER_ARG_WIDER_TYPE && view->bits == 64) {
+		/* From a negative number to a positive one, it wraps around. */
+		fprintf(out, "(%s >= %" PRIu64 " %s %s <= %" PRIu64 ")", view->arg->name, in.first,
+			in.first > in.last ? "||" : "&&", view->arg->name, in.last);
+	} else if (view->arg->ftrace == FILTER_ARG_WIDER_TYPE) {
 		write_low_bits(view, in, out);
 	} else if (in.first == in.last) {
 		write_comparison(view, "==", in.first, out);

@@ -351,7 +351,8 @@ static bool match_number(const struct filter_test *test, const struct filter_arg
 /* What is known of a string that starts with @text, and may go on. */
 static enum filter_match match_start(const struct filter_value *value, const struct text *text)
 {
-	size_t len = strlen(value->string), fixed = value->glob ? strcspn(value->string, "*?") : len;
+	size_t len = strlen(value->string);
+	size_t fixed = value->glob ? strcspn(value->string, "*?") : len;
 
 	if (strncmp(value->string, text->at, fixed < text->len ? fixed : text->len) ||
 	    (fixed == len && len < text->len))
@@ -366,11 +367,12 @@ static enum filter_match match_start(const struct filter_value *value, const str
 static bool read_probe_string(const struct filter_path *path, const struct filter_arg_view *view,
 			      const struct filter_sample *sample, struct text *text)
 {
-	const struct filter_arg *address = filter_event__find_arg(sample->event, path->address_field);
+	const struct filter_arg *address;
 	struct filter_arg_view bound;
 	uint64_t size;
 
 	if (!read_string(view, sample, text)) {
+		address = filter_event__find_arg(sample->event, path->address_field);
 		*text = (struct text) { .at = "", .cut = true };
 		return address && !is_null(address, sample);
 	}

@@ -66,7 +66,7 @@ struct filter_value {
 	/* For an argument, whose type only the events tell */
 	bool quoted;		/* @string cannot be the name of a constant */
 	bool negative;		/* @number is in two's complement */
-	char constant_field[FILTER_ARG_NAME_SIZE];	/* filter_constant__field() of a bare word */
+	char constant_field[FILTER_ARG_NAME_SIZE];	/* of a bare word */
 
 	bool warned;		/* of a near miss that only the recording shows */
 };

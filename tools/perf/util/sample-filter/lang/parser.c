@@ -323,7 +323,8 @@ static int parse_brackets(struct parser *p, struct filter_node *node)
 	ret = parse_list(p, 0, node);
 	p->parens--;
 	ret = ret ?: consume(p, FILTER_TOK_CLOSE, "'&&', '||' or ')'");
-	if (!ret && node->test && node->test->op == FILTER_OP_BITS && p->token.kind == FILTER_TOK_OP)
+	if (!ret && node->test && node->test->op == FILTER_OP_BITS &&
+	    p->token.kind == FILTER_TOK_OP)
 		ret = parse_zero(p, node);
 	return ret;
 }
