@@ -48,3 +48,14 @@ void filter_fetch__call_glob(struct filter_fetch *f, enum filter_func func, int 
 	bpf_emit__mov_imm(f->e, BPF_REG_2, index);
 	bpf_emit__call_label(f->e, f->funcs[func]);
 }
+
+bool filter_fetch__can_fail(uint64_t sources)
+{
+	enum filter_source source;
+
+	filter_sources__for_each(sources, source) {
+		if (filter_sources[source].cost == FILTER_COST_LOCK)
+			return true;
+	}
+	return false;
+}

@@ -226,17 +226,6 @@ uint64_t filter_fetch__needs(enum filter_source source)
 	return fetchers[source].in_context ? 0 : filter_sources__closure(FILTER_SRC_BIT(source));
 }
 
-bool filter_fetch__can_fail(uint64_t sources)
-{
-	enum filter_source source;
-
-	filter_sources__for_each(sources, source) {
-		if (filter_sources[source].cost == FILTER_COST_LOCK)
-			return true;
-	}
-	return false;
-}
-
 /* Does the program read the kernel's struct perf_sample_data? */
 static bool needs_data(const struct filter_fetch *f)
 {
