@@ -63,15 +63,23 @@ CALLED static int headless(int n) { return sink = n; }
 
 typedef int function(int n);
 
+/* It saves no return address, but has the name of a function that does. */
+CALLED int getcontext(int n) { return sink = n; }
+
 /* One variant runs on into another, as glibc's __memcpy_chk_erms does. */
 CALLED static int __copy_fast(int n) { return sink = n; }
 CALLED static int __copy_chk_fast(int n) { return __copy_fast(n) + 1; }
+/* Its name is like a variant's, but it only calls one, as glibc's __strncpy_chk does. */
+CALLED static int __fill_fast(int n) { return sink = n; }
+CALLED static int __fill_chk(int n) { return __fill_fast(n) + 1; }
 CALLED static int unrelated(int n) { return sink = n; }
 static function *choose_copy() { return __copy_fast; }
 static function *choose_copy_chk() { return __copy_chk_fast; }
+static function *choose_fill() { return __fill_fast; }
 static function *choose_nameless() { return unrelated; }
 int copy(int n) __attribute__((ifunc("choose_copy")));
 int __copy_chk(int n) __attribute__((ifunc("choose_copy_chk")));
+int fill(int n) __attribute__((ifunc("choose_fill")));
 int nameless(int n) __attribute__((ifunc("choose_nameless")));
 
 }
@@ -95,5 +103,6 @@ int main()
 	headless(13);
 	copy(14);
 	__copy_chk(15);
+	__fill_chk(16);
 	return getppid() < 0;
 }

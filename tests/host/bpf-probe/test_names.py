@@ -28,6 +28,7 @@ BY_SYMBOL = {
     "pieces": ("split", [11, 12]),
     "only_a_piece": ("headless", [13]),
     "indirect": ("copy", [14, 15]),
+    "lookalike": ("fill", [16]),
 }
 
 
@@ -75,6 +76,7 @@ def test_entries_by_symbol(work, built):
     ("app::inlined%return", "inlined copies do not count here"),
     ("app::work+4096", r"\+4096 is past the end of app::work"),
     ("getppid n", "only imports 'getppid'\nHint: probe it in libc.so.6"),
+    ("getcontext%return", "return of getcontext can crash the program"),
     ("nameless", "'nameless' is an indirect function, and no symbol"),
 ])
 def test_no_entry(work, built, probe, message):

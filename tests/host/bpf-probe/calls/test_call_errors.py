@@ -28,6 +28,12 @@ ERRORS = {
     "ur:app:up:|1|": "a return probe takes a function",
     "ur:app:|twice|": "inlined everywhere, so it never returns",
     "u:app:|call-names.cpp:999|": "no place to probe at 'call-names.cpp:999'",
+    "u:app:|spin:3|": r"shares its address with another line.*probe spin:\d instead",
+    "u:app:|0x99999999|": "has no code at 0x99999999",
+    "u:libc:|malloc@GLIBC_2.14|": "no function 'malloc@GLIBC_2.14'",
+    "u:libc:|gettimeofday|": "runs in the vDSO, which cannot be probed",
+    "ur:libc:|__sigsetjmp|": "can crash the program: it saves its return address",
+    "ur:like-go:|up|": "can crash the program: Go",
     "u:stripped:|up:1|": "no debug info.*build it with -g",
     "u:libc:|*|": r"more than 128 sites.*fewer functions than these \d+",
 }
@@ -37,6 +43,8 @@ ERRORS = {
 def folder(new_folder):
     work = new_folder()
     run("strip", "-g", "-o", work / "stripped", calls.copy_workload(work), check=True)
+    run("objcopy", "--rename-section", ".comment=.go.buildinfo", "stripped", "like-go", cwd=work,
+        check=True)
     calls.copy_workload(work, "libtwo.so.1")
     calls.copy_workload(work, "libtwo.so.2")
     (work / "a-script").write_text("#!/bin/sh\n")

@@ -18,6 +18,8 @@ def app(work):
 
 def test_names_in_one_list(work, app):
     line = 1 + calls.SOURCE.read_text().split("the marked line")[0].count("\n")
+    symbols = run("nm", app, check=True).stdout
+    address = re.search(r"(\w+) T up$", symbols, re.M)[1]
     events = {
         "uprobe:./app:app::work": {"uprobe:./app:app::work(int)": 3,
                                    "uprobe:./app:app::work(char const*)": 1},
@@ -28,9 +30,19 @@ def test_names_in_one_list(work, app):
         f"u:app:{calls.SOURCE}:{line}": {f"u:app:{calls.SOURCE}:{line}": 1},
         "sched:sched_process_exit": {"sched:sched_process_exit": 1},
         "uretprobe:app:up@call-names.cpp": {"uretprobe:app:up@call-names.cpp": 2},
+        f"u:app:0x{address}": {f"u:app:0x{address}": 2},
+        "u:libc:strspn": {"u:libc:strspn": 1},
+        "u:app:spin": {"u:app:spin": 0},
+        "ur:app:app::work(int)": {"ur:app:app::work(int)": 3},
     }
-    assert calls.stat(work, ",".join(events)) == {
-        name: count for named in events.values() for name, count in named.items()}
+    said = run(PERF, "stat", "-x|", "-e", ",".join([*events, "u:app:split@call-names.cpp/name=s/"]),
+               "./app", cwd=work, check=True).stderr
+    counts = calls.counts(said)
+    assert "split.part.0" in symbols
+    assert sum(counts.pop(name) for name in list(counts) if name.startswith("s:")) == 4
+    assert counts == {name: count for named in events.values() for name, count in named.items()}
+    assert re.findall(r"Warning: (.*) jumps back to its first instruction", said) == ["spin"]
+    assert re.findall(r"a panic that leaves (.*) aborts", said) == ["app::work(int)"]
 
 
 def test_a_function_that_is_inlined_everywhere_means_its_copies(work, app):
@@ -52,14 +64,16 @@ def test_a_file_in_another_mount_namespace(work, app):
         assert holder.stdout.readline()
         file = f"/proc/{holder.pid}/root{work}/other"
         events = [f"ur:{file}:up", f"u:{file}:up@call-names.cpp"]
-        assert calls.stat(work, ",".join(events)) == dict.fromkeys(events, 2)
+        probes.write(work / "p.c", probes.Case("up n", "1", []).source("other", f"exec={file};"))
+        assert calls.stat(work, ",".join([*events, "p.c"])) == dict.fromkeys(
+            [*events, "perf_bpf_probe:other"], 2)
 
 
 def test_real_programs_and_libraries_by_name(work):
     script = ("import os, sqlite3; db = sqlite3.connect(':memory:')\n"
               "for n in range(7): db.execute(f'select {n}'); os.getppid()")
     events = {"u:python3:Py_BytesMain": 1, "u:libsqlite3.so.0:sqlite3_prepare_v2": 7,
-              "u:libc:getppid": 7}
+              "u:libc:getppid@GLIBC_2.2.5": 7}
     probes.mount_tracefs()
     assert calls.stat(work, ",".join(events), "python3", "-ISc", script,
                       env={"PATH": "/usr/bin"}) == events

@@ -10,8 +10,8 @@
 
 /*
  * Fill pev->tevs, and show @visitor each site that is found through debug info. Inlined
- * copies count only with @inlines. Returns 0, or the finder's negative errno: -E2BIG for
- * more than MAX_PROBES sites, -ENODATA for no debug info.
+ * copies count only with @inlines, and a .part.N only if its head is no site. Returns 0, or the
+ * finder's negative errno: -E2BIG for more than MAX_PROBES sites, -ENODATA for no debug info.
  */
 int probe_finder__run(struct perf_probe_event *pev, struct probe_site_visitor *visitor,
 		      bool inlines);

@@ -14,6 +14,13 @@
 /* From a copy of a function, to its definition, to its declaration, with some to spare. */
 #define MAX_DIE_LINKS	8
 
+bool function_name__has_suffix(const char *symbol, const char *suffix)
+{
+	const char *at = strstr(symbol, suffix);
+
+	return at && (!at[strlen(suffix)] || at[strlen(suffix)] == '.');
+}
+
 char *function_name__demangle(const char *symbol)
 {
 	if (!strstarts(symbol, "_Z") && !strstarts(symbol, "_R") && !strstarts(symbol, "caml"))

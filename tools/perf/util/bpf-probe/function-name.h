@@ -24,6 +24,8 @@ void function_name__exit(struct function_name *name);
 bool function_name__matches_symbol(struct function_name *name, const char *symbol);
 bool function_name__matches_die(struct function_name *name, Dwarf_Die *function);
 
+/* Has a compiler added @suffix to @symbol, as ".cold" in f.cold and f.cold.1? */
+bool function_name__has_suffix(const char *symbol, const char *suffix);
 /* Returns NULL if @symbol is not mangled. The caller frees the name. */
 char *function_name__demangle(const char *symbol);
 

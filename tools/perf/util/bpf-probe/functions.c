@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <linux/ctype.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 
@@ -19,9 +21,12 @@
 struct candidate {
 	struct function_entry entry;
 	bool thumb;
-	bool wanted;		/* of an indirect function: the name stands for it */
-	bool has_variants;
 	int rank;		/* of the aliases at an address, the lowest gives the name */
+
+	/* Of an indirect function */
+	bool named, wanted;	/* the name stands for it; for it or an alias */
+	bool has_variants, in_vdso;
+	u64 chosen;		/* the variant that perf itself gets, or 0 */
 };
 
 struct candidates {
@@ -34,6 +39,8 @@ struct search {
 	struct filter_arena *arena;
 	struct symbol_tables tables;
 	const char *name, *where;
+	const char *plain, *version;	/* the two parts of @name; the second may be NULL */
+	u64 address;			/* if @name is one */
 	bool glob;
 	struct function_name wanted;
 
@@ -86,17 +93,15 @@ static struct candidate *add(struct search *s, struct candidates *list,
 			.size = sym->size,
 		},
 		.thumb = sym->thumb,
-		.rank = strcmp(symbol, s->name) ? list->nr : -1,
+		.rank = strcmp(symbol, s->plain) ? list->nr : -1,
 	};
 	return &at[list->nr++];
 }
 
-/* Has a compiler added @suffix to @symbol, as ".cold" in f.cold and f.cold.1? */
-static bool has_suffix(const char *symbol, const char *suffix)
+static bool is_wanted(struct search *s, const struct table_symbol *sym)
 {
-	const char *at = strstr(symbol, suffix);
-
-	return at && (!at[strlen(suffix)] || at[strlen(suffix)] == '.');
+	return function_name__matches_symbol(&s->wanted, sym->name) &&
+	       (!s->version || !strcmp(s->version, symbol_tables__version_of(&s->tables, sym)));
 }
 
 static void consider_symbol(void *priv, const struct table_symbol *sym)
@@ -108,17 +113,16 @@ static void consider_symbol(void *priv, const struct table_symbol *sym)
 	if (sym->kind == TABLE_SYMBOL_IFUNC) {
 		ifunc = add(s, &s->ifuncs, sym);
 		if (ifunc)
-			ifunc->wanted = function_name__matches_symbol(&s->wanted, sym->name);
+			ifunc->named = is_wanted(s, sym);
 		return;
 	}
 	/* A label may be in the middle of a function, so it has to be asked for by name. */
-	if ((sym->kind == TABLE_SYMBOL_LABEL && s->glob) ||
-	    !function_name__matches_symbol(&s->wanted, sym->name))
+	if ((sym->kind == TABLE_SYMBOL_LABEL && s->glob) || !is_wanted(s, sym))
 		return;
 
 	if (sym->kind == TABLE_SYMBOL_IMPORT)
 		s->import = s->import ?: keep(s, sym->name, "@");
-	else if (has_suffix(sym->name, ".cold"))
+	else if (function_name__has_suffix(sym->name, ".cold"))
 		s->cold = s->cold ?: keep(s, sym->name, "");
 	else
 		add(s, &s->found, sym);
@@ -133,6 +137,13 @@ static bool is_resolver(const struct search *s, u64 address)
 	return false;
 }
 
+/* glibc's __strncpy_chk, __strspn_c1 and __strcpy_small only look like variants. */
+static bool is_lookalike(const char *suffix)
+{
+	return strstarts(suffix, "_chk") || strstarts(suffix, "_small") ||
+	       (strstarts(suffix, "_c") && isdigit(suffix[2]) && !isalnum(suffix[3]));
+}
+
 /* Returns how much of @symbol says that it is a variant of @ifunc, or 0. */
 static size_t variant_prefix(const char *symbol, const struct candidate *ifunc)
 {
@@ -140,12 +151,15 @@ static size_t variant_prefix(const char *symbol, const struct candidate *ifunc)
 
 	if (!filter_name__is_variant(symbol, name))
 		name += strspn(name, "_");
-	return filter_name__is_variant(symbol, name) ? strlen(name) : 0;
+	if (!filter_name__is_variant(symbol, name) ||
+	    is_lookalike(strstr(symbol, name) + strlen(name)))
+		return 0;
+	return strlen(name);
 }
 
 /*
- * By its name, __memcpy_chk_erms could be a variant of memcpy. It is one of __memcpy_chk,
- * and runs on into one of memcpy, which would make two hits. So the longest name wins.
+ * By its name, __strcasecmp_l_avx2 could be a variant of strcasecmp. It is one of
+ * strcasecmp_l, and the variant of strcasecmp runs on into it. So the longest name wins.
  */
 static void consider_variant(void *priv, const struct table_symbol *sym)
 {
@@ -153,16 +167,20 @@ static void consider_variant(void *priv, const struct table_symbol *sym)
 	struct candidate *ifunc, *end = s->ifuncs.at + s->ifuncs.nr;
 	size_t longest = 0;
 
-	if (sym->kind != TABLE_SYMBOL_FUNCTION || has_suffix(sym->name, ".cold"))
+	if (sym->kind != TABLE_SYMBOL_FUNCTION || function_name__has_suffix(sym->name, ".cold"))
 		return;
 	for (ifunc = s->ifuncs.at; ifunc < end; ifunc++) {
-		if (ifunc->wanted)
+		if (ifunc->chosen && ifunc->chosen == sym->address + sym->thumb) {
+			ifunc->has_variants = true;
+			add(s, &s->found, sym);
+		} else if (ifunc->wanted && !ifunc->chosen && !ifunc->in_vdso) {
 			longest = max(longest, variant_prefix(sym->name, ifunc));
+		}
 	}
 	if (!longest || is_resolver(s, sym->address))
 		return;
 	for (ifunc = s->ifuncs.at; ifunc < end; ifunc++) {
-		if (!ifunc->wanted && variant_prefix(sym->name, ifunc) > longest)
+		if (variant_prefix(sym->name, ifunc) > longest)
 			return;
 	}
 
@@ -172,43 +190,93 @@ static void consider_variant(void *priv, const struct table_symbol *sym)
 }
 
 /*
- * A stripped library has no names for its variants. If perf itself runs with it, as with
- * libc, the loader can tell which of them this CPU gets. Nothing new is loaded for that.
+ * One variant may fall back on another, so probing all of them can make two hits of a call.
+ * If perf itself runs with the library, as with libc, the loader can tell which of them this
+ * CPU gets. Nothing new is loaded for that.
  */
-static bool add_chosen_variant(struct search *s, const struct candidate *ifunc)
+static void ask_loader(struct search *s, struct candidate *ifunc)
 {
 	void *library = dlopen(s->tables.file.name, RTLD_LAZY | RTLD_NOLOAD), *code;
-	struct table_symbol sym = { .name = ifunc->entry.symbol };
+	const char *name = ifunc->entry.symbol;
 	struct link_map *map;
-	bool found = false;
+	Dl_info object;
 	u64 offset;
 
-	if (!library)
-		return false;
-	code = dlsym(library, sym.name);
-	if (code && !dlinfo(library, RTLD_DI_LINKMAP, &map)) {
-		sym.address = (unsigned long)code - map->l_addr;
-		sym.thumb = s->tables.file.ehdr.e_machine == EM_ARM && (sym.address & 1);
-		/* It may have chosen code in the vDSO. */
-		found = symbol_tables__code_offset(&s->tables, sym.address, &offset);
+	if (!library) {
+		/* These are indirect in glibc only so that they can lead there. */
+		name += strspn(name, "_");
+		ifunc->in_vdso = !strcmp(name, "time") || !strcmp(name, "gettimeofday");
+		return;
+	}
+	code = dlsym(library, name);
+	if (code && dladdr(code, &object) && !dlinfo(library, RTLD_DI_LINKMAP, &map)) {
+		u64 address = (unsigned long)code - map->l_addr;
+
+		ifunc->in_vdso = (unsigned long)object.dli_fbase == getauxval(AT_SYSINFO_EHDR);
+		if (symbol_tables__code_offset(&s->tables, address, &offset))
+			ifunc->chosen = address;
 	}
 	dlclose(library);
-	if (found)
-		add(s, &s->found, &sym);
-	return found;
+}
+
+/* The variants may be named after an alias, and the loader may know only an alias. */
+static void want_aliases(struct search *s, const struct candidate *ifunc)
+{
+	struct candidate *alias, *end = s->ifuncs.at + s->ifuncs.nr, known = {};
+
+	for (alias = s->ifuncs.at; alias < end && !known.chosen && !known.in_vdso; alias++) {
+		known.entry = alias->entry;
+		if (alias->entry.address == ifunc->entry.address)
+			ask_loader(s, &known);
+	}
+	for (alias = s->ifuncs.at; alias < end; alias++) {
+		if (alias->entry.address == ifunc->entry.address) {
+			alias->wanted = true;
+			alias->chosen = known.chosen;
+			alias->in_vdso = known.in_vdso;
+		}
+	}
+}
+
+/* A stripped library has no names for its variants. */
+static void add_nameless_variant(struct search *s, const struct candidate *ifunc)
+{
+	struct table_symbol sym = { .name = ifunc->entry.symbol, .address = ifunc->chosen };
+
+	sym.thumb = s->tables.file.ehdr.e_machine == EM_ARM && (sym.address & 1);
+	add(s, &s->found, &sym);
+}
+
+static int explain_no_variant(struct search *s, const struct candidate *ifunc)
+{
+	const char *name = ifunc->entry.symbol;
+
+	if (s->glob && s->found.nr) {
+		pr_warning("Warning: '%s' leaves out indirect functions that run in the vDSO or whose variants have no names, such as %s.\n",
+			   s->name, name);
+		return 0;
+	}
+	if (ifunc->in_vdso) {
+		hint(s, "probe a function that calls it");
+		return fail(s, -EOPNOTSUPP, "'%s' runs in the vDSO, which cannot be probed", name);
+	}
+	hint(s, "%sprobe the functions that it chooses from by their own names",
+	     symbol_tables__are_stripped(&s->tables) ?
+	     "install the file's debug symbols, or " : "");
+	return fail(s, -EINVAL,
+		    "'%s' is an indirect function, and no symbol in %s is named as a variant of it",
+		    name, s->where);
 }
 
 static int add_variants(struct search *s)
 {
-	struct candidate *ifunc, *end = s->ifuncs.at + s->ifuncs.nr;
-	const char *chosen = NULL, *missed = NULL;
+	struct candidate *ifunc, *end = s->ifuncs.at + s->ifuncs.nr, *missed = NULL;
 	bool any = false;
 
-	/* The variants may be named after an alias. */
 	for (ifunc = s->ifuncs.at; ifunc < end; ifunc++) {
-		for (struct candidate *alias = s->ifuncs.at; ifunc->wanted && alias < end; alias++)
-			alias->wanted |= alias->entry.address == ifunc->entry.address;
-		any |= ifunc->wanted;
+		if (ifunc->named && !ifunc->wanted)
+			want_aliases(s, ifunc);
+		any |= ifunc->named;
 	}
 	if (!any)
 		return 0;
@@ -216,30 +284,16 @@ static int add_variants(struct search *s)
 	symbol_tables__for_each(&s->tables, consider_variant, s);
 
 	for (ifunc = s->ifuncs.at; ifunc < end; ifunc++) {
-		bool done = !ifunc->wanted ||
-			    !function_name__matches_symbol(&s->wanted, ifunc->entry.symbol);
+		bool done = !ifunc->named;
 
 		for (struct candidate *alias = s->ifuncs.at; !done && alias < end; alias++)
 			done = alias->has_variants && alias->entry.address == ifunc->entry.address;
-		if (!done)
-			*(add_chosen_variant(s, ifunc) ? &chosen : &missed) = ifunc->entry.symbol;
+		if (!done && ifunc->chosen)
+			add_nameless_variant(s, ifunc);
+		else if (!done)
+			missed = ifunc;
 	}
-
-	if (missed && (!s->glob || !s->found.nr)) {
-		hint(s, "%sprobe the functions that it chooses from by their own names",
-		     symbol_tables__are_stripped(&s->tables) ?
-		     "install the file's debug symbols, or " : "");
-		return fail(s, -EINVAL,
-			    "'%s' is an indirect function, and no symbol in %s is named as a variant of it",
-			    missed, s->where);
-	}
-	if (missed)
-		pr_warning("Warning: '%s' leaves out indirect functions whose variants have no names, such as %s.\n",
-			   s->name, missed);
-	if (chosen)
-		pr_warning("Warning: %s is an indirect function whose variants have no names. Only the one that perf itself gets on this CPU is probed.\n",
-			   chosen);
-	return 0;
+	return missed ? explain_no_variant(s, missed) : 0;
 }
 
 /* GCC splits f into a head, which callers may inline, and f.part.0, which the head calls. */
@@ -247,13 +301,14 @@ static bool is_part_with_head(const struct search *s, const struct function_entr
 {
 	size_t len = strcspn(part->symbol, ".");
 
-	if (!has_suffix(part->symbol, ".part"))
+	if (!function_name__has_suffix(part->symbol, ".part"))
 		return false;
 	for (int i = 0; i < s->found.nr; i++) {
 		const struct function_entry *head = &s->found.at[i].entry;
 
 		if (!strncmp(head->symbol, part->symbol, len) &&
-		    strcspn(head->symbol, ".") == len && !has_suffix(head->symbol, ".part") &&
+		    strcspn(head->symbol, ".") == len &&
+		    !function_name__has_suffix(head->symbol, ".part") &&
 		    !strcmp(head->module ?: "", part->module ?: ""))
 			return true;
 	}
@@ -353,7 +408,7 @@ static int explain_no_entry(struct search *s)
 	if (*s->tables.module && !s->has_symbols)
 		return fail(s, -ENODEV, "the module %s is not loaded", s->tables.module);
 
-	s->nearest.word = s->name;
+	s->nearest.word = s->plain;
 	if (!s->glob)
 		symbol_tables__for_each(&s->tables, consider_nearest, s);
 	if (*s->nearest.name)
@@ -370,7 +425,7 @@ static int search_tables(struct search *s, bool glob)
 
 	s->glob = glob;
 	s->ifuncs = (struct candidates) {};
-	function_name__init(&s->wanted, s->name, glob, s->arena);
+	function_name__init(&s->wanted, s->plain, glob, s->arena);
 
 	err = symbol_tables__for_each(&s->tables, consider_symbol, s);
 	if (err)
@@ -381,8 +436,47 @@ static int search_tables(struct search *s, bool glob)
 	return err == -ENOENT ? -ENODATA : err;
 }
 
+/* kallsyms has no sizes, so there the nearest symbol before the address has it. */
+static void consider_address(void *priv, const struct table_symbol *sym)
+{
+	struct search *s = priv;
+
+	if (sym->kind == TABLE_SYMBOL_IMPORT || !sym->address || sym->address > s->address ||
+	    (s->tables.has_file && s->address - sym->address >= (sym->size ?: 1)) ||
+	    (s->found.nr && sym->address <= s->found.at->entry.address))
+		return;
+	s->found = (struct candidates) {};
+	add(s, &s->found, sym);
+}
+
+static int search_address(struct search *s)
+{
+	struct table_symbol nameless = { .name = s->name };
+	char *end;
+	u64 offset;
+
+	s->address = strtoull(s->name, &end, 16);
+	nameless.address = s->address;
+	if (*end)
+		return fail(s, -EINVAL, "'%s' is not an address", s->name);
+	symbol_tables__for_each(&s->tables, consider_address, s);
+	if (s->found.nr) {
+		s->entries->offset = s->address - s->found.at->entry.address;
+		return 0;
+	}
+	if (!s->tables.has_file || !symbol_tables__code_offset(&s->tables, s->address, &offset)) {
+		hint(s, "give an address as %s shows it", s->tables.has_file ? "nm" : "kallsyms");
+		return fail(s, -EINVAL, "%s has no code at %s", s->where, s->name);
+	}
+	pr_warning("Warning: no symbol covers %s. If no instruction starts there, the probe corrupts the program.\n",
+		   s->name);
+	add(s, &s->found, &nameless);
+	return 0;
+}
+
 static int find_entries(struct search *s)
 {
+	const char *at = strchr(s->name, '@');
 	bool glob = strpbrk(s->name, "*?");
 	int err = 0;
 
@@ -390,9 +484,13 @@ static int find_entries(struct search *s)
 		return fail(s, -EINVAL, "the name of the function is %s",
 			    *s->name ? "too long" : "missing");
 	s->arena = &s->entries->arena;
+	s->plain = keep(s, s->name, "@");
+	s->version = at ? at + strspn(at, "@") : NULL;
 
+	if (strstarts(s->name, "0x"))
+		err = search_address(s);
 	/* The star in f(char*) or operator* is first taken for a part of the name. */
-	if (!glob || strpbrk(s->name, "(<") || strstr(s->name, "operator"))
+	else if (!glob || strpbrk(s->name, "(<") || strstr(s->name, "operator"))
 		err = search_tables(s, /*glob=*/false);
 	if (!err && glob && !s->found.nr)
 		err = search_tables(s, /*glob=*/true);

@@ -2,12 +2,12 @@
 /*
  * From the name of a function to its entries: the addresses at which a probe is hit once
  * for each call. The name is spelled in any way that a filter's 'sym' takes, and is a glob
- * if it has a '*' or a '?'.
+ * if it has a '*' or a '?'. It may end in @VERSION. "0xADDRESS" names the function there.
  *
- * Aliases are one entry. Each overload, clone (.isra, .constprop, .llvm) and variant of an
- * indirect function is one more. A PLT stub, a .cold part, a .part.N beside its head and
- * the resolver of an indirect function are none. Only symbol tables are read, so inlined
- * copies are not found.
+ * Aliases are one entry. Each overload and clone (.isra, .constprop, .llvm) is one more. An
+ * indirect function has the variant that perf itself gets, or all if perf does not use that
+ * file. A PLT stub, a .cold part, a .part.N beside its head and the resolver of an indirect
+ * function are none. Only symbol tables are read, so inlined copies are not found.
  */
 #ifndef __PERF_BPF_PROBE_FUNCTIONS_H
 #define __PERF_BPF_PROBE_FUNCTIONS_H
@@ -30,6 +30,7 @@ struct function_entries {
 	struct function_entry *at;	/* in the order of their addresses */
 	int nr;
 	bool indirect;		/* the name is that of an indirect function, and no glob */
+	u64 offset;		/* the name is an address, this far into the entry */
 
 	/* After an error */
 	char error[512];	/* what is wrong */

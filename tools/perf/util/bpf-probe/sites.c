@@ -23,6 +23,7 @@
 #include "function-name.h"
 #include "functions.h"
 #include "object.h"
+#include "returns.h"
 #include "target.h"
 
 struct search {
@@ -108,10 +109,11 @@ static int open_executable(struct search *search, int *fd)
 {
 	struct probe_program *program = search->program;
 	const char *exec = program->section.exec;
+	char real[PATH_MAX];
 	GElf_Ehdr header;
 
 	program->pev.uprobes = true;
-	program->pev.target = realpath(exec, NULL);
+	program->pev.target = strdup(probe_target__real_path(exec, real));
 	if (program->pev.target)
 		*fd = open(program->pev.target, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	if (*fd < 0)
@@ -245,6 +247,23 @@ static int explain(struct probe_program *program, int err)
 				    "; inlined copies do not count here");
 }
 
+static int check_returns(struct search *search)
+{
+	struct probe_program *program = search->program;
+	bool warned = false;
+
+	for (int i = 0; i < search->entries.nr; i++) {
+		const struct function_entry *entry = &search->entries.at[i];
+		const char *why = return_probe__check(program->pev.target, entry->symbol, &warned);
+
+		if (why)
+			return probe_program__error(program,
+						    "a probe on the return of %s can crash the program: %s",
+						    entry->name, why);
+	}
+	return 0;
+}
+
 /*
  * The finder's own search by symbol would add a site on the PLT stub through which a library
  * calls its own function. So it is left only the names that have no entry, such as an import.
@@ -259,6 +278,8 @@ static int find_entries(struct search *search)
 		return 0;
 	err = function_entries__find_in_file(&search->entries, program->section.exec, function);
 	program->pev.debuginfo_only = !err;
+	if (!err && program->target.retprobe)
+		return check_returns(search);
 	return err == -EOPNOTSUPP ? probe_program__explain_entries(program, &search->entries) : 0;
 }
 

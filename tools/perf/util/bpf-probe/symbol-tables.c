@@ -146,6 +146,7 @@ static void read_table(struct symsrc *src, Elf_Scn *table, const GElf_Shdr *shdr
 		if (src->ehdr.e_machine == EM_PPC64)
 			found.address += PPC64_LOCAL_ENTRY_OFFSET(sym.st_other);
 
+		found.dynamic_index = table == src->dynsym ? i : 0;
 		found.name = elf_strptr(src->elf, shdr->sh_link, sym.st_name);
 		if (found.name && *found.name)
 			fn(priv, &found);
@@ -212,6 +213,28 @@ static Elf_Data *section_data(Elf *elf, GElf_Word type)
 			return elf_getdata(section, NULL);
 	}
 	return NULL;
+}
+
+const char *symbol_tables__version_of(struct symbol_tables *tables, const struct table_symbol *sym)
+{
+	struct symsrc *file = &tables->file;
+	GElf_Versym version;
+	GElf_Verdaux aux;
+	GElf_Verdef def;
+	Elf_Data *defs;
+
+	if (!sym->dynamic_index ||
+	    !gelf_getversym(section_data(file->elf, SHT_GNU_versym), sym->dynamic_index, &version))
+		return "";
+	defs = section_data(file->elf, SHT_GNU_verdef);
+	for (size_t at = 0; at < INT_MAX && gelf_getverdef(defs, at, &def); at += def.vd_next) {
+		if (def.vd_ndx == (version & VERSION_INDEX) &&
+		    gelf_getverdaux(defs, at + def.vd_aux, &aux))
+			return elf_strptr(file->elf, file->dynshdr.sh_link, aux.vda_name) ?: "";
+		if (!def.vd_next)
+			break;
+	}
+	return "";
 }
 
 static const char *library_with_version(struct symsrc *file, GElf_Versym version)

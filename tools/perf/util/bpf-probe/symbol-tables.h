@@ -25,6 +25,7 @@ struct table_symbol {
 	const char *name;
 	const char *module;	/* or NULL */
 	u64 address, size;
+	int dynamic_index;	/* in .dynsym, or 0 */
 	bool thumb;
 };
 
@@ -49,6 +50,8 @@ int symbol_tables__for_each(struct symbol_tables *tables, table_symbol_fn fn, vo
 bool symbol_tables__are_stripped(const struct symbol_tables *tables);
 /* Returns false if the file has no code at @address. */
 bool symbol_tables__code_offset(struct symbol_tables *tables, u64 address, u64 *offset);
+/* The version with which the file exports @sym, such as "GLIBC_2.34", or "". */
+const char *symbol_tables__version_of(struct symbol_tables *tables, const struct table_symbol *sym);
 /* The library that the version of the import @name asks for, or NULL. */
 const char *symbol_tables__library_of(struct symbol_tables *tables, const char *name);
 

@@ -44,6 +44,7 @@ struct call_search {
 	char *object, *function;	/* the real path or the module, and the name; or NULL */
 	struct list_head events;
 	int nr_events;
+	char other_line[160];	/* the finder's advice, for a line that shares its address */
 };
 
 /* file.c: set @path, which the caller frees, and @header for the program or library @name. */
@@ -62,8 +63,11 @@ void call_event__delete(struct call_event *event);
 /* lines.c: returns -ENOENT for no site and -ENODATA for no debug info, with no error set. */
 int call_search__ask_finder(struct call_search *search, const char *function, bool inlines);
 
-/* offsets.c: is spec->offset an instruction of the function at @address? */
-int call_search__check_offset(struct call_search *search, const char *symbol, u64 address);
+/* offsets.c: does an instruction start @offset bytes into the function at @address? */
+int call_search__check_offset(struct call_search *search, const char *symbol, u64 address,
+			      u64 offset);
+/* Does the function with @size bytes at @file_offset jump to its own entry? Only for x86. */
+bool call_file__loops_to_entry(const char *path, u64 file_offset, u64 size);
 
 /* trace-events.c */
 /* Returns the descriptor through which probes of that kind are added. */
@@ -71,5 +75,7 @@ int call_spec__open_tracefs(const struct call_spec *spec, struct filter_error *e
 /* Add a first trace event for each of @events, and delete those that the kernel refuses. */
 int call_spec__add_probes(const struct call_spec *spec, int events_fd, struct list_head *events,
 			  struct filter_error *err);
+/* Warn of the hits that the kernel has missed at any kprobe of @events. */
+void call_events__warn_of_misses(struct list_head *events);
 
 #endif /* __PERF_BPF_PROBE_CALL_EVENT_H */

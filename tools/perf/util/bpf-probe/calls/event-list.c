@@ -184,7 +184,7 @@ static int add_events(struct expansion *x, const struct call_spec *spec, struct 
 		return ret;
 
 	list_for_each_entry(event, events, node) {
-		if (spec->uprobe && !event->probe.site.scope_die && !spec->offset)
+		if (spec->uprobe && !event->probe.site.scope_die && !event->probe.site.offset)
 			call_probe__warn_of_inlines(&event->probe);
 		if (strbuf_addf(&x->text, CALL_PROBE_GROUP ":%s%s%s", event->first, suffix,
 				list_is_last(&event->node, events) ? "" : ","))
@@ -310,6 +310,7 @@ int call_events__parse(struct evlist *evlist, const char *str, const char *pmu_f
 
 void call_events__exit(void)
 {
+	call_events__warn_of_misses(&all_events);
 	while (!list_empty(&all_events))
 		call_event__delete(list_first_entry(&all_events, struct call_event, node));
 }

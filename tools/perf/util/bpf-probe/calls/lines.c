@@ -136,15 +136,34 @@ static int describe(struct perf_probe_event *pev, const struct call_search *sear
 	return 0;
 }
 
-/* Its messages are about perf probe's options. */
+/* Most of its messages are about perf probe's options. One names a line to use instead. */
 static int run_quietly(struct perf_probe_event *pev, struct visit *visit, bool inlines)
 {
-	int saved = verbose, ret;
+	static const char advice[] = "Please try to probe at ";
+	struct call_search *search = visit->search;
+	char *text = NULL, *line, *end;
+	FILE *saved = debug_file(), *messages;
+	size_t size;
+	int ret;
 
-	if (verbose <= 0)
-		verbose = -1;
+	messages = open_memstream(&text, &size);
+	if (!messages)
+		return -ENOMEM;
+	debug_set_file(messages);
 	ret = probe_finder__run(pev, &visit->visitor, inlines);
-	verbose = saved;
+	debug_set_file(saved);
+	if (fclose(messages) || !text)
+		return -ENOMEM;
+
+	pr_debug("%s", text);
+	line = strstr(text, advice);
+	end = line ? strstr(line, " instead") : NULL;
+	if (end) {
+		*end = '\0';
+		strlcpy(search->other_line, basename(line + strlen(advice)),
+			sizeof(search->other_line));
+	}
+	free(text);
 	return ret;
 }
 

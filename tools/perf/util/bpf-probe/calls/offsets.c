@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Checking the OFFSET of FUNC+OFFSET. The kernel puts a uprobe wherever it is told, and one
- * in the middle of an instruction corrupts the program. It does check that for a kprobe.
+ * The instructions of a function. The kernel puts a uprobe wherever it is told, and one in
+ * the middle of an instruction corrupts the program. It does check that for a kprobe.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -88,11 +88,13 @@ static u64 instruction_start(Elf *elf, u64 address, u64 offset)
 	return offset;
 }
 
-int call_search__check_offset(struct call_search *search, const char *symbol, u64 address)
+int call_search__check_offset(struct call_search *search, const char *symbol, u64 address,
+			      u64 offset)
 {
 	const struct call_spec *spec = search->spec;
+	const struct filter_span *span = spec->offset ? &spec->number : &spec->function;
 	struct extent function = { .start = address };
-	u64 start = spec->offset;
+	u64 start = offset;
 
 	if (spec->uprobe) {
 		int fd = open(search->object, O_RDONLY | O_CLOEXEC);
@@ -100,7 +102,7 @@ int call_search__check_offset(struct call_search *search, const char *symbol, u6
 
 		if (elf) {
 			function.size = function_size(elf, address);
-			start = instruction_start(elf, address, spec->offset);
+			start = instruction_start(elf, address, offset);
 		}
 		elf_end(elf);
 		if (fd >= 0)
@@ -109,13 +111,48 @@ int call_search__check_offset(struct call_search *search, const char *symbol, u6
 		kallsyms__parse("/proc/kallsyms", &function, shorten);
 	}
 
-	if (function.size && spec->offset >= function.size)
-		return filter_error__set(search->err, &spec->number,
-					 "%.160s has only %" PRIu64 " bytes", symbol,
-					 function.size);
-	if (start == spec->offset)
+	if (function.size && offset >= function.size)
+		return filter_error__set(search->err, span, "%.160s has only %" PRIu64 " bytes",
+					 symbol, function.size);
+	if (start == offset)
 		return 0;
-	filter_error__set(search->err, &spec->number,
-			  "this is the middle of an instruction of %.160s", symbol);
+	filter_error__set(search->err, span, "this is the middle of an instruction of %.160s",
+			  symbol);
 	return filter_error__hint(search->err, "it starts at +%" PRIu64, start);
+}
+
+static bool is_relative_jump(const struct insn *insn)
+{
+	const insn_byte_t *op = insn->opcode.bytes;
+
+	return op[0] == 0xe9 || op[0] == 0xeb || (op[0] & 0xf0) == 0x70 ||
+	       (op[0] == 0x0f && (op[1] & 0xf0) == 0x80);
+}
+
+bool call_file__loops_to_entry(const char *path, u64 file_offset, u64 size)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	Elf *elf = fd < 0 ? NULL : elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	size_t file_size = 0;
+	const char *image = elf_rawfile(elf, &file_size);
+	bool loops = false;
+	GElf_Ehdr header;
+	struct insn insn;
+
+	if (!image || file_offset > file_size || size > file_size - file_offset ||
+	    !gelf_getehdr(elf, &header) ||
+	    (header.e_machine != EM_X86_64 && header.e_machine != EM_386))
+		size = 0;
+	for (u64 at = 0; !loops && at < size;) {
+		if (insn_decode(&insn, image + file_offset + at,
+				min_t(u64, size - at, MAX_INSN_SIZE),
+				header.e_machine == EM_386 ? INSN_MODE_32 : INSN_MODE_64))
+			break;
+		at += insn.length;
+		loops = is_relative_jump(&insn) && insn.immediate.value == -(s64)at;
+	}
+	elf_end(elf);
+	if (fd >= 0)
+		close(fd);
+	return loops;
 }

@@ -12,7 +12,9 @@
 #include <linux/zalloc.h>
 
 #include "util/bpf-probe/functions.h"
+#include "util/bpf-probe/returns.h"
 #include "util/bpf-probe/target.h"
+#include "util/debug.h"
 #include "util/event.h"
 #include "util/probe-finder.h"
 #include "call-event.h"
@@ -106,8 +108,13 @@ static int place_in_kernel(struct call_event *event, bool ambiguous, u64 kernel_
 
 static int add_entries(struct call_search *search, const struct function_entries *entries)
 {
-	u64 offset = search->spec->offset, kernel_base = 0;
+	u64 offset = search->spec->offset + entries->offset, kernel_base = 0;
 
+	if (offset && search->target.retprobe) {
+		filter_error__set(search->err, &search->spec->function,
+				  "a return probe takes a function, not an address in one");
+		return filter_error__hint(search->err, "this is in %.160s", entries->at->name);
+	}
 	if (entries->nr > MAX_PROBES) {
 		call_search__too_many(search);
 		return filter_error__hint(search->err, " than these %d", entries->nr);
@@ -119,8 +126,12 @@ static int add_entries(struct call_search *search, const struct function_entries
 		struct call_event *event;
 		char label[1024];
 
-		if (offset && call_search__check_offset(search, e->name, e->address))
+		if (offset && call_search__check_offset(search, e->name, e->address, offset))
 			return -EINVAL;
+		if (!offset && search->target.uprobe &&
+		    call_file__loops_to_entry(search->object, e->file_offset, e->size))
+			pr_warning("Warning: %s jumps back to its first instruction, and each such jump is a hit too.\n",
+				   e->name);
 		snprintf(label, sizeof(label), offset ? "%s+%" PRIu64 : "%s", e->name, offset);
 		event = call_search__add(search, e->module, e->symbol, label);
 		if (!event)
@@ -145,7 +156,7 @@ static int find_entries(struct call_search *search, struct function_entries *ent
 /* To the finder a bracket starts a glob, so it would take functions that 'sym' does not. */
 static bool may_be_inlined(const struct call_search *search)
 {
-	return !search->spec->offset && !strchr(search->function, '[');
+	return !search->spec->offset && !strpbrk(search->function, "[@");
 }
 
 /* The name has no symbol. Returns -ENOENT, with no error set, if it is not inlined either. */
@@ -228,6 +239,12 @@ static int find_in_source(struct call_search *search)
 					  "build it with -g, or install its debug package" :
 					  "install its debug package, or name its vmlinux with --vmlinux");
 	}
+	if (ret == -ENOENT && *search->other_line) {
+		filter_error__set(search->err, &spec->place,
+				  "'%s' shares its address with another line",
+				  FILTER_QUOTE(&spec->place));
+		return filter_error__hint(search->err, "probe %s instead", search->other_line);
+	}
 	if (ret == -ENOENT) {
 		filter_error__set(search->err, &spec->place, "%.160s has no place to probe at '%s'",
 				  object, FILTER_QUOTE(&spec->place));
@@ -235,6 +252,25 @@ static int find_in_source(struct call_search *search)
 					  "'perf probe -L FUNCTION' shows its file, and numbers the lines that have code of their own");
 	}
 	return ret;
+}
+
+static int check_returns(struct call_search *search)
+{
+	struct call_event *event;
+	bool warned = false;
+
+	list_for_each_entry(event, &search->events, node) {
+		const struct call_site *site = &event->probe.site;
+		const char *why = return_probe__check(site->path, site->symbol, &warned);
+
+		if (!why)
+			continue;
+		filter_error__set(search->err, &search->spec->place,
+				  "a probe on the return of %.160s can crash the program: %s",
+				  site->label, why);
+		return filter_error__hint(search->err, "probe its entry with uprobe:");
+	}
+	return 0;
 }
 
 static int start_search(struct call_search *search)
@@ -276,6 +312,8 @@ int call_spec__find_sites(const struct call_spec *spec, struct list_head *events
 	if (!ret)
 		ret = spec->line || spec->source.len ? find_in_source(&search) :
 						       find_by_name(&search);
+	if (!ret && spec->uprobe && spec->retprobe)
+		ret = check_returns(&search);
 	while (ret && !list_empty(&search.events))
 		call_event__delete(list_first_entry(&search.events, struct call_event, node));
 	list_splice_tail(&search.events, events);

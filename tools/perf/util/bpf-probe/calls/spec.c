@@ -250,6 +250,16 @@ static int take_number(struct call_spec *spec, char sign, struct filter_error *e
 	return 0;
 }
 
+/* GLIBC_2.2.5 or libjansson.so.4 is the version of a symbol; Main.cpp or vector is a file. */
+static bool is_version(const char *start, const char *end)
+{
+	const char *dot = memrchr(start, '.', end - start);
+
+	if (start == end || memchr(start, '/', end - start))
+		return false;
+	return dot ? isdigit(dot[1]) : isupper(*start) || isdigit(end[-1]);
+}
+
 /* As for perf probe, a name with a dot before a line is that of a source file. */
 static void take_source(struct call_spec *spec)
 {
@@ -257,6 +267,8 @@ static void take_source(struct call_spec *spec)
 	const char *at = last_separator(&spec->function, '@');
 
 	if (at && !memchr(at, '"', end - at)) {
+		if (is_version(at + 1, end))
+			return;
 		spec->source = between(spec, at + 1, end);
 		spec->function.len = at - start;
 	} else if (spec->line && *start != '"' && memchr(start, '.', end - start)) {

@@ -9,7 +9,7 @@
 #include "util/sample-filter/lang/error.h"
 
 /*
- *	KIND:[OBJECT:]FUNCTION[@SOURCE][+OFFSET|:LINE][/TERMS/][[:]MODIFIERS]
+ *	KIND:[OBJECT:]FUNCTION[@SOURCE|@VERSION][+OFFSET|:LINE][/TERMS/][[:]MODIFIERS]
  *	KIND:[OBJECT:]SOURCE:LINE[/TERMS/][[:]MODIFIERS]
  *
  * Each span points into the event list. That of a part which is left out is empty.

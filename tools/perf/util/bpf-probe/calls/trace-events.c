@@ -35,6 +35,12 @@
 /* Of the symbol in a trace event's name; the rest is room for a prefix and a number. */
 #define MAX_SYMBOL_LEN 40
 
+/*
+ * A kretprobe misses the calls that begin while too many others have yet to return. This asks
+ * for the most that tracefs allows. The default is two for each CPU, and at least ten.
+ */
+#define KRETPROBE "r4096"
+
 static struct call_event *to_event(struct filter_probe *probe)
 {
 	return container_of(probe, struct call_event, probe.filter);
@@ -69,8 +75,8 @@ static int add_probe(const struct call_event *event, int events_fd, const char *
 	char alias[PATH_ALIAS_SIZE];
 
 	choose_name(prefix, site->symbol, name);
-	ret = strbuf_addf(&command, "%c:" CALL_PROBE_GROUP "/%s ",
-			  site->target.retprobe ? 'r' : 'p', name);
+	ret = strbuf_addf(&command, "%s:" CALL_PROBE_GROUP "/%s ",
+			  !site->target.retprobe ? "p" : site->path ? "r" : KRETPROBE, name);
 	if (!ret && site->path) {
 		file = probe_target__alias(site->path, alias);
 		ret = strbuf_addf(&command, "%s%s:0x%" PRIx64 "%s", *site->path == '/' ? "" : "./",
@@ -316,4 +322,40 @@ int call_spec__add_probes(const struct call_spec *spec, int events_fd, struct li
 		pr_warning("Warning: %.*s: %s\n", spec->event.len, span__start(&spec->event),
 			   err->message);
 	return 0;
+}
+
+/* A line of kprobe_profile has the name of a trace event, its hits and its misses. */
+static u64 read_misses(const char *trace_event)
+{
+	char *path = get_tracing_file("kprobe_profile"), name[EVENT_NAME_SIZE + 1];
+	FILE *profile = path ? fopen(path, "re") : NULL;
+	u64 count, misses = 0;
+
+	while (profile && fscanf(profile, "%64s %*s %" SCNu64, name, &count) == 2) {
+		if (!strcmp(name, trace_event))
+			misses = count;
+	}
+	if (profile)
+		fclose(profile);
+	put_tracing_file(path);
+	return misses;
+}
+
+void call_events__warn_of_misses(struct list_head *events)
+{
+	struct call_event *event;
+
+	list_for_each_entry(event, events, node) {
+		const struct call_site *site = &event->probe.site;
+		bool retprobe = site->target.retprobe;
+		u64 misses;
+
+		if (site->path || !*event->first)
+			continue;
+		misses = read_misses(*event->second ? event->second : event->first);
+		if (misses)
+			pr_warning("Warning: the kernel missed %llu %s of %s, counting all tasks: they came inside another probe's handler%s.\n",
+				   (unsigned long long)misses, retprobe ? "returns" : "hits",
+				   site->label, retprobe ? ", or over 4096 were pending" : "");
+	}
 }
