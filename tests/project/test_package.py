@@ -34,7 +34,8 @@ def package_fixture():
     return package
 
 
-@pytest.fixture(scope="module", name="prefix", params=["package", "clone"])
+@pytest.fixture(scope="module", name="prefix",
+                params=["package", pytest.param("clone", marks=pytest.mark.slow)])
 def prefix_fixture(request, package, tmp_path_factory):
     top = tmp_path_factory.mktemp("installed")
     if request.param == "package":
@@ -55,6 +56,7 @@ def alone(prefix, *argv, **options):
                **options)
 
 
+@pytest.mark.slow
 def test_lintian_finds_no_error(package):
     run("lintian", "--allow-root", "--fail-on", "error", package, check=True)
 

@@ -83,7 +83,7 @@ def test_filters_are_anded_and_the_other_arguments_arrive(home, work, script):
 
 
 @pytest.mark.parametrize("words, said", [
-    ("report flamegraph --filter sim==a", "unknown field 'sim'"),
+    ("report flamegraph --filter sym==", "expected a value"),
     ("report flamegraph --filter", "the expression is missing"),
     ("--filter pid>1 record flamegraph true", "among the record options"),
     ("--filter pid>1 record true", "among the record options")])

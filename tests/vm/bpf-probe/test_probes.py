@@ -80,7 +80,7 @@ def test_rejected_hits_are_reported_as_dropped(recording, arch, kind, name, expe
     assert recording(arch, kind)[1][f"perf_bpf_probe:{name}"] == expected
 
 
-@pytest.mark.parametrize("arch", GUESTS)
+@pytest.mark.parametrize("arch", ["x86_64", pytest.param("arm64", marks=pytest.mark.slow)])
 def test_signals_and_legacy_maps(request, work, arch):
     guest = request.getfixturevalue(GUESTS[arch])
     workload = probes.arguments_workload(arch=arch)
@@ -102,6 +102,7 @@ def test_signals_and_legacy_maps(request, work, arch):
     assert 'SEC(".maps")' in done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("program", ["writes.c", "old.c"])
 def test_the_manuals_kprobe_examples(guest, work, program):
     probes.copy_vmlinux(guest.kernel / "vmlinux", work / "vmlinux", ("/fs/read_write.c",))

@@ -122,6 +122,7 @@ def test_an_nmi_samples_code_with_interrupts_off(guest, work, irqs_off):
     assert len(addresses) > 3 if irqs_off == "Y" else not addresses
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("zen", ZEN_CPUS)
 def test_each_generation_has_its_cpu_and_registers(zen_guest, work, zen):
     guest = zen_guest(zen)
@@ -162,6 +163,7 @@ if source.chosen() is bases.NEWEST:
     FILTERS += NEWER_FILTERS
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("zen, event, kept, discarded", FILTERS,
                          ids=[f"zen{case[0]}-{case[1]}" for case in FILTERS])
 def test_the_hardware_filters_raise_no_interrupt(zen_guest, work, zen, event, kept, discarded):

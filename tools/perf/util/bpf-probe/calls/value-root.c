@@ -56,9 +56,14 @@ static void warn_of_other_calls(struct call_probe *probe)
 		pr_warning("Warning: %s shares its code with %s, whose calls hit the probe too.\n",
 			   probe->site.label, v->site.folded_with);
 	if (v->site.scope.dwarf && !probe->site.scope_die && !probe->site.offset &&
-	    site_scope__has_inlined_copies(&v->site, v->file))
-		pr_warning("Warning: %s is also inlined, and those calls do not hit the probe. %s@FILE.c probes them too.\n",
-			   probe->site.label, dwarf_diename(&v->site.subprogram) ?: "FUNC");
+	    site_scope__has_inlined_copies(&v->site, v->file)) {
+		pr_warning("Warning: %s is also inlined, and those calls do not hit the probe.",
+			   probe->site.label);
+		if (!probe->site.target.retprobe)
+			pr_warning(" %s@FILE.c probes them too.",
+				   dwarf_diename(&v->site.subprogram) ?: "FUNC");
+		pr_warning("\n");
+	}
 }
 
 int call_probe__load_types(struct call_probe *probe, struct filter_error *err)
