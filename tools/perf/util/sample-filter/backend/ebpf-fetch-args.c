@@ -17,30 +17,44 @@ static const struct filter_arg *arg_of(const struct filter_fetch *f, enum filter
 	return &f->kernel->args[source - FILTER_SRC_FIRST_ARG];
 }
 
+static struct filter_arg_use *use_of(struct filter_fetch *f, enum filter_source source)
+{
+	return &f->args[source - FILTER_SRC_FIRST_ARG];
+}
+
 void filter_args__measure(struct filter_fetch *f, const struct filter_step *step)
 {
 	const struct filter_operand *operand = &step->operand;
-	int *bytes = &f->text_bytes[operand->source - FILTER_SRC_FIRST_ARG];
+	struct filter_arg_use *use = use_of(f, operand->source);
 	int end = operand->offset + operand->size - FILTER_ARG_TEXT;
 
-	if (step->glob) {
-		f->has_arg_glob = true;
-	} else if (arg_of(f, operand->source)->kind == FILTER_ARG_STRING) {
+	use->nr_steps++;
+	use->presence |= operand->offset == FILTER_ARG_PRESENT;
+	use->glob |= !!step->glob;
+	if (!step->glob && arg_of(f, operand->source)->kind == FILTER_ARG_STRING) {
 		/* Only a read shows that it is present. The helper puts a NUL at the end. */
 		end = (end > 0 ? end : 0) + sizeof(uint64_t);
-		*bytes = end > *bytes ? end : *bytes;
+		use->text_bytes = end > use->text_bytes ? end : use->text_bytes;
 	}
 }
 
-static int slot_size(const struct filter_fetch *f, enum filter_source source)
+/* A number that only one step reads is fetched by that, straight into its register. */
+static bool has_slot(struct filter_fetch *f, enum filter_source source)
 {
-	return FILTER_ARG_TEXT + f->text_bytes[source - FILTER_SRC_FIRST_ARG];
+	const struct filter_arg_use *use = use_of(f, source);
+
+	return use->nr_steps > 1 || use->presence || use->glob || use->text_bytes;
+}
+
+static int slot_size(struct filter_fetch *f, enum filter_source source)
+{
+	return has_slot(f, source) ? FILTER_ARG_TEXT + use_of(f, source)->text_bytes : 0;
 }
 
 void filter_args__reserve(struct filter_fetch *f, enum filter_source source)
 {
 	f->slots[source] = filter_fetch__reserve(f, slot_size(f, source));
-	if (f->has_arg_glob && !f->chunk)
+	if (use_of(f, source)->glob && !f->chunk)
 		f->chunk = filter_fetch__reserve(f, (FILTER_CHUNK_SIZE + 8) & ~7);
 }
 
@@ -93,23 +107,48 @@ static void read_string(struct filter_fetch *f, const struct filter_arg *arg, in
 	bpf_emit__bind(f->e, done);
 }
 
+static void fetch_value(struct filter_fetch *f, enum filter_source source, int failed)
+{
+	f->kernel->fetch_arg(f->kernel->priv, arg_of(f, source), f->e, -f->stack_size,
+			     /*may_sleep=*/f->kernel->uprobe, failed);
+}
+
 void filter_args__fetch(struct filter_fetch *f, enum filter_source source)
 {
-	const struct filter_arg *arg = arg_of(f, source);
-	int failed = bpf_emit__label(f->e), done = bpf_emit__label(f->e);
-	int slot = f->slots[source], text_bytes = slot_size(f, source) - FILTER_ARG_TEXT;
+	int failed = bpf_emit__label(f->e), done = bpf_emit__label(f->e), slot = f->slots[source];
+	const struct filter_arg_use *use = use_of(f, source);
 
-	f->kernel->fetch_arg(f->kernel->priv, arg, f->e, -f->stack_size, f->kernel->uprobe, failed);
+	if (!has_slot(f, source))
+		return;
+
+	fetch_value(f, source, failed);
 	bpf_emit__stx(f->e, 8, BPF_REG_10, slot + FILTER_ARG_VALUE, BPF_REG_0);
-	if (text_bytes) {
+	if (use->text_bytes) {
 		bpf_emit__mov_reg(f->e, REG_ADDRESS, BPF_REG_0);
-		read_string(f, arg, slot + FILTER_ARG_TEXT, text_bytes, failed);
+		read_string(f, arg_of(f, source), slot + FILTER_ARG_TEXT, use->text_bytes, failed);
 	}
-	bpf_emit__st_imm(f->e, 8, BPF_REG_10, slot + FILTER_ARG_PRESENT, 1);
+	if (use->presence)
+		bpf_emit__st_imm(f->e, 8, BPF_REG_10, slot + FILTER_ARG_PRESENT, 1);
 	bpf_emit__goto(f->e, done);
 
 	bpf_emit__bind(f->e, failed);
 	filter_fetch__clear(f, slot, slot_size(f, source));
+	bpf_emit__bind(f->e, done);
+}
+
+void filter_args__load(struct filter_fetch *f, const struct filter_operand *operand)
+{
+	int failed = bpf_emit__label(f->e), done = bpf_emit__label(f->e);
+
+	if (has_slot(f, operand->source)) {
+		bpf_emit__ldx(f->e, 8, BPF_REG_0, BPF_REG_10,
+			      f->slots[operand->source] + (int)operand->offset);
+		return;
+	}
+	fetch_value(f, operand->source, failed);
+	bpf_emit__goto(f->e, done);
+	bpf_emit__bind(f->e, failed);
+	bpf_emit__mov_imm(f->e, BPF_REG_0, 0);
 	bpf_emit__bind(f->e, done);
 }
 

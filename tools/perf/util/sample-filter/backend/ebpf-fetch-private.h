@@ -27,6 +27,7 @@ void filter_args__match(struct filter_fetch *f, enum filter_source source, int g
 /* For the table of fetchers in ebpf-fetch.c. */
 void filter_args__reserve(struct filter_fetch *f, enum filter_source source);
 void filter_args__fetch(struct filter_fetch *f, enum filter_source source);
+void filter_args__load(struct filter_fetch *f, const struct filter_operand *operand);
 void filter_raw__reserve(struct filter_fetch *f, enum filter_source source);
 void filter_raw__fetch(struct filter_fetch *f, enum filter_source source);
 void filter_raw__load(struct filter_fetch *f, const struct filter_operand *operand);

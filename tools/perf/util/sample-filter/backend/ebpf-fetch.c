@@ -218,6 +218,7 @@ static const struct fetcher fetchers[FILTER_MAX_SOURCES] = {
 	FILTER_SOURCES(MEMBER_FETCHER, FETCHER, FETCHER, FETCHER)
 	[FILTER_SRC_FIRST_ARG ... FILTER_SRC_LAST_ARG] = {
 		.fetch = filter_args__fetch, .reserve = filter_args__reserve,
+		.load = filter_args__load,
 	},
 };
 

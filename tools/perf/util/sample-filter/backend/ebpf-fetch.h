@@ -87,6 +87,14 @@ static inline int filter_func__text_size(enum filter_func func)
 	return func == FILTER_FUNC_NAME_GLOB ? FILTER_NAME_SIZE : 0;
 }
 
+/* What the steps want of one argument. */
+struct filter_arg_use {
+	int nr_steps;
+	int text_bytes;
+	bool presence;
+	bool glob;
+};
+
 /* Set the members down to @exact_raw_size, zero the rest, and call filter_fetch__begin(). */
 struct filter_fetch {
 	struct bpf_emit *e;
@@ -97,9 +105,8 @@ struct filter_fetch {
 	bool exact_raw_size;	/* else FILTER_SRC_RAW_SIZE may stop at raw_bytes */
 
 	int slots[FILTER_MAX_SOURCES];	/* where each is kept, from the frame pointer */
-	int text_bytes[FILTER_SRC_LAST_ARG - FILTER_SRC_FIRST_ARG + 1];	/* of each argument */
-	bool has_arg_glob;
-	int chunk;			/* then: where a piece of a string is kept */
+	struct filter_arg_use args[FILTER_SRC_LAST_ARG - FILTER_SRC_FIRST_ARG + 1];
+	int chunk;			/* for a glob on one: where a piece of its string is kept */
 	int scratch;			/* eight bytes that any fetch may use */
 	int stack_size;
 	int funcs[FILTER_NR_FUNCS];	/* the labels of those in use, else BPF_EMIT_NO_LABEL */
