@@ -12,7 +12,7 @@ from harness import PERF, SCRATCH, Row, alternate
 from sieve import command
 from support import cbuild
 
-ROUNDS = 9
+ROUNDS = 15
 PROBE = "uprobe:./probe-cost:send_reply"
 
 # What is tested, our filter, and bpftrace's predicate. That has offsets, and so reads no DWARF.
