@@ -30,6 +30,8 @@ def samples(path, *words, **options):
     ("", True), ("-z", True), ("--call-graph fp,defer", True)])
 def test_what_upstream_records(tmp_path, options, pipe):
     path, out = tmp_path / "in.data", tmp_path / "out.data"
+    # With BPF events, upstream waits for a second at the end.
+    options += " --no-bpf-event" * bool(options)
     done = run(PERF_UPSTREAM, "record", "-N", "-o", "-" if pipe else path, "-m", "2048", "-c", "5",
                "-e", "page-faults", *options.split(), *WORKLOAD[:-1],
                f"({WORKLOAD[-1]}) >/dev/null", text=False, check=True)

@@ -59,7 +59,8 @@ def test_either_byte_order(path, text):
 
 def test_a_field_of_another_type_in_one_event_gets_a_warning(path):
     done = run(PERF, "script", "-i", path, "--filter", "path == 9", check=True)
-    assert "'path' is a string, and 9 is a number" in done.stderr and "so in test:all" in done.stderr
+    assert "'path' is a string, and 9 is a number" in done.stderr
+    assert "that is so in test:all" in done.stderr
 
 
 # What a system call's tracepoint has of a path or a buffer, by ip.

@@ -60,6 +60,7 @@ def test_the_rest_goes_to_bpf(guest, work, event, text, kept, terms):
     assert counts.only(done.stderr).dropped == len(OPS) - len(kept.split())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("zen, event, text, named", [
     (3, "ibs_op//", "mem_lvl == ram && weight > 200", []),
     (4, "ibs_op//", "mem_lvl == ram && weight > 200", ["l3missonly=1"]),

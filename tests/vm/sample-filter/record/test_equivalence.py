@@ -116,6 +116,7 @@ def test_reg_ip_is_that_of_the_op(replay, everything):
     assert script(path, "ip") == script(everything(False), "ip", text) == [(f"{TEXT + 3:x}",)] * 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("zen", [3, 5, 6])
 def test_the_fields_of_other_generations(zen_guest, work, zen):
     """One expression for each field that depends on the CPU, and records of its own for each."""
@@ -142,6 +143,7 @@ def test_the_fields_of_other_generations(zen_guest, work, zen):
         assert live == in_file and 0 < len(live) < len(tests[unit]) * RECORDS
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("recipe", cookbook.recipes(ibs=True))
 def test_recipe_of_the_cookbook(guest, work, recipe):
     cookbook.follow(recipe, work, guest.run)
