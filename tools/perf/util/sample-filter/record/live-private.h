@@ -91,7 +91,7 @@ int evsel__push_to_tracepoint(struct evsel *evsel, const struct filter_event *ev
 void tracepoint_trials__close(void);
 
 /* probe-args.c: before the options are checked against their events. */
-int evlist__find_probe_args(struct evlist *evlist);
+int evlist__find_probe_args(struct evlist *evlist, const struct live_options *options);
 /* The first test at or below @node on an argument that the samples of @event lack, or NULL. */
 const struct filter_test *filter_node__find_unrecorded(const struct filter_node *node,
 						       const struct filter_event *event);

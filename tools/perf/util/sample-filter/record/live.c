@@ -309,7 +309,7 @@ static int check_all(struct evlist *evlist, struct record_opts *opts, const char
 		if (!err && option->for_all)
 			err = apply_to_all_events(evlist, option);
 	}
-	err = err ?: evlist__find_probe_args(evlist);
+	err = err ?: evlist__find_probe_args(evlist, options);
 	live_options__for_each(options, option)
 		err = err ?: with_events(evlist, option, check_option);
 	if (err)

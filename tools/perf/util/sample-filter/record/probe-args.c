@@ -93,14 +93,14 @@ static int record_args(struct evsel *evsel)
 	return evsel->filter_args ? 0 : -ENOMEM;
 }
 
-int evlist__find_probe_args(struct evlist *evlist)
+int evlist__find_probe_args(struct evlist *evlist, const struct live_options *options)
 {
 	const struct live_option *option;
 	const struct filter_test *test;
 	struct evsel *evsel;
 	int err = 0;
 
-	live_options__for_each(*evlist__sample_filters(evlist), option) {
+	live_options__for_each(options, option) {
 		filter__for_each_test(&option->filter, test) {
 			if (!err && test->path)
 				err = find_arg(evlist, option, test);
