@@ -9,22 +9,57 @@
 #define _LINUX_PERF_DROP_H
 
 #include <linux/atomic.h>
+#include <linux/percpu.h>
 #include <linux/perf_event.h>
 
-/* An inherited event has no file to read, so its parent keeps the count. */
-static __always_inline atomic64_t *perf_event_drop_counter(struct perf_event *event)
+/*
+ * An event counts drops if its read_format or its leader's asks for them. An
+ * inherited event has no file to read, so its parent keeps the count. Where
+ * children can run on several CPUs at once, each CPU gets a counter of its own.
+ */
+static inline int perf_event_init_drops(struct perf_event *event)
 {
-	return &(event->parent ?: event)->dropped_samples;
+	const struct perf_event *leader = event->group_leader;
+
+	if (event->parent) {
+		event->counts_drops = event->parent->counts_drops;
+		return 0;
+	}
+
+	event->counts_drops = (event->attr.read_format | leader->attr.read_format) &
+			      PERF_FORMAT_DROPPED;
+	if (!event->counts_drops || !leader->attr.inherit || event->cpu >= 0)
+		return 0;
+
+	event->dropped_percpu = alloc_percpu_gfp(local64_t, GFP_KERNEL_ACCOUNT);
+	return event->dropped_percpu ? 0 : -ENOMEM;
 }
 
+/* Preemption is off. */
 static __always_inline void perf_event_count_drop(struct perf_event *event)
 {
-	atomic64_inc(perf_event_drop_counter(event));
+	if (!event->counts_drops)
+		return;
+
+	event = event->parent ?: event;
+	if (event->dropped_percpu)
+		local64_inc(this_cpu_ptr(event->dropped_percpu));
+	else
+		atomic64_inc(&event->dropped_samples);
 }
 
 static inline u64 perf_event_dropped(struct perf_event *event)
 {
-	return atomic64_read(perf_event_drop_counter(event));
+	u64 dropped = 0;
+	int cpu;
+
+	event = event->parent ?: event;
+	if (!event->dropped_percpu)
+		return atomic64_read(&event->dropped_samples);
+
+	for_each_possible_cpu(cpu)
+		dropped += local64_read(per_cpu_ptr(event->dropped_percpu, cpu));
+	return dropped;
 }
 
 /**

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <elf.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +11,7 @@
 #include "sample-filter/pmu/ibs.h"
 #include "sample-filter/pmu/pmus.h"
 #include "sample-filter/pmu/push-down.h"
-#include "simulators/filter-kernel.h"
+#include "simulators/classic-kernel.h"
 #include "equivalence.h"
 
 #define PICK(array)	((array)[random() % FILTER_ARRAY_SIZE(array)])
@@ -161,6 +162,7 @@ struct trial {
 	struct filter_kernel kernel;
 	struct filter_plan plan;
 	struct filter_program program;
+	struct classic_program *classic;	/* to run instead of that, or NULL */
 	unsigned int classes_before;	/* what the driver kept before the push-down */
 };
 
@@ -353,7 +355,10 @@ static const char *try_sample(const struct trial *t, struct equivalence_tally *t
 		return keep ? "the PMU was told to drop a sample that the filter keeps" : NULL;
 	}
 
-	fake_kernel__run(&t->kernel, &t->plan, &t->program, &sample, &run);
+	if (t->classic)
+		classic_kernel__run(t->classic, &sample, &run);
+	else
+		fake_kernel__run(&t->kernel, &t->plan, &t->program, &sample, &run);
 	if (run.sim.error[0])
 		return run.sim.error;
 	for (int i = 0; i < FILTER_ARRAY_SIZE(once); i++) {
@@ -419,20 +424,33 @@ static int compile(struct trial *t, const char *text, struct filter_error *err)
 				  err);
 }
 
-const char *equivalence__try(const char *text, int nr_samples, struct equivalence_tally *tally)
+static int generate(struct trial *t)
+{
+	if (!t->classic)
+		return filter_program__generate(&t->program, &t->plan, &t->kernel);
+
+	t->program.counters_fd = 0;
+	t->classic->e_machine = t->kernel.e_machine;
+	t->classic->big_endian = t->kernel.big_endian;
+	return classic_program__generate(t->classic, &t->plan);
+}
+
+static const char *try_text(const char *text, struct classic_program *classic, int nr_samples,
+			    struct equivalence_tally *tally)
 {
 	static struct filter_error err;
 	const char *problem = NULL;
-	struct trial t = {};
+	struct trial t = { .classic = classic, .constraints.split_stamps = classic };
+	int refusal, ret;
 
 	random_setting(&t, text);
-	if (compile(&t, text, &err)) {
+	refusal = compile(&t, text, &err);
+	ret = refusal ? 0 : generate(&t);
+	if (refusal || (classic && ret == -E2BIG)) {
 		tally->refused++;
 		nr_samples = 0;
-	} else if (filter_program__generate(&t.program, &t.plan, &t.kernel)) {
-		problem = "no code is generated";
 	} else {
-		problem = check_plan(&t);
+		problem = ret ? "no code is generated" : check_plan(&t);
 	}
 
 	for (int i = 0; i < nr_samples && !problem; i++)
@@ -442,4 +460,17 @@ const char *equivalence__try(const char *text, int nr_samples, struct equivalenc
 	filter_plan__release(&t.plan);
 	filter__release(&t.filter);
 	return problem;
+}
+
+const char *equivalence__try(const char *text, int nr_samples, struct equivalence_tally *tally)
+{
+	return try_text(text, NULL, nr_samples, tally);
+}
+
+const char *equivalence__try_classic(const char *text, int nr_samples,
+				     struct equivalence_tally *tally)
+{
+	static struct classic_program classic;
+
+	return try_text(text, &classic, nr_samples, tally);
 }

@@ -22,5 +22,8 @@ void equivalence__random_text(FILE *out, int nr_tests);
  * whose values lie near the expression's. Returns NULL, or what went wrong.
  */
 const char *equivalence__try(const char *text, int nr_samples, struct equivalence_tally *tally);
+/* The same for classic BPF. A program that is too long counts as refused. */
+const char *equivalence__try_classic(const char *text, int nr_samples,
+				     struct equivalence_tally *tally);
 
 #endif /* EQUIVALENCE_H */

@@ -129,7 +129,7 @@ static void set_member(struct machine *m, int i, uint64_t value)
 	set_member(m, index, value);			\
 })
 
-static const struct fake_mapping *find_mapping(uint64_t address)
+const struct fake_mapping *fake_mapping_at(uint64_t address)
 {
 	for (const struct fake_mapping *map = fake_mappings; map->size; map++) {
 		if (address - map->start < map->size)
@@ -183,7 +183,7 @@ static bool names_dso(const struct filter_test *test, const char *path)
 
 static bool is_at(const struct fake_sample *fake, const struct filter_test *test, uint64_t address)
 {
-	const struct fake_mapping *map = find_mapping(address);
+	const struct fake_mapping *map = fake_mapping_at(address);
 	const char *path = address >= KERNEL_START ? KERNEL_NAME : NULL;
 
 	/* A bss has variables, and no code. */
@@ -297,6 +297,8 @@ static struct filter_area area_of(const struct filter_test *test, int mapping,
 		area.base = exe ? FILTER_AREA_EXE : FILTER_AREA_MAPPED;
 		area.stamp = filter_file_stamp(filter_file_id(inode.number, inode.size),
 					       inode.ctime_sec, 0);
+		area.split_stamp = filter_file_split_stamp(filter_file_id(inode.number, inode.size),
+							   inode.ctime_sec, 0);
 		shift = (exe ? 0 : map->offset) - map->start;
 		all = (struct filter_range) { 0, exe ? map->size - 1 : UINT64_MAX };
 	}
@@ -362,7 +364,7 @@ static void set_file(struct machine *m, const struct fake_mapping *map)
 
 static uint64_t find_vma(struct machine *m, struct bpf_sim *sim)
 {
-	const struct fake_mapping *map = find_mapping(bpf_sim__arg(sim, 2));
+	const struct fake_mapping *map = fake_mapping_at(bpf_sim__arg(sim, 2));
 	uint64_t args[] = { STRUCTS, STRUCTS, bpf_sim__arg(sim, 4) };
 
 	if (m->sample->map_locked)

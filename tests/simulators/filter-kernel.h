@@ -34,6 +34,9 @@ struct fake_mapping {
 extern const struct fake_mapping fake_mappings[];
 extern const struct fake_symbol fake_symbols[];
 
+/* NULL if nothing is mapped there. */
+const struct fake_mapping *fake_mapping_at(uint64_t address);
+
 /* What may have happened to every file since perf indexed it. */
 enum fake_twist {
 	FAKE_AS_INDEXED,
@@ -55,6 +58,7 @@ struct fake_sample {
 	char comm[FILTER_COMM_SIZE];	/* as the kernel has it */
 	bool inherited;
 	bool map_locked;
+	bool skidded;			/* for a classic program: it has no registers */
 	enum fake_twist twist;
 };
 

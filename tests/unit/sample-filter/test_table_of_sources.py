@@ -11,7 +11,9 @@ UTIL = ROOT / "tools/perf/util"
 USERS = {"files": "util/sample-filter/common/sample.c",
          "evaluator": "util/sample-filter/lang/eval.c",
          "ebpf": "util/sample-filter/backend/ebpf-fetch.c",
+         "classic": "util/sample-filter/backend/classic-fetch.c",
          "pinned": ROOT / "tests/simulators/pinned-programs.c"}
+BACK_ENDS = ("ebpf", "classic", "pinned")
 PERF_HEADERS = ("perf", "perf/util", "include", "lib", "lib/perf/include", "arch/x86/include",
                 "perf/arch/x86/include")
 
@@ -25,12 +27,14 @@ def errors(folder, user):
 
 @pytest.mark.parametrize("row, missing", [
     ("", {}),
-    ("MEMBER(NEW, 63, 0, new, LATE, 0)", {"files": "FETCH_NEW", "pinned": "member named 'new'"}),
-    ("WORD(NEW, 63, 0, LOAD, 8)", dict.fromkeys(("files", "ebpf", "pinned"), "FETCH_NEW")),
+    ("MEMBER(NEW, 63, 0, new, LATE, 0)",
+     {"files": "FETCH_NEW", "classic": "FETCH_NEW", "pinned": "member named 'new'"}),
+    ("WORD(NEW, 63, 0, LOAD, 8)", dict.fromkeys(("files", *BACK_ENDS), "FETCH_NEW")),
     ("RECORD(NEW, 63, 0, LOAD, 0)",
-     {"evaluator": "read_NEW", "ebpf": "FETCH_NEW", "pinned": "FETCH_NEW"}),
-    ("LOOKUP(NEW, 63, 0, LOAD, 8)", dict.fromkeys(("ebpf", "pinned"), "FETCH_NEW")),
-    ("MEMBER(NEW, 1, 0, id, LATE, 0)", {"files": "FETCH_NEW", "pinned": "duplicate case"}),
+     {"evaluator": "read_NEW", **dict.fromkeys(BACK_ENDS, "FETCH_NEW")}),
+    ("LOOKUP(NEW, 63, 0, LOAD, 8)", dict.fromkeys(BACK_ENDS, "FETCH_NEW")),
+    ("MEMBER(NEW, 1, 0, id, LATE, 0)",
+     {"files": "FETCH_NEW", "classic": "FETCH_NEW", "pinned": "duplicate case"}),
 ], ids=["none", "member", "word", "record", "lookup", "same id"])
 def test_a_new_row_needs_its_fetches(tmp_path, row, missing):
     for room in "sample-filter", "bpf_skel", "bpf-gen":

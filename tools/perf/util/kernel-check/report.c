@@ -31,6 +31,8 @@ static const struct {
 	  "filters fall back on offsets from the kernel's BTF" },
 	{ KERNEL_EARLY_DISCARD, "early discard", "a filter runs before the sample is built",
 	  "filters fall back on running after the call chain is made, which costs more" },
+	{ KERNEL_SAMPLE_FILTER, "classic BPF", "anyone's filters run in the kernel, with no set-up",
+	  "filters fall back on eBPF, which takes privilege or the pinned filter" },
 };
 
 static void row(FILE *fp, const char *name, const char *status, const char *meaning)
@@ -62,6 +64,9 @@ static void fprintf_pin(FILE *fp, bool may_load)
 	else if (may_load)
 		scnprintf(line, sizeof(line), "%s; you need none, as perf compiles your filters",
 			  state);
+	else if (kernel_has(KERNEL_SAMPLE_FILTER))
+		scnprintf(line, sizeof(line), "%s; you need none, as your filters are classic BPF",
+			  state);
 	else if (pin == FILTER_PIN_UNSUPPORTED || !kernel_has(KERNEL_PREPARED_SAMPLE))
 		scnprintf(line, sizeof(line), "%s, and none can be used here", state);
 	else
@@ -79,6 +84,8 @@ static u64 lacking_sources(void)
 	struct filter_kernel kernel;
 	u64 sources = 0;
 
+	if (backend && !backend->lacks)
+		return 0;
 	if (backend) {
 		filter_fields__for_each_in(filter_common_fields, field)
 			sources |= FILTER_SRC_BIT(field->source);
@@ -139,7 +146,8 @@ void check_kernel__fprintf(FILE *fp)
 
 	row(fp, "loading BPF", may_load ? "on" : "OFF",
 	    may_load ? "perf compiles each filter" :
-		       "needs CAP_BPF and CAP_PERFMON; perf falls back on the pinned filter");
+	    kernel_has(KERNEL_SAMPLE_FILTER) ? "needs CAP_BPF and CAP_PERFMON; only probes need it" :
+	    "needs CAP_BPF and CAP_PERFMON; perf falls back on the pinned filter");
 	fprintf_pin(fp, may_load);
 	fprintf_stages(fp);
 }

@@ -9,6 +9,7 @@ enum kernel_feature {
 	KERNEL_FORMAT_DROPPED,	/* PERF_FORMAT_DROPPED */
 	KERNEL_RAW_RECORD,	/* bpf_read_raw_record() */
 	KERNEL_EARLY_DISCARD,	/* BPF_F_PERF_EARLY */
+	KERNEL_SAMPLE_FILTER,	/* PERF_EVENT_IOC_SET_SAMPLE_FILTER */
 	KERNEL_IBS_SWFILT,	/* the IBS term swfilt */
 	KERNEL_IBS_LDST,	/* the IBS terms ldop and stop */
 	KERNEL_IBS_INTERRUPT_REGS,	/* IBS samples user registers that match the stack */
@@ -18,7 +19,8 @@ enum kernel_feature {
 
 /*
  * Probes once. With PERF_TEST_STOCK_KERNEL=1 in the environment the answer is no for
- * all that 6.12 lacks, so that tests can reach perf's fallbacks on any kernel.
+ * all that 6.12 lacks, so that tests can reach perf's fallbacks on any kernel. With
+ * PERF_TEST_NO_SAMPLE_FILTER=1 it is no for that feature alone.
  */
 bool kernel_has(enum kernel_feature feature);
 

@@ -190,6 +190,13 @@ static inline uint64_t filter_file_stamp(uint64_t id, uint64_t ctime_sec, uint64
 	return id ^ (ctime_sec << 30 | (ctime_nsec & FILTER_NSEC_MASK)) * FILTER_STAMP_FACTOR;
 }
 
+/* The same for classic BPF, in which a 64-bit product is costly: each half is made by itself. */
+static inline uint64_t filter_file_split_stamp(uint64_t id, uint32_t ctime_sec, uint32_t ctime_nsec)
+{
+	return id ^ (uint64_t)(ctime_sec * FILTER_STAMP_FACTOR) << 32 ^
+	       ctime_nsec * FILTER_STAMP_FACTOR;
+}
+
 /* The file id of a mapping that the kernel provides, such as the vDSO. */
 #define FILTER_FILE_SPECIAL	1
 

@@ -163,6 +163,8 @@ static struct elf_file *add(struct elf_files *files, const char *open_path, cons
 	file->device = st.st_dev;
 	file->inode = st.st_ino;
 	file->stamp = stamp_of(&st);
+	file->split_stamp = filter_file_split_stamp(filter_file_id(st.st_ino, st.st_size),
+						    st.st_ctim.tv_sec, st.st_ctim.tv_nsec);
 	file->written = st.st_mtim;
 	file->nsinfo = nsinfo__new(pid);
 	filename__read_build_id(FD_PATH(file->fd), &file->build_id);

@@ -27,6 +27,7 @@ struct elf_file {
 	dev_t device;
 	ino_t inode;
 	u64 stamp;		/* filter_file_stamp() */
+	u64 split_stamp;	/* filter_file_split_stamp() */
 	struct timespec written;	/* its mtime */
 	struct build_id build_id;
 	const char *soname;	/* or NULL */

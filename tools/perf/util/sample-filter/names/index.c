@@ -63,7 +63,7 @@ static void add_executable(struct indexer *x, const struct elf_file *file,
 			   const struct filter_ranges *fails)
 {
 	const struct elf_segment *end = file->segments + file->nr_segments, *segment;
-	struct filter_area area = { FILTER_AREA_EXE, file->stamp, {} };
+	struct filter_area area = { FILTER_AREA_EXE, file->stamp, {}, file->split_stamp };
 	u64 start_code = UINT64_MAX;
 
 	for (segment = file->segments; segment < end; segment++) {
@@ -108,14 +108,15 @@ static void index_symbols(struct indexer *x, struct elf_file *file)
 	}
 	if (x->test->field->source == FILTER_SRC_IP)
 		add_area(x, (struct filter_area) {
-			FILTER_AREA_MAPPED, file->stamp, { where[false], where[true] }
+			FILTER_AREA_MAPPED, file->stamp, { where[false], where[true] },
+			file->split_stamp
 		});
 }
 
 /* The kernel cannot tell hard links apart, so the name of any of them counts. */
 static void index_name(struct indexer *x, const struct elf_file *file)
 {
-	struct filter_area area = { FILTER_AREA_MAPPED, file->stamp, {} };
+	struct filter_area area = { FILTER_AREA_MAPPED, file->stamp, {}, file->split_stamp };
 	const struct filter_value *value;
 	bool named = false;
 

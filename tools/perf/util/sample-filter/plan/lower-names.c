@@ -94,6 +94,7 @@ static struct filter_cond *in_area(struct filter_builder *b, const struct filter
 				   enum filter_source address, bool outcome)
 {
 	enum filter_source stamp = FILTER_SRC_CODE_STAMP, position = FILTER_SRC_CODE_OFFSET;
+	uint64_t file = b->constraints->split_stamps ? area->split_stamp : area->stamp;
 
 	if (area->base == FILTER_AREA_KERNEL)
 		return in_copy(b, whole(address), &area->where[outcome]);
@@ -101,7 +102,7 @@ static struct filter_cond *in_area(struct filter_builder *b, const struct filter
 		stamp = FILTER_SRC_EXE_STAMP;
 		position = address == FILTER_SRC_IP ? FILTER_SRC_EXE_IP : FILTER_SRC_EXE_ADDR;
 	}
-	return filter_cond__and(b, equal(b, whole(stamp), area->stamp),
+	return filter_cond__and(b, equal(b, whole(stamp), file),
 				in_copy(b, whole(position), &area->where[outcome]));
 }
 

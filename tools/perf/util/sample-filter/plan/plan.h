@@ -40,6 +40,7 @@ struct filter_area {
 	enum filter_area_base base;
 	uint64_t stamp;			/* filter_file_stamp(), an ancestor's level, or 0 */
 	struct filter_ranges where[2];	/* it is false, and true */
+	uint64_t split_stamp;		/* filter_file_split_stamp() */
 };
 
 /* The @size bytes at @offset in a source, in the machine's byte order, ANDed with @mask. */
@@ -80,6 +81,7 @@ struct filter_constraints {
 	unsigned int e_machine;
 	unsigned int modes;	/* a bit for each enum filter_mode that can occur; 0 for any */
 	unsigned int classes;	/* those that the PMU's driver keeps; 0 if it cannot filter */
+	bool split_stamps;	/* the stage knows a file by filter_file_split_stamp() */
 };
 
 struct filter_plan {

@@ -52,8 +52,9 @@ struct live_backend {
 	const char *name;	/* for -v */
 	/* The sources for which it may keep a sample instead of reading them, locks aside. */
 	u64 may_withhold;
+	bool split_stamps;	/* see struct filter_constraints */
 
-	/* Those of @sources that it cannot read at all. */
+	/* Optional: those of @sources that it cannot read at all. */
 	u64 (*lacks)(const struct filter_kernel *kernel, u64 sources);
 	/*
 	 * Optional: is there room for @evsel's plan beside those of earlier events? If not,
@@ -63,19 +64,21 @@ struct live_backend {
 	/* Give the plan to the kernel. All events of the evlist are open, and have their plans. */
 	int (*load)(struct evsel *evsel);
 	int (*attach)(struct evsel *evsel);
-	/* Since attach(). With PERF_FORMAT_DROPPED, only if live_filter->counts_drops. */
+	/* Optional: since attach(). With PERF_FORMAT_DROPPED, only if live_filter->counts_drops. */
 	u64 (*dropped)(struct evsel *evsel);
 	/* Optional: the step->parts of the last step that has dropped a sample, or 0 if unknown. */
 	u64 (*furthest_parts)(struct evsel *evsel);
-	/* Also called if load() failed or never ran. */
+	/* Optional. Also called if load() failed or never ran. */
 	void (*destroy)(struct evsel *evsel);
 };
 
 /* For a process with CAP_BPF and CAP_PERFMON. */
 extern const struct live_backend live_backend_compiled;
-/* For any other, if root has pinned it. */
+/* For anyone, on a kernel that has sample filters. */
+extern const struct live_backend live_backend_classic;
+/* For anyone, if root has pinned it. */
 extern const struct live_backend live_backend_pinned;
-/* The one that this process can use, or NULL. */
+/* Of those that this process can use, the one that reads the most sources; or NULL. */
 const struct live_backend *live_backend__choose(void);
 
 /*

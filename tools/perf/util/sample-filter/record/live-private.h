@@ -98,7 +98,15 @@ const struct filter_test *filter_node__find_unrecorded(const struct filter_node 
 
 #define LIVE_USE_RECORD	"use 'perf record', which ends by saying how many samples it kept"
 
+/*
+ * choose.c: the back end for the plan of an event that is no trace event, or NULL.
+ * @refused says that the kernel has not taken the first choice.
+ */
+const struct live_backend *evsel__choose_backend(struct evsel *evsel, bool refused);
+
 /* stages.c */
+/* Fill in live_filter->kernel, for the plan that it has. */
+void evsel__describe_kernel(struct evsel *evsel);
 void evsel__filter_constraints(struct evsel *evsel, struct filter_constraints *constraints);
 enum filter_blind_spot evsel__blind_spot(struct evsel *evsel);
 /*

@@ -394,7 +394,7 @@ u64 evsel__filter_dropped_count(struct evsel *evsel)
 {
 	const struct live_filter *live = evsel->live_filter;
 
-	return live && live->backend ? live->backend->dropped(evsel) : 0;
+	return live && live->backend && live->backend->dropped ? live->backend->dropped(evsel) : 0;
 }
 
 u64 evsel__dropped_by_perf(const struct evsel *evsel)
@@ -430,7 +430,7 @@ void evsel__exit_sample_filter(struct evsel *evsel)
 
 	for (int i = 0; i < live->nr_links; i++)
 		close(live->links[i]);
-	if (live->backend)
+	if (live->backend && live->backend->destroy)
 		live->backend->destroy(evsel);
 	filter_plan__release(&live->plan);
 	free(live->judge.parts);

@@ -6,7 +6,6 @@
 
 #include "pin-programs.h"
 #include "live-private.h"
-#include "util/kernel-support/features.h"
 
 /* A store can fail with ENOMEM until the kernel has refilled its cache of task storage. */
 #define STORE_TRIES	100
@@ -23,24 +22,6 @@ static struct {
 static bool uses_pin(const struct evsel *evsel)
 {
 	return evsel->live_filter && evsel->live_filter->backend == &live_backend_pinned;
-}
-
-const struct live_backend *live_backend__choose(void)
-{
-	char text[256];
-
-	if (live_kernel__may_load())
-		return &live_backend_compiled;
-	if (kernel_has(KERNEL_PREPARED_SAMPLE) &&
-	    filter_pin__state(text, sizeof(text)) == FILTER_PIN_READY)
-		return &live_backend_pinned;
-	return NULL;
-}
-
-static u64 pinned__lacks(const struct filter_kernel *kernel __maybe_unused,
-			 u64 sources __maybe_unused)
-{
-	return 0;
 }
 
 /* The plans of the events up to @last, but at most one more than fit. Returns how many. */
@@ -193,7 +174,6 @@ const struct live_backend live_backend_pinned = {
 	.name		= "pinned BPF",
 	/* An interrupt can skid into the kernel, whose registers a user may not see. */
 	.may_withhold	= FILTER_SRC(REGS),
-	.lacks		= pinned__lacks,
 	.fits		= pinned__fits,
 	.load		= pinned__load,
 	.attach		= pinned__attach,

@@ -56,6 +56,7 @@ void evsel__filter_constraints(struct evsel *evsel, struct filter_constraints *c
 	evsel__describe_for_filter(evsel, &constraints->event);
 	constraints->e_machine = pt_regs_host_machine();
 	constraints->classes = evsel__driver_classes(evsel, constraints->event.pmu);
+	constraints->split_stamps = false;
 
 	constraints->modes = 0;
 	if (filter_mode_bits__find(constraints->e_machine))
@@ -93,7 +94,7 @@ static int lower(struct live_filter *live, const struct filter_constraints *cons
 	return 0;
 }
 
-static void describe_kernel(struct evsel *evsel)
+void evsel__describe_kernel(struct evsel *evsel)
 {
 	struct live_filter *live = evsel->live_filter;
 
@@ -115,22 +116,27 @@ static void describe_kernel(struct evsel *evsel)
 }
 
 /* Lower as much as live->backend can run, or clear that if it has no room for anything. */
-static int fit_plan(struct evsel *evsel, const struct filter_constraints *constraints,
+static int fit_plan(struct evsel *evsel, struct filter_constraints constraints,
 		    struct filter_limits limits)
 {
 	struct live_filter *live = evsel->live_filter;
-	int err;
+	int err = 0;
 
-	describe_kernel(evsel);
-	limits.lacks |= live->backend->lacks(&live->kernel, live->plan.sources & ~limits.lacks);
-	err = limits.lacks ? lower(live, constraints, &limits) : 0;
+	if (live->backend != &live_backend_classic)
+		evsel__describe_kernel(evsel);
+	if (live->backend->lacks)
+		limits.lacks |= live->backend->lacks(&live->kernel,
+						     live->plan.sources & ~limits.lacks);
+	constraints.split_stamps = live->backend->split_stamps;
+	if (limits.lacks || constraints.split_stamps)
+		err = lower(live, &constraints, &limits);
 
 	while (!err && live->backend->fits && !live->backend->fits(evsel, &limits)) {
 		if (!limits.steps) {
 			live->backend = NULL;
 			break;
 		}
-		err = lower(live, constraints, &limits);
+		err = lower(live, &constraints, &limits);
 	}
 	return err;
 }
@@ -144,7 +150,7 @@ static bool leaves_nothing(const struct live_filter *live)
 	return exact && live->plan.start == FILTER_KEEP;
 }
 
-static void choose_backend(struct evsel *evsel)
+static void choose_backend(struct evsel *evsel, int attempt)
 {
 	enum filter_blind_spot blind = evsel__blind_spot(evsel);
 	struct live_filter *live = evsel->live_filter;
@@ -153,7 +159,7 @@ static void choose_backend(struct evsel *evsel)
 		live->backend = live_kernel__may_load() ? &live_backend_compiled : NULL;
 	} else if (!evsel__is_tracepoint(evsel) && blind != FILTER_SEES_WRONG_TASK &&
 		   blind != FILTER_SEES_NOTHING) {
-		live->backend = live_backend__choose();
+		live->backend = evsel__choose_backend(evsel, /*refused=*/attempt > 0);
 		live->wants_privilege = !live->backend;
 	}
 }
@@ -169,9 +175,9 @@ static int make_plan(struct evsel *evsel, const struct filter_constraints *const
 		return err;
 
 	if (attempt + 1 < LIVE_NR_ATTEMPTS)
-		choose_backend(evsel);
+		choose_backend(evsel, attempt);
 	if (live->backend)
-		err = fit_plan(evsel, constraints, attempts[attempt]);
+		err = fit_plan(evsel, *constraints, attempts[attempt]);
 	if (!err && !live->backend)
 		err = lower(live, constraints, &attempts[LIVE_NR_ATTEMPTS - 1]);
 	if (live->plan.start == FILTER_KEEP)
@@ -318,7 +324,7 @@ bool evsel__kernel_decides(struct evsel *evsel, const struct filter_node *node)
 		return true;
 
 	if (evsel->probe) {
-		describe_kernel(evsel);
+		evsel__describe_kernel(evsel);
 		limits.lacks = filter_kernel__lacks(&live->kernel, UINT64_MAX);
 	}
 	decides = !filter_plan__lower(&plan, &node, 1, &constraints, &limits, &err) &&

@@ -13,8 +13,10 @@ static void unload(struct evlist *evlist)
 	struct evsel *evsel;
 
 	evlist__for_each_filtered(evlist, evsel) {
-		if (evsel->live_filter->backend)
-			evsel->live_filter->backend->destroy(evsel);
+		const struct live_backend *backend = evsel->live_filter->backend;
+
+		if (backend && backend->destroy)
+			backend->destroy(evsel);
 	}
 }
 

@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Running a sample filter, in any context up to NMI.
+ *
+ * The program's context is on the stack and is not cleared: every word that the
+ * checker has noted must be written here, also for a sample that lacks it. Each
+ * value comes from where perf_prepare_sample() would take it, and so has passed
+ * the same checks of exclude_kernel and the same scrubbing by the driver.
+ */
+#include <linux/cgroup.h>
+#include <linux/cred.h>
+#include <linux/filter.h>
+#include <linux/unaligned.h>
+
+#include "internal.h"
+#include "sample_filter.h"
+
+#define LOADS_FILES	(LOADS_EXE | LOADS_IP_MAP | LOADS_ADDR_MAP)
+#define LOADS_TASK	(LOADS_PID | LOADS_TID | LOADS_CRED | LOADS_COMM | LOADS_CGROUP)
+
+/* A member of perf_sample_data is uninitialised unless its flag is set. */
+#define SAMPLED(data, bits, member, otherwise) \
+	((data)->sample_flags & (bits) ? (data)->member : (otherwise))
+
+/* The id of the current task's cgroup if @level is negative, else of its ancestor there. */
+static u64 cgroup_id_at(int level)
+{
+#ifdef CONFIG_CGROUP_PERF
+	struct cgroup *cgrp = perf_cgroup_from_task(current, NULL)->css.cgroup;
+
+	if (level >= 0)
+		cgrp = cgroup_ancestor(cgrp, level);
+	if (cgrp)
+		return cgroup_id(cgrp);
+#endif
+	return 0;
+}
+
+static void fill_task(struct perf_filter_data *d, struct perf_event *event,
+		      const struct perf_sample_data *data, const struct perf_sample_filter *filter)
+{
+	unsigned int groups = filter->loads.groups;
+
+	if (groups & LOADS_PID)
+		d->pid = SAMPLED(data, PERF_SAMPLE_TID, tid_entry.pid,
+				 perf_event_pid(event, current));
+	if (groups & LOADS_TID)
+		d->tid = SAMPLED(data, PERF_SAMPLE_TID, tid_entry.tid,
+				 perf_event_tid(event, current));
+	if (groups & LOADS_CRED) {
+		d->uid = from_kuid_munged(filter->user_ns, current_uid());
+		d->gid = from_kgid_munged(filter->user_ns, current_gid());
+	}
+	if (groups & LOADS_CGROUP)
+		d->cgroup = SAMPLED(data, PERF_SAMPLE_CGROUP, cgroup, cgroup_id_at(-1));
+	if (!(groups & LOADS_COMM))
+		return;
+
+	/* No record names the idle task. */
+	if (current->pid) {
+		strscpy_pad(d->comm, current->comm);
+	} else {
+		memset(d->comm, 0, sizeof(d->comm));
+		d->missing |= PERF_FILTER_NO_COMM;
+	}
+}
+
+static void fill_overflow(struct perf_filter_data *d, struct perf_event *event,
+			  const struct perf_sample_data *data)
+{
+	const struct perf_raw_record *raw = SAMPLED(data, PERF_SAMPLE_RAW, raw, NULL);
+
+	d->cpu = raw_smp_processor_id();
+	d->raw_size = raw ? raw->size : sizeof(u32);
+	d->period = data->period;
+	d->id = (event->parent ?: event)->id;
+	d->stream_id = event->id;
+}
+
+static void fill_prepared(struct perf_filter_data *d, struct perf_event *event,
+			  struct perf_sample_data *data, struct pt_regs *regs)
+{
+	perf_prepare_sample(data, event, regs);
+
+	d->time = SAMPLED(data, PERF_SAMPLE_TIME, time, 0);
+	d->phys_addr = SAMPLED(data, PERF_SAMPLE_PHYS_ADDR, phys_addr, 0);
+	d->data_page_size = SAMPLED(data, PERF_SAMPLE_DATA_PAGE_SIZE, data_page_size, 0);
+	d->code_page_size = SAMPLED(data, PERF_SAMPLE_CODE_PAGE_SIZE, code_page_size, 0);
+}
+
+/* The record reads as zero past its end. */
+static u64 raw_element(struct perf_filter_data *d, const struct perf_sample_data *data, u32 offset)
+{
+	const struct perf_raw_record *raw = SAMPLED(data, PERF_SAMPLE_RAW, raw, NULL);
+	u64 value = 0;
+
+	/* Only bpf_perf_event_output() makes records in pieces. */
+	if (!raw || raw->frag.copy || !perf_raw_frag_last(&raw->frag))
+		d->missing |= PERF_FILTER_NO_RAW;
+	else if (offset + sizeof(value) <= raw->frag.size)
+		value = get_unaligned((const u64 *)(raw->frag.data + offset));
+	else if (offset < raw->frag.size)
+		memcpy(&value, raw->frag.data + offset, raw->frag.size - offset);
+	return value;
+}
+
+static u64 reg_element(struct perf_filter_data *d, struct perf_event *event,
+		       const struct perf_sample_data *data, struct pt_regs *regs, bool user, int reg)
+{
+	struct perf_regs sampled;
+
+	if (data->sample_flags & (user ? PERF_SAMPLE_REGS_USER : PERF_SAMPLE_REGS_INTR))
+		sampled = user ? data->regs_user : data->regs_intr;
+	else if (user)
+		perf_sample_regs_user(&sampled, regs);
+	else
+		perf_sample_regs_intr(&sampled, regs, event->attr.exclude_kernel);
+
+	if (sampled.abi != PERF_SAMPLE_REGS_ABI_NONE)
+		return perf_reg_value(sampled.regs, reg);
+
+	d->missing |= user ? PERF_FILTER_NO_REGS_USER : PERF_FILTER_NO_REGS_INTR;
+	return 0;
+}
+
+static u64 element(struct perf_filter_data *d, struct perf_event *event,
+		   const struct perf_sample_data *data, struct pt_regs *regs, u32 offset)
+{
+	int index = offset % PERF_FILTER_ARRAY_SIZE / sizeof(u64);
+
+	if (offset >= PERF_FILTER_RAW)
+		return raw_element(d, data, offset - PERF_FILTER_RAW);
+	if (offset >= PERF_FILTER_CGROUPS)
+		return cgroup_id_at(index);
+	return reg_element(d, event, data, regs, offset >= PERF_FILTER_REGS_USER, index);
+}
+
+bool perf_sample_filter_is_late(const struct perf_sample_filter *filter)
+{
+	return filter->loads.groups & LOADS_PREPARED;
+}
+
+bool perf_sample_filter_keeps(struct perf_event *event, struct perf_sample_data *data,
+			      struct pt_regs *regs, const struct perf_sample_filter *filter)
+{
+	struct perf_filter_context ctx __uninitialized;
+	unsigned int groups = filter->loads.groups;
+	struct perf_filter_data *d = &ctx.data;
+
+	guard(rcu)();
+
+	d->missing = 0;
+	if (groups & LOADS_PREPARED)
+		fill_prepared(d, event, data, regs);
+	if (groups & LOADS_MISC)
+		d->misc = perf_misc_flags(event, regs);
+	if (groups & LOADS_IP)
+		d->ip = SAMPLED(data, PERF_SAMPLE_IP, ip, perf_instruction_pointer(event, regs));
+	if (groups & LOADS_ADDR)
+		d->addr = SAMPLED(data, PERF_SAMPLE_ADDR, addr, 0);
+	if (groups & LOADS_PMU) {
+		d->weight = SAMPLED(data, PERF_SAMPLE_WEIGHT_TYPE, weight.full, 0);
+		d->data_src = SAMPLED(data, PERF_SAMPLE_DATA_SRC, data_src.val, PERF_MEM_NA);
+		d->transaction = SAMPLED(data, PERF_SAMPLE_TRANSACTION, txn, 0);
+	}
+	if (groups & LOADS_OVERFLOW)
+		fill_overflow(d, event, data);
+	if (groups & LOADS_TASK)
+		fill_task(d, event, data, filter);
+	if (groups & LOADS_FILES)
+		perf_filter_fill_files(d, groups);
+	for (unsigned int i = 0; i < filter->loads.nr_elements; i++)
+		ctx.elements[i] = element(d, event, data, regs, filter->loads.elements[i]);
+
+	return bpf_prog_run(filter->prog, &ctx);
+}
