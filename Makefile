@@ -57,6 +57,9 @@ stress: newest ## run the selftests and a random loop under KASAN, lockdep and U
 helper-mutants: newest ## break each check of bpf_read_raw_record() in turn, and see a test fail
 	@devtools/helper-mutants
 
+filter-mutants: newest ## the same for each rule of the sample filter's checker
+	@devtools/filter-mutants
+
 perf-test: base ## run `perf test` here and in the guest, and compare with upstream's perf
 	@devtools/perf-test
 

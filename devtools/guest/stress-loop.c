@@ -2,46 +2,30 @@
 /*
  * stress-loop SEED STEPS
  *
- * Two threads, each on its own CPU, open, attach, fork, read and close perf
- * events with random attributes. They share their events, so one often uses
- * what the other is taking down. The kernel's log is the verdict.
+ * Two threads, each on its own CPU, open, fork, read and close perf events with
+ * random attributes, and attach programs and random sample filters. They share
+ * their events, so one often uses what the other is taking down. The kernel's
+ * log is the verdict.
  */
 #define _GNU_SOURCE
 #include <err.h>
 #include <pthread.h>
-#include <linux/bpf.h>
 #include <linux/hw_breakpoint.h>
 #include <sys/wait.h>
 
-#include "fault_helpers.h"
 #include "ibs_helpers.h"
+#include "stress-filters.h"
 
 #define SLOTS		12
 #define RING_SIZE	(3 * 4096)
-#define LENGTH(array)	(sizeof(array) / sizeof((array)[0]))
 
 static int events[SLOTS], links[SLOTS];
 static void *rings[SLOTS];
 static int sample_prog, trace_prog;
 static __u32 op_type, fetch_type, tracepoint;
-static long steps, opened, linked, reads;
+static long steps, opened, linked, reads, filters, filters_on_ibs, refused_filters;
+static bool is_ibs[SLOTS];
 static volatile long watched;
-static __thread unsigned int seed;
-
-static unsigned int pick(unsigned int below)
-{
-	return rand_r(&seed) / 16 % below;
-}
-
-static bool one_in(unsigned int n)
-{
-	return !pick(n);
-}
-
-static int bpf(int command, union bpf_attr *attr)
-{
-	return syscall(__NR_bpf, command, attr, sizeof(*attr));
-}
 
 /* Keeps every other sample at random; on a perf event, it first reads the raw record. */
 static int load_program(enum bpf_prog_type type)
@@ -124,8 +108,11 @@ static void replace_ring(int slot, void *ring)
 
 static void open_event(int slot)
 {
-	__u64 fields = pick(PERF_SAMPLE_MAX) & ~(PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_AUX);
-	struct perf_event_attr attr = page_fault_attr(fields);
+	/* A random filter is attached only if the event samples all that it loads. */
+	__u64 fields = one_in(2) ? pick(PERF_SAMPLE_MAX) :
+		       (PERF_SAMPLE_MAX - 1) & ~(PERF_SAMPLE_WEIGHT | PERF_SAMPLE_READ);
+	struct perf_event_attr attr = page_fault_attr(fields & ~(PERF_SAMPLE_BRANCH_STACK |
+								 PERF_SAMPLE_AUX));
 	bool whole_cpu = one_in(4);
 	int fd;
 
@@ -153,9 +140,25 @@ static void open_event(int slot)
 				MAP_SHARED, fd, 0));
 	replace(&links[slot], -1);
 	replace(&events[slot], fd);
+	is_ibs[slot] = attr.type == op_type || attr.type == fetch_type;
 }
 
-static void attach(int slot)
+static void change_filter(int slot)
+{
+	int fd = events[slot], err;
+
+	if (one_in(8)) {
+		one_in(2) ? remove_filter(fd) : share_filter(fd, events[pick(SLOTS)]);
+		return;
+	}
+	err = attach_random_filter(fd);
+	__atomic_add_fetch(&filters, !err, __ATOMIC_RELAXED);
+	__atomic_add_fetch(&filters_on_ibs, !err && is_ibs[slot], __ATOMIC_RELAXED);
+	__atomic_add_fetch(&refused_filters, err == -EINVAL || err == -EACCES || err == -E2BIG,
+			   __ATOMIC_RELAXED);
+}
+
+static void link_program(int slot)
 {
 	union bpf_attr attr;
 	int link;
@@ -205,12 +208,12 @@ static void step(void)
 	/* Any less, and a clock would leave an emulator no time for anything else. */
 	__u64 period = 5000000 + pick(50000000);
 
-	switch (pick(16)) {
+	switch (pick(22)) {
 	case 0 ... 3:
 		open_event(slot);
 		break;
 	case 4 ... 5:
-		attach(slot);
+		link_program(slot);
 		break;
 	case 6:
 		replace(one_in(2) ? &links[slot] : &events[slot], -1);
@@ -227,6 +230,12 @@ static void step(void)
 		break;
 	case 11:
 		ioctl(events[slot], PERF_EVENT_IOC_PERIOD, &period);
+		break;
+	case 12 ... 16:
+		change_filter(slot);
+		break;
+	case 17:
+		run_from_a_file();
 		break;
 	default:
 		cause_samples();
@@ -276,5 +285,7 @@ int main(int argc, char **argv)
 
 	printf("%ld events, %ld links, %ld reads, %lld IBS op interrupts\n", opened, linked, reads,
 	       read_number(IBS_MODEL "op/raised"));
-	return !opened || !linked || !reads;
+	printf("%ld sample filters, %ld of them on IBS; %ld refused\n", filters, filters_on_ibs,
+	       refused_filters);
+	return !opened || !linked || !reads || !filters_on_ibs || !refused_filters;
 }

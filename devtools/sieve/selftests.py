@@ -10,12 +10,13 @@ from . import bases, boot, command, paths, product, tree
 from .arch import Arch
 
 SELFTESTS = "tools/testing/selftests"
-UAPI_HEADER = "include/uapi/linux/perf_event.h"
-KSELFTEST_SOURCES = (f"{SELFTESTS}/perf_events", UAPI_HEADER)
+UAPI_HEADERS = "include/uapi/linux/perf_*.h"
+KSELFTEST_SOURCES = (f"{SELFTESTS}/perf_events", UAPI_HEADERS)
 TEST_PROGS_SOURCES = (f"{SELFTESTS}/bpf", f"{SELFTESTS}/perf_events/*.h", "include",
                       "tools/include/uapi", "tools/lib/bpf")
-PORTABLE = ("drop_count", "read_format")
-IBS = ("ibs_live", "ibs_filters", "ibs_leaks", "ibs_driver")
+SAMPLE_FILTER = ("filter_refusals", "filter_fields", "filter_lifetime", "ibs_sample_filter")
+PORTABLE = ("drop_count", "read_format", *SAMPLE_FILTER[:-1])
+IBS = ("ibs_live", "ibs_filters", "ibs_leaks", "ibs_driver", SAMPLE_FILTER[-1])
 KSELFTESTS = (*PORTABLE, *IBS)
 OUR_BPF_TESTS = ("perf_raw_record", "perf_raw_record_verifier", "perf_early", "perf_trace_drop")
 UPSTREAM_BPF_TESTS = ("perf_branches", "perf_link", "perf_skip", "bpf_cookie")
@@ -36,7 +37,8 @@ def folder(arch: Arch) -> Path:
 def make_kselftests(arch: Arch, source: Path, objects: Path, *targets: Path) -> None:
     shutil.rmtree(objects, ignore_errors=True)
     (objects / "linux").mkdir(parents=True)
-    shutil.copy(source / UAPI_HEADER, objects / "linux")
+    for header in source.glob(UAPI_HEADERS):
+        shutil.copy(header, objects / "linux")
     command.logged(["make", "-C", source / SELFTESTS / "perf_events", command.JOBS,
                     f"OUTPUT={objects}", f"CC=ccache {arch.cross_prefix}gcc",
                     f"KHDR_INCLUDES=-isystem {objects}", "USERCFLAGS=-O1 -Werror", *targets],

@@ -10,6 +10,7 @@
 #include <linux/cgroup.h>
 #include <linux/cred.h>
 #include <linux/filter.h>
+#include <linux/perf_event.h>
 #include <linux/unaligned.h>
 
 #include "internal.h"

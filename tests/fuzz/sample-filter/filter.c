@@ -192,7 +192,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		for (size_t i = 0; i < size; i++)
 			hash = hash * 31 + data[i];
 		srandom(hash);
-		problem = equivalence__try(text, 4, &tally);
+		problem = equivalence__try(text, 4, &tally) ?:
+			  equivalence__try_classic(text, 4, &(struct equivalence_tally) {});
 		if (problem)
 			finding(problem, text);
 		if (can_verify && !tally.refused && random() % VERIFY_ONE_IN == 0)

@@ -24,6 +24,8 @@ def run_suite(guest, built, name, **options):
 def all_pass(guest, built, name, **options):
     done, cases = run_suite(guest, built, name, **options)
     lacking = {name for name, zens in ONLY_ON.items() if guest.zen not in zens}
+    if name in selftests.SAMPLE_FILTER and not NEWEST:
+        lacking = set(cases)
     assert (done.returncode, cases) == (0, {case: "SKIP" if case in lacking else "OK"
                                             for case in cases}), done.stdout + done.stderr
 
@@ -33,7 +35,9 @@ def test_x86(guest, name):
     all_pass(guest, X86, name)
 
 
-@pytest.mark.parametrize("name", selftests.IBS)
+@pytest.mark.parametrize("name", [
+    pytest.param(name, marks=[pytest.mark.slow] * (name in selftests.SAMPLE_FILTER))
+    for name in selftests.IBS])
 @pytest.mark.parametrize("zen", [3, 5, 6])
 def test_other_generations(zen_guest, zen, name):
     all_pass(zen_guest(zen), X86, name)

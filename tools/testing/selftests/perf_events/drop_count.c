@@ -118,6 +118,43 @@ TEST_F(drop, group_members_count_apart)
 	EXPECT_EQ(group.kernel.dropped, event_drain(&self->all));
 }
 
+/* A group is read in its leader's format, so the member need not ask. */
+TEST_F(drop, the_leader_asks_for_its_members)
+{
+	struct perf_event_attr leader = page_fault_attr(0), member = user_fault_attr(0);
+	struct { __u64 nr; struct counts leader, member; } group;
+
+	leader.read_format |= PERF_FORMAT_GROUP;
+	member.read_format = 0;
+	member.disabled = 0;
+	ASSERT_EQ(event_open(&self->all, leader, -1, ROOMY), 0);
+	ASSERT_EQ(event_open(&self->event, member, self->all.fd, ROOMY), 0);
+	ASSERT_EQ(event_enable(&self->all), 0);
+	fault_in_both();
+
+	ASSERT_EQ(read(self->all.fd, &group, sizeof(group)), sizeof(group));
+	EXPECT_EQ(group.member.dropped, KERNEL_FAULTS);
+}
+
+/* Only a member's read of the group can show that nothing was counted. */
+TEST_F(drop, none_for_an_event_that_does_not_ask)
+{
+	struct perf_event_attr leader = user_fault_attr(0), member = user_fault_attr(0);
+	struct { __u64 nr; struct counts leader, member; } group;
+
+	leader.read_format = 0;
+	member.read_format |= PERF_FORMAT_GROUP;
+	member.disabled = 0;
+	ASSERT_EQ(event_open(&self->all, leader, -1, ROOMY), 0);
+	ASSERT_EQ(event_open(&self->event, member, self->all.fd, ROOMY), 0);
+	ASSERT_EQ(event_enable(&self->all), 0);
+	fault_in_both();
+
+	ASSERT_EQ(read(self->event.fd, &group, sizeof(group)), sizeof(group));
+	EXPECT_EQ(group.leader.dropped, 0);
+	EXPECT_EQ(group.member.dropped, KERNEL_FAULTS);
+}
+
 TEST_F(drop, user_excluded)
 {
 	struct perf_event_attr attr = page_fault_attr(PERF_SAMPLE_IP);
@@ -223,6 +260,37 @@ TEST_F(drop, children_alive_then_gone)
 	for (int i = 0; i < ARRAY_SIZE(pids); i++)
 		reap(pids[i]);
 	EXPECT_EQ(read_counts(self->event.fd).dropped, counts.dropped);
+}
+
+/* An event that is bound to no CPU has a counter on each. */
+TEST_F(drop, children_on_every_cpu)
+{
+	struct perf_event_attr attr = inherited_attr(0);
+	int nr_children = 0;
+	cpu_set_t allowed;
+	__u64 before;
+
+	attr.disabled = 0;
+	self->event.fd = open_attr(&attr, 0, -1, -1);
+	ASSERT_EQ(sched_getaffinity(0, sizeof(allowed), &allowed), 0);
+	before = read_counts(self->event.fd).dropped;
+
+	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+		cpu_set_t one = {};
+
+		CPU_SET(cpu, &one);
+		nr_children += CPU_ISSET(cpu, &allowed);
+		if (CPU_ISSET(cpu, &allowed) && !fork()) {
+			sched_setaffinity(0, sizeof(one), &one);
+			fault_in_kernel(10 * KERNEL_FAULTS);
+			_exit(0);
+		}
+	}
+	while (wait(NULL) > 0)
+		;
+
+	/* A fork makes the kernel fault a few times too. */
+	EXPECT_EQ((read_counts(self->event.fd).dropped - before) / KERNEL_FAULTS / 10, nr_children);
 }
 
 TEST_F(drop, children_killed_while_counted)

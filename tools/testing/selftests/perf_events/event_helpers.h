@@ -43,7 +43,8 @@ struct counts {
 /* A field that the event does not sample is zero. Pointers go into event->record. */
 struct sample {
 	__u16 misc;
-	__u64 ip, tid, addr, id, period;
+	__u64 ip, tid, time, addr, id, stream_id, period;
+	__u32 cpu;
 	const __u64 *read;
 	__u64 nr_ips;
 	const __u64 *ips;
@@ -51,7 +52,8 @@ struct sample {
 	const __u8 *raw;
 	const __u64 *regs_user, *regs_intr;
 	const __u8 *stack;
-	__u64 stack_size, weight, data_src, phys_addr, data_page_size;
+	__u64 stack_size, weight, data_src, transaction, phys_addr, cgroup;
+	__u64 data_page_size, code_page_size;
 	bool well_formed;	/* the fields end where the record does */
 };
 
@@ -217,8 +219,12 @@ static inline void parse_sample(const struct event *event, const struct perf_eve
 	s->misc = header->misc;
 	s->ip = take_field(&at, type & PERF_SAMPLE_IP);
 	s->tid = take_field(&at, type & PERF_SAMPLE_TID);
+	s->time = take_field(&at, type & PERF_SAMPLE_TIME);
 	s->addr = take_field(&at, type & PERF_SAMPLE_ADDR);
 	s->id = take_field(&at, type & PERF_SAMPLE_ID);
+	s->stream_id = take_field(&at, type & PERF_SAMPLE_STREAM_ID);
+	if (type & PERF_SAMPLE_CPU)
+		memcpy(&s->cpu, at++, sizeof(s->cpu));
 	s->period = take_field(&at, type & PERF_SAMPLE_PERIOD);
 	if (type & PERF_SAMPLE_READ)
 		s->read = take_array(&at, read_length(attr->read_format, *at));
@@ -236,9 +242,12 @@ static inline void parse_sample(const struct event *event, const struct perf_eve
 	s->stack_size = take_field(&at, size);
 	s->weight = take_field(&at, type & PERF_SAMPLE_WEIGHT_TYPE);
 	s->data_src = take_field(&at, type & PERF_SAMPLE_DATA_SRC);
+	s->transaction = take_field(&at, type & PERF_SAMPLE_TRANSACTION);
 	s->regs_intr = take_regs(&at, type & PERF_SAMPLE_REGS_INTR, attr->sample_regs_intr);
 	s->phys_addr = take_field(&at, type & PERF_SAMPLE_PHYS_ADDR);
+	s->cgroup = take_field(&at, type & PERF_SAMPLE_CGROUP);
 	s->data_page_size = take_field(&at, type & PERF_SAMPLE_DATA_PAGE_SIZE);
+	s->code_page_size = take_field(&at, type & PERF_SAMPLE_CODE_PAGE_SIZE);
 	s->well_formed = (at - event->record) * sizeof(*at) == header->size;
 }
 

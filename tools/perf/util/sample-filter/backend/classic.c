@@ -81,8 +81,8 @@ static int emit_ranges(struct classic_program *p, const struct filter_step *step
 	const struct filter_operand *operand = &step->operand;
 	int nr = step->ranges.nr;
 	int nr_edges = 2 * nr - (step->ranges.at[nr - 1].high == operand->mask);
-	struct pieces highs = { filter_arena__alloc(arena, 4 * nr + 1, sizeof(struct piece)) };
-	struct pieces lows = { filter_arena__alloc(arena, 2 * nr + 1, sizeof(struct piece)) };
+	struct pieces highs = { filter_arena__alloc(arena, 4 * nr + 1, sizeof(*highs.at)), 0 };
+	struct pieces lows = { filter_arena__alloc(arena, 2 * nr + 1, sizeof(*lows.at)), 0 };
 
 	if (arena->failed)
 		return no;

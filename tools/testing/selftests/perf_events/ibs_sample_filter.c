@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Sample filters on AMD IBS: the driver's fields, throttling, and what a filter
+ * can learn from the count of its drops.
+ */
+#define _GNU_SOURCE
+#include "filter_helpers.h"
+#include "ibs_replay_fixture.h"
+
+/* Where a register of an op is in the raw record, after the capabilities. */
+#define RAW_AT(reg)	(PERF_FILTER_RAW + 4 + offsetof(struct ibs_op, reg))
+
+#define NEED_FILTERS() do {			\
+	if (!have_filters())			\
+		SKIP(return, NO_FILTERS);	\
+} while (0)
+
+static struct perf_event_attr user_op(__u64 sample_type)
+{
+	return user_only(ibs_op_attr(SWFILT, sample_type));
+}
+
+static void expect_bytes(struct __test_metadata *_metadata, replay_fixture *self, __u32 offset,
+			 const void *value, size_t size)
+{
+	struct ibs_op store = { .rip = USER_TEXT + 1, .data3 = OP_STORE };
+
+	ASSERT_EQ(keep_if_equal(self->event.fd, offset, value, size), 0);
+	EXPECT_FALSE(keeps_op(self, store, IN_USER))
+		TH_LOG("offset %#x", offset);
+	ASSERT_TRUE(keeps_op(self, user_load(), IN_USER))
+		TH_LOG("offset %#x", offset);
+	EXPECT_TRUE(self->sample.well_formed);
+}
+
+TEST_F(replay, the_drivers_fields)
+{
+	const struct sample *s = &self->sample;
+	__u8 raw[128] = {};
+
+	NEED_FILTERS();
+	ASSERT_EQ(reopen(self, user_op(PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | PERF_SAMPLE_RAW |
+				       PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_DATA_SRC |
+				       PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_CALLCHAIN)), 0);
+	ASSERT_TRUE(keeps_op(self, user_load(), IN_USER));
+	memcpy(raw, s->raw, s->raw_size);
+
+	expect_bytes(_metadata, self, AT(ip), &s->ip, sizeof(s->ip));
+	expect_bytes(_metadata, self, AT(addr), &s->addr, sizeof(s->addr));
+	expect_bytes(_metadata, self, AT(weight), &s->weight, sizeof(s->weight));
+	expect_bytes(_metadata, self, AT(data_src), &s->data_src, sizeof(s->data_src));
+	expect_bytes(_metadata, self, AT(phys_addr), &s->phys_addr, sizeof(s->phys_addr));
+	/* All but the control register, whose count changes; and zeros past the end. */
+	expect_bytes(_metadata, self, PERF_FILTER_RAW + 12, raw + 12, sizeof(raw) - 12);
+	EXPECT_EQ(dropped(self), 6);
+	EXPECT_EQ(read_number(IBS_MODEL "op/raised"), 13);
+
+	ASSERT_EQ(attach(self->event.fd, LOAD(AT(raw_size)), KEEP_IF(BPF_JEQ, s->raw_size)), 0);
+	EXPECT_TRUE(keeps_op(self, user_load(), IN_USER));
+}
+
+/* At the lowest rate, every interrupt that is accounted throttles the event. */
+TEST_F(replay, drops_throttle)
+{
+	NEED_FILTERS();
+	ASSERT_EQ(write_number(MAX_SAMPLE_RATE, 1), 0);
+	ASSERT_EQ(reopen(self, user_op(PERF_SAMPLE_TIME)), 0);
+
+	ASSERT_EQ(attach(self->event.fd, DROP), 0);
+	ASSERT_FALSE(keeps_op(self, user_load(), IN_USER));
+	ASSERT_EQ(attach(self->event.fd, LOAD(AT(time)), DROP), 0);
+	ASSERT_FALSE(keeps_op(self, user_load(), IN_USER));
+	EXPECT_EQ(self->event.throttles, 2);
+	EXPECT_EQ(dropped(self), 2);
+}
+
+/* Also if the eBPF program is early, and the filter has to wait for the sample. */
+TEST_F(replay, it_runs_before_an_ebpf_program)
+{
+	const volatile __u64 *runs;
+
+	NEED_FILTERS();
+	ASSERT_EQ(reopen(self, user_op(PERF_SAMPLE_TIME | PERF_SAMPLE_CALLCHAIN)), 0);
+	runs = count_ebpf_runs(self->event.fd, 1 /* BPF_F_PERF_EARLY */);
+	ASSERT_NE(runs, NULL);
+
+	for (int i = 0; i < 4; i++) {
+		bool late = i / 2, keep = i % 2;
+
+		ASSERT_EQ(attach(self->event.fd, LOAD(late ? AT(time) : AT(missing)),
+				 BPF_STMT(BPF_RET | BPF_K, keep)), 0);
+		EXPECT_EQ(keeps_op(self, user_load(), IN_USER), keep);
+		EXPECT_EQ(*runs, (i + 1) / 2);
+	}
+}
+
+#ifdef __x86_64__
+#include "ibs_skid_helpers.h"
+
+#define REFUSED		0xbadULL
+#define ALWAYS_DROPPED	(~0ULL)
+
+struct spy {
+	int player;
+	struct perf_event_attr attr;
+	bool privileged;
+	const struct ibs_op *op;	/* or NULL, for an op whose interrupt lands in the kernel */
+};
+
+/* The 64 bits at @offset, each from whether a filter on that bit has dropped the op. */
+static __u64 learn(const struct spy *spy, __u32 offset)
+{
+	struct perf_event_attr attr = spy->attr;
+	__u64 value = 0;
+
+	for (int bit = 0; bit < 64; bit++) {
+		int fd, err;
+
+		if (seteuid(spy->privileged ? 0 : NOBODY))
+			abort();
+		fd = open_attr(&attr, 0, -1, -1);
+		err = attach(fd, LOAD(offset + bit / 32 * 4), DROP_IF(BPF_JSET, 1U << bit % 32));
+		if (seteuid(0))
+			abort();
+
+		if (spy->op)
+			play_op(spy->player, *spy->op, IN_USER);
+		else
+			play_skid(spy->player, "op op_rip", USER_TEXT, IN_KERNEL);
+		value |= (__u64)(read_counts(fd).dropped == 1) << bit;
+		close(fd);
+		if (fd == -EACCES || err == -EACCES)
+			return REFUSED;
+	}
+	return value;
+}
+
+/* Root's event learns each secret first, to prove that the method works. */
+TEST_F(replay, a_filter_learns_no_secret_bit_by_bit)
+{
+	const __u64 fields = PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | PERF_SAMPLE_RAW;
+	const __u32 r12 = PERF_FILTER_REGS_INTR + 8 * PERF_REG_X86_R12;
+	struct ibs_op op = user_load();
+	struct spy root = { self->player, ibs_op_attr(SWFILT, fields), true, &op };
+	struct spy user = { self->player, user_op(fields), false, &op };
+
+	NEED_FILTERS();
+	if (!default_paranoia())
+		SKIP(return, "perf_event_paranoid is not 2");
+
+	/* A physical address: in the raw record, and as a field. */
+	EXPECT_EQ(learn(&root, RAW_AT(phys)), PHYS_ADDR);
+	EXPECT_EQ(learn(&user, RAW_AT(lin)), USER_DATA);
+	EXPECT_EQ(learn(&user, RAW_AT(phys)), 0);
+	EXPECT_EQ(learn(&user, AT(phys_addr)), REFUSED);
+	user.attr.sample_type |= PERF_SAMPLE_PHYS_ADDR;
+	EXPECT_EQ(learn(&user, AT(phys_addr)), REFUSED);
+
+	/* A kernel address: one that the op has used. The driver drops that, if it would show. */
+	op.lin = KERNEL_DATA;
+	user.attr = user_op(fields);
+	EXPECT_EQ(learn(&root, AT(addr)), KERNEL_DATA);
+	EXPECT_EQ(learn(&user, AT(addr)), ALWAYS_DROPPED);
+	user.attr = user_op(PERF_SAMPLE_IP);
+	EXPECT_EQ(learn(&user, AT(addr)), REFUSED);
+	EXPECT_EQ(learn(&user, RAW_AT(lin)), REFUSED);
+
+	/* And one that an earlier op has left in a register. */
+	op.data3 = 0;
+	user.attr = user_op(fields);
+	EXPECT_EQ(learn(&root, RAW_AT(lin)), KERNEL_DATA);
+	EXPECT_EQ(learn(&user, RAW_AT(lin)), 0);
+
+	/* A kernel register, after skid. */
+	root.op = NULL;
+	user.op = NULL;
+	root.attr = with_state(root.attr, PERF_SAMPLE_REGS_INTR);
+	user.attr = with_state(user.attr, PERF_SAMPLE_REGS_INTR);
+	EXPECT_TRUE(is_kernel_address(learn(&root, r12)));
+	EXPECT_EQ(learn(&user, r12), MARK);
+}
+#endif /* __x86_64__ */
+
+TEST_HARNESS_MAIN
