@@ -18,8 +18,8 @@ int perf_event_set_sample_filter(struct file *file, const void __user *uattr);
 void perf_event_free_sample_filter(struct perf_event *event);
 
 bool perf_sample_filter_is_late(const struct perf_sample_filter *filter);
-bool perf_sample_filter_keeps(struct perf_event *event, struct perf_sample_data *data,
-			      struct pt_regs *regs, const struct perf_sample_filter *filter);
+u32 perf_sample_filter_run(struct perf_event *event, struct perf_sample_data *data,
+			   struct pt_regs *regs, const struct perf_sample_filter *filter);
 
 /* Children use their parent's filter, so one store replaces it for all. Interrupts are off. */
 static __always_inline const struct perf_sample_filter *
@@ -35,7 +35,7 @@ static __always_inline bool perf_sample_filter_rejects(struct perf_event *event,
 	const struct perf_sample_filter *filter = perf_event_sample_filter(event);
 
 	return filter && !(data->sample_flags & PERF_SAMPLE_FILTERED) &&
-	       !perf_sample_filter_keeps(event, data, regs, filter);
+	       !perf_sample_filter_run(event, data, regs, filter);
 }
 
 /**
@@ -59,7 +59,7 @@ static __always_inline bool perf_filters_reject_early(struct perf_event *event,
 	if (filter) {
 		if (perf_sample_filter_is_late(filter))
 			return false;
-		if (!perf_sample_filter_keeps(event, data, regs, filter))
+		if (!perf_sample_filter_run(event, data, regs, filter))
 			return true;
 		data->sample_flags |= PERF_SAMPLE_FILTERED;
 	}

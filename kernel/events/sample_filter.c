@@ -25,26 +25,24 @@ static const struct field {
 	FIELD(missing,		0,				0),
 	FIELD(misc,		0,				LOADS_MISC),
 	FIELD(ip,		PERF_SAMPLE_IP,			LOADS_IP),
-	FIELD(ip_map,		PERF_SAMPLE_IP,			LOADS_IP | LOADS_MISC | LOADS_IP_MAP),
-	FIELD(ip_name,		PERF_SAMPLE_IP,			LOADS_IP | LOADS_MISC | LOADS_IP_MAP |
-								LOADS_IP_NAME),
+	FIELD(ip_map,		PERF_SAMPLE_IP,			LOADS_IP | LOADS_IP_MAP),
+	FIELD(ip_name,		PERF_SAMPLE_IP,			LOADS_IP | LOADS_IP_MAP | LOADS_IP_NAME),
 	FIELD(addr,		PERF_SAMPLE_ADDR,		LOADS_ADDR),
-	FIELD(addr_map,		PERF_SAMPLE_ADDR,		LOADS_ADDR | LOADS_MISC |
-								LOADS_ADDR_MAP),
+	FIELD(addr_map,		PERF_SAMPLE_ADDR,		LOADS_ADDR | LOADS_ADDR_MAP),
 	FIELD(pid,		PERF_SAMPLE_TID,		LOADS_PID),
 	FIELD(tid,		PERF_SAMPLE_TID,		LOADS_TID),
 	FIELD(gid,		PERF_SAMPLE_TID,		LOADS_CRED),
 	FIELD(comm,		PERF_SAMPLE_TID,		LOADS_COMM),
 	FIELD(start_code,	PERF_SAMPLE_TID,		LOADS_EXE),
-	FIELD(cpu,		PERF_SAMPLE_CPU,		LOADS_OVERFLOW),
-	FIELD(raw_size,		PERF_SAMPLE_RAW,		LOADS_OVERFLOW),
-	FIELD(period,		PERF_SAMPLE_PERIOD,		LOADS_OVERFLOW),
+	FIELD(cpu,		PERF_SAMPLE_CPU,		LOADS_OTHER),
+	FIELD(raw_size,		PERF_SAMPLE_RAW,		LOADS_OTHER),
+	FIELD(period,		PERF_SAMPLE_PERIOD,		LOADS_OTHER),
 	FIELD(weight,		PERF_SAMPLE_WEIGHT_TYPE,	LOADS_PMU),
 	FIELD(data_src,		PERF_SAMPLE_DATA_SRC,		LOADS_PMU),
-	FIELD(transaction,	PERF_SAMPLE_TRANSACTION,	LOADS_PMU),
+	FIELD(transaction,	PERF_SAMPLE_TRANSACTION,	LOADS_OTHER),
 	FIELD(cgroup,		PERF_SAMPLE_CGROUP,		LOADS_CGROUP),
-	FIELD(id,		PERF_SAMPLE_ID | PERF_SAMPLE_IDENTIFIER, LOADS_OVERFLOW),
-	FIELD(stream_id,	PERF_SAMPLE_STREAM_ID,		LOADS_OVERFLOW),
+	FIELD(id,		PERF_SAMPLE_ID | PERF_SAMPLE_IDENTIFIER, LOADS_OTHER),
+	FIELD(stream_id,	PERF_SAMPLE_STREAM_ID,		LOADS_OTHER),
 	FIELD(time,		PERF_SAMPLE_TIME,		LOADS_PREPARED),
 	FIELD(phys_addr,	PERF_SAMPLE_PHYS_ADDR,		LOADS_PREPARED),
 	FIELD(data_page_size,	PERF_SAMPLE_DATA_PAGE_SIZE,	LOADS_PREPARED),
@@ -88,6 +86,7 @@ static int note_load(struct perf_filter_loads *loads, u32 *offset)
 		return -E2BIG;
 	if (i == loads->nr_elements)
 		loads->elements[loads->nr_elements++] = element;
+	loads->groups |= LOADS_ELEMENTS;
 	*offset += offsetof(struct perf_filter_context, elements) + i * sizeof(u64) - element;
 	return 0;
 }
@@ -124,6 +123,17 @@ static int load_from_context(struct sock_filter *insns, unsigned int nr)
 			insn->code = BPF_LDX | BPF_W | BPF_ABS;
 	}
 	return 0;
+}
+
+static int load_without_maps(struct sock_filter *insns, unsigned int nr)
+{
+	for (struct sock_filter *insn = insns; insn < insns + nr; insn++) {
+		if (insn->code == (BPF_LD | BPF_W | BPF_ABS) &&
+		    insn->k < sizeof(struct perf_filter_data) &&
+		    (field_at(insn->k)->groups & LOADS_MAPS))
+			*insn = (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, NEEDS_MAPS);
+	}
+	return load_from_context(insns, nr);
 }
 
 static bool samples_element(const struct perf_event_attr *attr, u32 offset)
@@ -166,7 +176,10 @@ static void put_filter(struct perf_sample_filter *filter)
 	if (!filter || !refcount_dec_and_test(&filter->refcount))
 		return;
 
-	bpf_prog_destroy(filter->prog);
+	if (filter->prog_with_maps)
+		bpf_prog_destroy(filter->prog_with_maps);
+	if (filter->prog)
+		bpf_prog_destroy(filter->prog);
 	put_user_ns(filter->user_ns);
 	kfree(filter);
 }
@@ -175,6 +188,7 @@ static struct perf_sample_filter *create_filter(const struct perf_sample_filter_
 						struct user_namespace *user_ns)
 {
 	struct sock_fprog_kern fprog = { .len = attr->nr_insns };
+	struct perf_sample_filter *filter;
 	int err;
 
 	if (attr->nr_insns > BPF_MAXINSNS)
@@ -184,23 +198,24 @@ static struct perf_sample_filter *create_filter(const struct perf_sample_filter_
 		memdup_array_user(u64_to_user_ptr(attr->insns), attr->nr_insns, sizeof(*insns));
 	if (IS_ERR(insns))
 		return ERR_CAST(insns);
+	fprog.filter = insns;
 
-	struct perf_sample_filter *filter __free(kfree) = kzalloc_obj(*filter, GFP_KERNEL_ACCOUNT);
+	filter = kzalloc_obj(*filter, GFP_KERNEL_ACCOUNT);
 	if (!filter)
 		return ERR_PTR(-ENOMEM);
-
-	err = note_loads(&filter->loads, insns, attr->nr_insns);
-	if (err)
-		return ERR_PTR(err);
-
-	fprog.filter = insns;
-	err = bpf_prog_create_translated(&filter->prog, &fprog, load_from_context);
-	if (err)
-		return ERR_PTR(err);
-
 	filter->user_ns = get_user_ns(user_ns);
 	refcount_set(&filter->refcount, 1);
-	return_ptr(filter);
+
+	err = note_loads(&filter->loads, insns, attr->nr_insns);
+	if (!err)
+		err = bpf_prog_create_translated(&filter->prog, &fprog, load_without_maps);
+	if (!err && (filter->loads.groups & LOADS_MAPS))
+		err = bpf_prog_create_translated(&filter->prog_with_maps, &fprog, load_from_context);
+	if (!err)
+		return filter;
+
+	put_filter(filter);
+	return ERR_PTR(err);
 }
 
 static struct perf_sample_filter *get_filter_of(unsigned int fd)

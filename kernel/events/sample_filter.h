@@ -19,10 +19,16 @@ enum {
 	LOADS_COMM		= BIT(9),
 	LOADS_EXE		= BIT(10),
 	LOADS_CGROUP		= BIT(11),
-	LOADS_PMU		= BIT(12),	/* weight, data_src and transaction */
-	LOADS_OVERFLOW		= BIT(13),	/* cpu, period, id, stream_id and raw_size */
+	LOADS_PMU		= BIT(12),	/* weight and data_src */
+	LOADS_OTHER		= BIT(13),	/* the rest of those that are known early */
 	LOADS_PREPARED		= BIT(14),
+	LOADS_ELEMENTS		= BIT(15),
+
+	LOADS_MAPS		= LOADS_IP_MAP | LOADS_ADDR_MAP,
 };
+
+/* What a program without its mappings returns where it needs one. */
+#define NEEDS_MAPS	U32_MAX
 
 /* Every word that a program loads. */
 struct perf_filter_loads {
@@ -32,9 +38,14 @@ struct perf_filter_loads {
 	u32 elements[PERF_FILTER_MAX_ELEMENTS];		/* their offsets in the arrays */
 };
 
-/* It never changes once it is attached. */
+/*
+ * Finding a mapping costs more than all the rest, and most samples are decided
+ * before a program loads from one. So in @prog those loads return NEEDS_MAPS, and
+ * only then is the whole program run. Nothing here changes once it is attached.
+ */
 struct perf_sample_filter {
 	struct bpf_prog *prog;
+	struct bpf_prog *prog_with_maps;		/* or NULL */
 	struct user_namespace *user_ns;			/* for uid and gid */
 	struct perf_filter_loads loads;
 	refcount_t refcount;
@@ -48,8 +59,5 @@ struct perf_filter_context {
 	struct perf_filter_data data;
 	u64 elements[PERF_FILTER_MAX_ELEMENTS];
 };
-
-/* Fill in those of exe, ip_map and addr_map that are in @groups, from misc, ip and addr. */
-void perf_filter_fill_files(struct perf_filter_data *d, unsigned int groups);
 
 #endif /* _KERNEL_EVENTS_SAMPLE_FILTER_H */

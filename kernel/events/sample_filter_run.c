@@ -15,8 +15,8 @@
 
 #include "internal.h"
 #include "sample_filter.h"
+#include "sample_filter_files.h"
 
-#define LOADS_FILES	(LOADS_EXE | LOADS_IP_MAP | LOADS_ADDR_MAP)
 #define LOADS_TASK	(LOADS_PID | LOADS_TID | LOADS_CRED | LOADS_COMM | LOADS_CGROUP)
 
 /* A member of perf_sample_data is uninitialised unless its flag is set. */
@@ -66,14 +66,15 @@ static void fill_task(struct perf_filter_data *d, struct perf_event *event,
 	}
 }
 
-static void fill_overflow(struct perf_filter_data *d, struct perf_event *event,
-			  const struct perf_sample_data *data)
+static void fill_other(struct perf_filter_data *d, struct perf_event *event,
+		       const struct perf_sample_data *data)
 {
 	const struct perf_raw_record *raw = SAMPLED(data, PERF_SAMPLE_RAW, raw, NULL);
 
 	d->cpu = raw_smp_processor_id();
 	d->raw_size = raw ? raw->size : sizeof(u32);
 	d->period = data->period;
+	d->transaction = SAMPLED(data, PERF_SAMPLE_TRANSACTION, txn, 0);
 	d->id = (event->parent ?: event)->id;
 	d->stream_id = event->id;
 }
@@ -136,42 +137,69 @@ static u64 element(struct perf_filter_data *d, struct perf_event *event,
 	return reg_element(d, event, data, regs, offset >= PERF_FILTER_REGS_USER, index);
 }
 
-bool perf_sample_filter_is_late(const struct perf_sample_filter *filter)
+static __always_inline void fill_rest(struct perf_event *event, struct perf_sample_data *data,
+				      struct pt_regs *regs, const struct perf_sample_filter *filter,
+				      struct perf_filter_context *ctx)
 {
-	return filter->loads.groups & LOADS_PREPARED;
-}
-
-bool perf_sample_filter_keeps(struct perf_event *event, struct perf_sample_data *data,
-			      struct pt_regs *regs, const struct perf_sample_filter *filter)
-{
-	struct perf_filter_context ctx __uninitialized;
 	unsigned int groups = filter->loads.groups;
-	struct perf_filter_data *d = &ctx.data;
+	struct perf_filter_data *d = &ctx->data;
 
-	guard(rcu)();
+	if (groups & (LOADS_PREPARED | LOADS_MISC | LOADS_OTHER | LOADS_TASK)) {
+		guard(rcu)();
 
-	d->missing = 0;
-	if (groups & LOADS_PREPARED)
-		fill_prepared(d, event, data, regs);
-	if (groups & LOADS_MISC)
-		d->misc = perf_misc_flags(event, regs);
-	if (groups & LOADS_IP)
-		d->ip = SAMPLED(data, PERF_SAMPLE_IP, ip, perf_instruction_pointer(event, regs));
+		if (groups & LOADS_PREPARED)
+			fill_prepared(d, event, data, regs);
+		if (groups & LOADS_MISC)
+			d->misc = perf_misc_flags(event, regs);
+		if (groups & LOADS_OTHER)
+			fill_other(d, event, data);
+		if (groups & LOADS_TASK)
+			fill_task(d, event, data, filter);
+	}
 	if (groups & LOADS_ADDR)
 		d->addr = SAMPLED(data, PERF_SAMPLE_ADDR, addr, 0);
 	if (groups & LOADS_PMU) {
 		d->weight = SAMPLED(data, PERF_SAMPLE_WEIGHT_TYPE, weight.full, 0);
 		d->data_src = SAMPLED(data, PERF_SAMPLE_DATA_SRC, data_src.val, PERF_MEM_NA);
-		d->transaction = SAMPLED(data, PERF_SAMPLE_TRANSACTION, txn, 0);
 	}
-	if (groups & LOADS_OVERFLOW)
-		fill_overflow(d, event, data);
-	if (groups & LOADS_TASK)
-		fill_task(d, event, data, filter);
-	if (groups & LOADS_FILES)
-		perf_filter_fill_files(d, groups);
 	for (unsigned int i = 0; i < filter->loads.nr_elements; i++)
-		ctx.elements[i] = element(d, event, data, regs, filter->loads.elements[i]);
+		ctx->elements[i] = element(d, event, data, regs, filter->loads.elements[i]);
+}
 
-	return bpf_prog_run(filter->prog, &ctx);
+static noinline u32 run_with_maps(struct perf_event *event, struct pt_regs *regs,
+				  const struct perf_sample_filter *filter,
+				  struct perf_filter_context *ctx)
+{
+	if (!filter->prog_with_maps)
+		return NEEDS_MAPS;
+
+	ctx->data.misc = perf_misc_flags(event, regs);
+	fill_maps(&ctx->data, filter->loads.groups);
+	return bpf_prog_run(filter->prog_with_maps, ctx);
+}
+
+/* Returns the program's verdict. Interrupts are off, which holds off RCU. */
+u32 perf_sample_filter_run(struct perf_event *event, struct perf_sample_data *data,
+			   struct pt_regs *regs, const struct perf_sample_filter *filter)
+{
+	struct perf_filter_context ctx __uninitialized;
+	unsigned int groups = filter->loads.groups;
+	u32 verdict;
+
+	ctx.data.missing = 0;
+	if (groups & ~(LOADS_IP | LOADS_IP_MAP | LOADS_IP_NAME | LOADS_EXE))
+		fill_rest(event, data, regs, filter, &ctx);
+	if (groups & LOADS_IP)
+		ctx.data.ip = SAMPLED(data, PERF_SAMPLE_IP, ip,
+				      perf_instruction_pointer(event, regs));
+	if (groups & LOADS_EXE)
+		fill_exe(&ctx.data);
+
+	verdict = bpf_prog_run(filter->prog, &ctx);
+	return verdict == NEEDS_MAPS ? run_with_maps(event, regs, filter, &ctx) : verdict;
+}
+
+bool perf_sample_filter_is_late(const struct perf_sample_filter *filter)
+{
+	return filter->loads.groups & LOADS_PREPARED;
 }

@@ -39,13 +39,16 @@ static uint32_t fill_files(struct machine *m)
 	uint64_t ip = sample->file.words[FILTER_SRC_IP];
 	const struct fake_mapping *map = fake_mapping_at(ip);
 
+	set(m, ip_map.missing, 1);
 	if (sample->map_locked)
-		return PERF_FILTER_NO_EXE | PERF_FILTER_NO_IP_MAP;
+		return PERF_FILTER_NO_EXE;
 
 	set_file(m, AT(exe), fake_mappings);
 	set(m, start_code, fake_mappings[0].start);
 	if (!map || (m->loads_name && sample->twist == FAKE_MOUNTED))
-		return PERF_FILTER_NO_IP_MAP;
+		return 0;
+
+	set(m, ip_map.missing, 0);
 	if (map->path) {
 		strcpy((char *)m->data + AT(ip_name), set_file(m, AT(ip_map.file), map));
 		set(m, ip_map.offset, ip - map->start + map->offset);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * deep-replay DEPTH FILE
+ * deep-replay DEPTH FILE [REGISTERS]
  *
- * Writes ops that neither load nor store to the IBS model's FILE, with DEPTH
- * frames on the stack.
+ * Writes ops in play() to the IBS model's FILE, with DEPTH frames on the stack.
+ * Without further REGISTERS, they neither load nor store.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -13,9 +13,11 @@
 
 #define OPS 500
 
+static char op[256];
+static long length;
+
 __attribute__((noinline)) static long play(int fd, int depth)
 {
-	static const char op[] = "op op_rip=0x401000\n";
 	volatile long written;
 	long result;
 
@@ -26,7 +28,7 @@ __attribute__((noinline)) static long play(int fd, int depth)
 
 	/* libc's write() has no frame pointer, and would hide the frames above it. */
 	asm volatile("syscall" : "=a"(result)
-		     : "a"(SYS_write), "D"(fd), "S"(op), "d"(sizeof(op) - 1)
+		     : "a"(SYS_write), "D"(fd), "S"(op), "d"(length)
 		     : "rcx", "r11", "memory");
 	return result;
 }
@@ -35,6 +37,7 @@ int main(int argc, char **argv)
 {
 	int fd = open(argv[2], O_WRONLY);
 
+	length = snprintf(op, sizeof(op), "op op_rip=%p %s\n", play, argc > 3 ? argv[3] : "");
 	for (int i = 0; i < OPS; i++) {
 		if (play(fd, atoi(argv[1])) < 0)
 			errx(1, "cannot write to %s", argv[2]);

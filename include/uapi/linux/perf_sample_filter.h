@@ -31,19 +31,19 @@ struct perf_filter_file {
 	__u64	ctime_nsec;
 };
 
+/* It is looked up only for a sample on which the program reaches a load from it. */
 struct perf_filter_mapping {
 	struct perf_filter_file	file;
 	__u64			offset;		/* of the address in that file */
+	__u64			missing;	/* 1 if it is not known, and the rest is 0 */
 };
 
 /* perf_filter_data::missing: what the program loads and this sample lacks. It reads as 0. */
 #define PERF_FILTER_NO_COMM		(1U << 0)
 #define PERF_FILTER_NO_EXE		(1U << 1)	/* exe and start_code */
-#define PERF_FILTER_NO_IP_MAP		(1U << 2)	/* ip_map and ip_name */
-#define PERF_FILTER_NO_ADDR_MAP		(1U << 3)
-#define PERF_FILTER_NO_REGS_INTR	(1U << 4)
-#define PERF_FILTER_NO_REGS_USER	(1U << 5)
-#define PERF_FILTER_NO_RAW		(1U << 6)
+#define PERF_FILTER_NO_REGS_INTR	(1U << 2)
+#define PERF_FILTER_NO_REGS_USER	(1U << 3)
+#define PERF_FILTER_NO_RAW		(1U << 4)
 
 /*
  * What a program loads, in aligned 32-bit words of the machine's byte order.

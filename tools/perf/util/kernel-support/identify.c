@@ -125,7 +125,7 @@ bool identify_format_dropped(void)
 
 bool identify_sample_filter(void)
 {
-	return try_dropping(/*filtered=*/true, "perf_sample_filter_keeps");
+	return try_dropping(/*filtered=*/true, "perf_filter_loads");
 }
 
 #ifdef HAVE_LIBBPF_SUPPORT

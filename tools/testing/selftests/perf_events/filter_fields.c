@@ -8,7 +8,6 @@
 #define _GNU_SOURCE
 #include <link.h>
 #include <sys/prctl.h>
-#include <sys/stat.h>
 
 #include "../kselftest_harness.h"
 #include "filter_helpers.h"
@@ -184,21 +183,17 @@ TEST_F(field, ids_and_name)
 
 TEST_F(field, ancestors)
 {
-	char folder[] = "/sys/fs/cgroup/filter_XXXXXX", path[64];
-	struct stat root;
+	char folder[] = NEW_CGROUP;
 
-	if (access("/sys/fs/cgroup/cgroup.procs", W_OK) || stat("/sys/fs/cgroup", &root) ||
-	    root.st_ino != 1 || !mkdtemp(folder))
-		SKIP(return, "the root of cgroup v2 is not at /sys/fs/cgroup");
+	if (!enter_new_cgroup(folder))
+		SKIP(return, NO_CGROUPS);
 
-	sprintf(path, "%s/cgroup.procs", folder);
-	EXPECT_EQ(write_number(path, 0), 0);
 	EXPECT_TRUE(keeps_fault(self));
 	EXPECT_NE(self->sample.cgroup, 1);
 	EXPECT_FIELD(cgroup, self->sample.cgroup);
 	expect_bytes(_metadata, self, PERF_FILTER_CGROUPS, (__u64[]){ 1, self->sample.cgroup, 0 },
 		     3 * sizeof(__u64));
-	EXPECT_EQ(write_number("/sys/fs/cgroup/cgroup.procs", 0) | rmdir(folder), 0);
+	EXPECT_TRUE(leave_cgroup(folder));
 }
 
 static struct perf_filter_file file_of(int fd)
@@ -257,8 +252,8 @@ TEST_F(field, the_file_at_addr)
 	}
 }
 
-/* Whether a fault in kernel mode has just these @flags, with 0 at @offset. */
-static bool lacks_in_kernel(__u32 offset, __u32 flags)
+/* Whether a fault in kernel mode has 0 at @offset, and just these @flags at @missing. */
+static bool lacks_in_kernel(__u32 offset, __u32 missing, __u32 flags)
 {
 	struct perf_event_attr attr = page_fault_attr(PERF_SAMPLE_IP | PERF_SAMPLE_RAW);
 	int fd;
@@ -267,17 +262,17 @@ static bool lacks_in_kernel(__u32 offset, __u32 flags)
 	attr.disabled = 0;
 	fd = open_attr(&attr, 0, -1, -1);
 	attach(fd, LOAD(offset), BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, 0, 0, 2),
-	       LOAD(AT(missing)), BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, flags, 1, 0), KEEP, DROP);
+	       LOAD(missing), BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, flags, 1, 0), KEEP, DROP);
 	fault_in_kernel(1000);
 	return read_counts(fd).dropped >= 1000;
 }
 
 TEST_F(field, what_is_missing_reads_as_zero)
 {
-	EXPECT_TRUE(lacks_in_kernel(LOW(AT(ip_map.file.ino)), PERF_FILTER_NO_IP_MAP));
-	EXPECT_TRUE(lacks_in_kernel(AT(ip_name), PERF_FILTER_NO_IP_MAP));
-	EXPECT_TRUE(lacks_in_kernel(PERF_FILTER_RAW, PERF_FILTER_NO_RAW));
-	EXPECT_FALSE(lacks_in_kernel(LOW(AT(ip)), 0));
+	EXPECT_TRUE(lacks_in_kernel(LOW(AT(ip_map.file.ino)), LOW(AT(ip_map.missing)), 1));
+	EXPECT_TRUE(lacks_in_kernel(AT(ip_name), LOW(AT(ip_map.missing)), 1));
+	EXPECT_TRUE(lacks_in_kernel(PERF_FILTER_RAW, AT(missing), PERF_FILTER_NO_RAW));
+	EXPECT_FALSE(lacks_in_kernel(LOW(AT(ip)), AT(missing), 0));
 }
 
 TEST_F(field, the_idle_task_has_no_name_and_no_executable)
@@ -295,6 +290,21 @@ TEST_F(field, the_idle_task_has_no_name_and_no_executable)
 	for (int i = 0; i < 1000 && !read_counts(fd).dropped; i++)
 		usleep(10000);
 	EXPECT_GT(read_counts(fd).dropped, 0);
+}
+
+/* Before it has loaded from a mapping, and after. */
+TEST_F(field, any_value_but_zero_keeps_the_sample)
+{
+	for (__u32 value = -2; value != 2; value++) {
+		ASSERT_EQ(attach(self->event.fd, BPF_STMT(BPF_RET | BPF_K, value),
+				 LOAD(AT(ip_map)), DROP), 0);
+		EXPECT_EQ(keeps_fault(self), value != 0);
+		ASSERT_EQ(attach(self->event.fd, LOAD(AT(ip_map)),
+				 BPF_STMT(BPF_RET | BPF_K, value)), 0);
+		EXPECT_EQ(keeps_fault(self), value != 0);
+		ASSERT_EQ(attach(self->event.fd, BPF_STMT(BPF_RET | BPF_K, value)), 0);
+		EXPECT_EQ(keeps_fault(self), value != 0);
+	}
 }
 
 TEST_F(field, the_size_of_the_data)

@@ -9,6 +9,7 @@
 #include <linux/bpf.h>
 #include <linux/filter.h>
 #include <linux/perf_sample_filter.h>
+#include <sys/stat.h>
 
 #include "fault_helpers.h"
 
@@ -90,6 +91,35 @@ static inline bool have_filters(void)
 	if (geteuid())								\
 		SKIP(return, "this compares root with other users");		\
 } while (0)
+
+static inline bool write_text(const char *path, const char *text)
+{
+	int fd = open(path, O_WRONLY);
+
+	return write(fd, text, strlen(text)) > 0 && !close(fd);
+}
+
+#define CGROUPS		"/sys/fs/cgroup/"
+#define NEW_CGROUP	CGROUPS "filter_XXXXXX"
+#define NO_CGROUPS	"the root of cgroup v2, with the memory controller, is not at " CGROUPS
+
+/* Samples name the cgroups below the root only once it has enabled some controller for them. */
+static inline bool enter_new_cgroup(char *folder)
+{
+	char path[64];
+	struct stat root;
+
+	if (stat(CGROUPS, &root) || root.st_ino != 1 ||
+	    !write_text(CGROUPS "cgroup.subtree_control", "+memory") || !mkdtemp(folder))
+		return false;
+	sprintf(path, "%s/cgroup.procs", folder);
+	return write_text(path, "0");
+}
+
+static inline bool leave_cgroup(const char *folder)
+{
+	return write_text(CGROUPS "cgroup.procs", "0") && !rmdir(folder);
+}
 
 static inline int bpf(int command, union bpf_attr *attr)
 {

@@ -265,13 +265,6 @@ TEST_F(filter, pids_are_those_of_the_openers_namespace)
 	EXPECT_TRUE(succeeds(pid));
 }
 
-static bool write_text(const char *path, const char *text)
-{
-	int fd = open(path, O_WRONLY);
-
-	return write(fd, text, strlen(text)) > 0 && !close(fd);
-}
-
 TEST_F(filter, uids_are_those_of_the_openers_namespace)
 {
 	int outside = open_own(), inside;
@@ -291,35 +284,25 @@ TEST_F(filter, uids_are_those_of_the_openers_namespace)
 	EXPECT_FALSE(field_is(outside, AT(uid), 42));
 }
 
-#define CGROUPS		"/sys/fs/cgroup/"
 #define NR_CHARGED	32
-
-static long long charged_to(const char *folder)
-{
-	char path[64];
-
-	sprintf(path, "%s/memory.current", folder);
-	return read_number(path);
-}
 
 TEST_F(filter, it_is_charged_to_a_memory_cgroup)
 {
 	static struct sock_filter insns[BPF_MAXINSNS];
-	char folder[] = CGROUPS "filter_XXXXXX", path[64];
+	char folder[] = NEW_CGROUP, charged[64];
 	long long before;
 
-	if (!write_text(CGROUPS "cgroup.subtree_control", "+memory") || !mkdtemp(folder))
-		SKIP(return, "there is no memory controller at " CGROUPS);
+	if (!enter_new_cgroup(folder))
+		SKIP(return, NO_CGROUPS);
 	for (int i = 0; i < BPF_MAXINSNS; i++)
 		insns[i] = (struct sock_filter)KEEP;
 
-	sprintf(path, "%s/cgroup.procs", folder);
-	EXPECT_EQ(write_number(path, 0), 0);
-	before = charged_to(folder);
+	sprintf(charged, "%s/memory.current", folder);
+	before = read_number(charged);
 	for (int i = 0; i < NR_CHARGED; i++)
 		EXPECT_EQ(attach_insns(open_own(), insns, BPF_MAXINSNS), 0);
-	EXPECT_GE(charged_to(folder) - before, NR_CHARGED * sizeof(insns));
-	EXPECT_EQ(write_number(CGROUPS "cgroup.procs", 0) | rmdir(folder), 0);
+	EXPECT_GE(read_number(charged) - before, NR_CHARGED * sizeof(insns));
+	EXPECT_TRUE(leave_cgroup(folder));
 }
 
 TEST_HARNESS_MAIN

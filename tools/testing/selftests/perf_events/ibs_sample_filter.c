@@ -4,6 +4,7 @@
  * can learn from the count of its drops.
  */
 #define _GNU_SOURCE
+#include "../kselftest_harness.h"
 #include "filter_helpers.h"
 #include "ibs_replay_fixture.h"
 
