@@ -9,7 +9,7 @@ import functools
 import random
 import shutil
 
-from oracles.known_counts import EVENTS, WHO
+from oracles.known_counts import EVENTS, USERS
 from support import cbuild, counts
 from support.file_filter import listed_fields, script
 
@@ -166,7 +166,7 @@ def check_all_at_once(machine, work, seed):
 
 def check_in_pairs(machine, work, who, seed, runs, left_out=DEBUG_INFO):
     """For any kernel and user: each run has one filtered event, and another kind unfiltered."""
-    user, partial = WHO[who][0], 0
+    user, partial = USERS[who], 0
     for file in (*fault_workload(), fault_workload()[0].with_name("libfaults.so")):
         shutil.copy(file, work)
     # These fields differ between a fault's start and its end.

@@ -21,6 +21,8 @@ REGIONS = ("program alias clone library plugin memcpy template jit colons other 
 EVENTS = ("page-faults", "minor-faults")
 # Who records: the user, and whether a filter is pinned.
 WHO = {"root": (0, False), "pin": (USER, True), "nothing": (USER, False)}
+# "anyone" is the last of those, on a kernel that has sample filters.
+USERS = {who: user for who, (user, _) in WHO.items()} | {"anyone": USER}
 
 
 def all_but(names):
@@ -147,11 +149,12 @@ def record(machine, work, user, filters, workload, *options):
 def check_names(machine, work, who, cases):
     texts = list(cases)
     for filters in zip(texts[::2], texts[1::2]):
-        path, said = record(machine, work, WHO[who][0], filters, ["./app"])
+        path, said = record(machine, work, USERS[who], filters, ["./app"])
         found = regions(path)
         for event, text in zip(EVENTS, filters):
             assert found[event] == cases[text], f"{text}: {found[event]}"
-        stages = {"root": "compiled BPF", "pin": "pinned BPF", "nothing": "runs in perf"}
+        stages = {"root": "compiled BPF", "pin": "pinned BPF", "nothing": "runs in perf",
+                  "anyone": "classic BPF"}
         assert [name for name, words in stages.items() if words in said] == [who]
 
 
@@ -174,7 +177,7 @@ def check_python(machine, work, who):
     shutil.copy(cbuild.workload("python-module", "-shared", "-fPIC",
                                 "-isystem", sysconfig.get_path("include"), name="toucher.so"), work)
     program = f"import sys; sys.path.append('{work}'); OUT = '{work}/areas'\n{PYTHON}"
-    path, _ = record(machine, work, WHO[who][0], ["sym ~ '*encode*'", "dso ~ 'mmap.*.so'"],
+    path, _ = record(machine, work, USERS[who], ["sym ~ '*encode*'", "dso ~ 'mmap.*.so'"],
                      ["/usr/bin/python3", "-S", "-c", program])
 
     areas = [range(*map(int, line.split())) for line in (work / "areas").read_text().splitlines()]
@@ -186,7 +189,7 @@ def check_python(machine, work, who):
 def check_compiler(machine, work, who):
     """The driver's children are in no file that perf finds. Upstream's perf names their faults."""
     (work / "empty.c").write_text("int main(void) { return 0; }\n")
-    path, _ = record(machine, work, WHO[who][0],
+    path, _ = record(machine, work, USERS[who],
                      ["dso ~ '/usr/*' && dso != libc.so.6 && comm != gcc", ""],
                      ["gcc", "-c", "-o", "empty.o", work / "empty.c"], "-m", "128")
 

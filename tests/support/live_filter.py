@@ -5,12 +5,17 @@ import collections
 import random
 import re
 
-from support import PERF, cbuild, counts, run
+import pytest
+
+from sieve import bases, source
+from support import PERF, USER, cbuild, counts, run
 
 PAGES = 20
 REGIONS = {1: "program", 2: "library", 3: "plugin", 4: "kernel", 5: "child"}
 EVERYWHERE = " ".join(REGIONS.values())
 RECORD = ["record", "--no-bpf-event", "-B"]
+HAS_CLASSIC = source.chosen() is bases.NEWEST
+needs_classic = pytest.mark.skipif(not HAS_CLASSIC, reason="the backport has no sample filter")
 
 # A filter, and the regions whose faults it keeps.
 CASES = {
@@ -33,6 +38,21 @@ CASES = {
     "mem_lvl > l1 || mem_op == load || mem_dtlb == l1_hit || mem_snoop == fwd": "",
     "time > 0 && id > 0 && code_pgsz >= 4k && addr < 512MiB": "program",
 }
+# Every kind of field, less what only root's run of the workload has.
+USER_CASES = {text: " ".join(word for word in kept.split() if word != "kernel")
+              for text, kept in CASES.items() if not re.search("uid|kallsyms", text)}
+USER_CASES[f"uid == {USER}, gid == {USER}, cgroup == /, cpu < 2, sym == in_child"] = "child"
+
+
+class WithoutClassic:
+    """A guest in which perf does as on a kernel that has all features but the sample filter."""
+
+    def __init__(self, guest):
+        self.guest = guest
+
+    def run(self, *args, env=None, **options):
+        return self.guest.run(*args, env={"PERF_TEST_NO_SAMPLE_FILTER": "1", **(env or {})},
+                              **options)
 
 
 def workload(arch=""):

@@ -9,6 +9,7 @@ from sieve import arch, selftests
 from simulators import ibs
 from support import ROOT, TREE, USER, run
 from support.cbuild import workload
+from support.live_filter import needs_classic
 
 BUILT = selftests.folder(arch.lookup("x86_64"))
 UAPI = f"-I{TREE}/tools/include/uapi"
@@ -40,6 +41,14 @@ def test_dropped_samples(guest, work):
     run("gcc", "-Wall", "-Werror", UAPI, "-o", work / "example", "-xc", "-", input=example,
         check=True)
     assert guest.run([work / "example"], user=USER, check=True).stdout == "1 dropped\n"
+
+
+@needs_classic
+def test_sample_filter(guest, work):
+    example, = examples("userspace-api/perf_sample_filter.rst")
+    run("gcc", "-Wall", "-Werror", UAPI, "-o", work / "example", "-xc", "-", input=example,
+        check=True)
+    assert guest.run([work / "example"], user=USER, check=True).stdout == "4 kept, 12 dropped\n"
 
 
 def test_raw_record(guest, work):

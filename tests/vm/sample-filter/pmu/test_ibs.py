@@ -8,7 +8,7 @@ import pytest
 from sieve import bases, source
 from simulators import ibs
 from support import PERF, USER, counts, run
-from support.live_filter import RECORD, samples
+from support.live_filter import HAS_CLASSIC, RECORD, WithoutClassic, samples
 
 OPS = {
     "other": ibs.op(0x1000),
@@ -56,7 +56,7 @@ def test_the_driver_alone_needs_no_privilege(guest, work, event, text, kept, ter
 def test_the_rest_goes_to_bpf(guest, work, event, text, kept, terms):
     found, done = replay(guest, work, [*RECORD, "-v", "-e", event, "--filter", text])
     assert (found, config2(work)) == (kept, terms)
-    assert "compiled BPF, early" in done.stderr
+    assert f"{'classic' if HAS_CLASSIC else 'compiled'} BPF, early" in done.stderr
     assert counts.only(done.stderr).dropped == len(OPS) - len(kept.split())
 
 
@@ -93,6 +93,7 @@ def test_every_event_of_mem_and_c2c_is_filtered(guest, work, tool):
 
 def test_the_drops_of_all_three_stages_are_told_apart(guest, work):
     text = "mem_op == load && weight > 10 && (addr == 0x20 || elapsed > 1000s)"
-    found, done = replay(guest, work, [*RECORD, "-e", "ibs_op//u", "--filter", text])
+    found, done = replay(WithoutClassic(guest), work,
+                         [*RECORD, "-e", "ibs_op//u", "--filter", text])
     assert found == "slow"
     assert "dropped 3 by the event, 1 by the kernel's filter, 1 by perf ]" in done.stderr

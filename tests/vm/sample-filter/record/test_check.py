@@ -6,6 +6,7 @@ import re
 import pytest
 
 from support import TREE, USER
+from support.live_filter import HAS_CLASSIC
 
 FEATURES = ("swfilt", "ldop, stop", "drop counts", "raw record helper", "early discard")
 
@@ -23,7 +24,10 @@ def test_check(request, kernel, status, user):
     assert rows["perf_event_paranoid"][0] == "2"
     assert ("in user space" if user else "lift its limits") in rows["perf_event_paranoid"][1]
     assert rows["loading BPF"][0] == ("OFF" if user else "on")
-    assert ("--setup-filter pin" in rows["pinned filter"][1]) == bool(user)
+    classic = status == "on" and HAS_CLASSIC
+    assert rows["classic BPF"][0] == ("on" if classic else "OFF")
+    assert rows["filters in kernel"][0] == ("on" if classic or not user else "OFF")
+    assert ("--setup-filter pin" in rows["pinned filter"][1]) == (bool(user) and not classic)
     for feature in FEATURES:
         assert rows[feature][0] == status
         assert bool(re.search("falls? back", rows[feature][1])) == (status == "OFF")
@@ -48,6 +52,7 @@ def test_a_user_who_is_shut_out_learns_what_the_kernel_has(guest):
     assert ("perf_event_paranoid is 3" in tried.stderr) == shut_out, tried.stderr
     assert ("only root" in rows["perf_event_paranoid"][1]) == shut_out
     assert {feature: rows[feature][0] for feature in FEATURES} == dict.fromkeys(FEATURES, "on")
+    assert (rows["classic BPF"][0] == "on") == HAS_CLASSIC
 
 
 def test_quiet(guest):

@@ -10,6 +10,7 @@ from oracles import equivalence
 from simulators import ibs
 from support import cookbook, counts
 from support.file_filter import script
+from support.live_filter import WithoutClassic, needs_classic
 
 CASES, RECORDS = 40, 24  # expressions in one filter, and records for each
 TEXT = 0x400000
@@ -74,15 +75,15 @@ def replay(guest, new_folder):
                                for unit in SELECTIVE for case in range(CASES)
                                for number in range(RECORDS)])
 
-    def record(name, filters, stock=False):
+    def record(name, filters, stock=False, machine=guest):
         events = []
         for unit in SELECTIVE:
             events += ["-e", f"ibs_{unit}/name={unit}/"]
             events += ["--filter", filters[unit]] if filters else []
         with ibs.replaying(guest):
-            done = guest.run(["env", *["PERF_TEST_STOCK_KERNEL=1"] * stock, "perf", "record", "-o",
-                              work / name, *OPTIONS, *events, *player], check=True)
-        return work / name, counts.summary(done.stderr)
+            done = machine.run(["env", *["PERF_TEST_STOCK_KERNEL=1"] * stock, "perf", "record",
+                                "-v", "-o", work / name, *OPTIONS, *events, *player], check=True)
+        return work / name, done.stderr
     return record
 
 
@@ -92,13 +93,19 @@ def everything(replay):
     return functools.cache(lambda stock: replay(f"all-{stock}.data", {}, stock)[0])
 
 
-@pytest.mark.parametrize("seed, early, stock, first", [
-    (1, True, False, ""), (2, False, False, ""), (3, False, True, ""),
-    (4, True, False, "mem_op == load, ")])
-def test_replayed_ibs_samples(replay, everything, seed, early, stock, first):
+@pytest.mark.parametrize("seed, early, stock, first, backend", [
+    (1, True, False, "", "compiled"), (3, False, True, "", "compiled"),
+    pytest.param(2, False, False, "", "compiled", marks=pytest.mark.slow),
+    pytest.param(4, True, False, "mem_op == load, ", "compiled", marks=pytest.mark.slow),
+    pytest.param(2, False, False, "", "classic", marks=needs_classic),
+    pytest.param(4, True, False, "mem_op == load, ", "classic", marks=needs_classic)])
+def test_replayed_ibs_samples(guest, replay, everything, seed, early, stock, first, backend):
     cases = {unit: ibs_cases(unit, seed, early) for unit in SELECTIVE}
     filters = {unit: first * (unit == "op") + joined(cases[unit]) for unit in SELECTIVE}
-    path, summary = replay(f"{seed}.data", filters, stock)
+    path, said = replay(f"{seed}-{backend}.data", filters, stock,
+                        guest if backend == "classic" else WithoutClassic(guest))
+    summary = counts.summary(said)
+    assert f": {backend} BPF, " in said
 
     for unit, text in filters.items():
         live, in_file = ({int(ip, 16) for event, ip in samples if event == unit + ":"}

@@ -8,11 +8,13 @@ import pytest
 from oracles import equivalence, known_counts
 from sieve import boot
 from support import ROOT, USER, counts, pin
+from support.live_filter import WithoutClassic, needs_classic
 
 KERNELS = ["patched", *(f"debian-{version}" for version in boot.STOCK_SUITES)]
 # Linux 6.1 cannot load the pinned filter.
 SETTINGS = [f"{kernel} {who}" for kernel in KERNELS for who in known_counts.WHO
             if (kernel, who) != ("debian-6.1", "pin")]
+ANYONE = pytest.param("patched anyone", marks=needs_classic)
 MANUAL = (ROOT / "tools/perf/Documentation/perf-filter.txt").read_text()
 
 
@@ -21,15 +23,15 @@ def boot_kernel(guest, debian_guest):
     return lambda name: guest if name == "patched" else debian_guest(name.removeprefix("debian-"))
 
 
-@pytest.fixture(scope="module", params=SETTINGS)
+@pytest.fixture(scope="module", params=[*SETTINGS, ANYONE])
 def setting(request, boot_kernel):
     kernel, who = request.param.split()
-    with pin.pinned_if(boot_kernel(kernel), known_counts.WHO[who][1]) as machine:
-        yield machine, who
+    with pin.pinned_if(boot_kernel(kernel), who == "pin") as machine:
+        yield machine if who == "anyone" else WithoutClassic(machine), who
 
 
-@pytest.mark.parametrize("setting", ["patched root", "debian-6.1 root", "debian-6.1 nothing",
-                                     "debian-6.18 pin"], indirect=True)
+@pytest.mark.parametrize("setting", ["patched root", ANYONE, "debian-6.1 root",
+                                     "debian-6.1 nothing", "debian-6.18 pin"], indirect=True)
 def test_a_mix_of_names_and_numbers(setting, work):
     known_counts.check_names(setting[0], work, setting[1], known_counts.MIXED)
 
@@ -88,6 +90,6 @@ def test_check_and_record_agree_with_the_manual(boot_kernel, work, kernel):
     assert bool(said.returncode) == ("takes Linux 6.3" in said.stderr) == (kernel == "debian-6.1")
 
 
-def test_a_user_with_nothing_is_told_so(guest):
-    said = guest.run("perf check", user=USER, check=True).stdout
+def test_a_user_with_nothing_is_told_so(stock_guest):
+    said = stock_guest.run("perf check", user=USER, check=True).stdout
     assert re.search(r"filters in kernel: \[ OFF \]  # perf decides every test", said)

@@ -31,12 +31,12 @@ WITHOUT_LOOKUP = [text for text in CASES if text not in WITH_LOOKUP]
 
 def test_all_fields_on_the_patched_kernel(guest, work):
     texts = [*WITHOUT_LOOKUP, WITH_LOOKUP[0]]
-    assert check_cases(guest, work, texts) == ["late" if "time" in text else "early"
-                                               for text in texts]
+    assert check_cases(live_filter.WithoutClassic(guest), work, texts) == [
+        "late" if "time" in text else "early" for text in texts]
 
 
 def test_a_file_by_name_on_the_patched_kernel(guest, work):
-    assert check_cases(guest, work, WITH_LOOKUP[-1:]) == ["early"]
+    assert check_cases(live_filter.WithoutClassic(guest), work, WITH_LOOKUP[-1:]) == ["early"]
 
 
 def test_the_stock_kernel_attaches_late(stock_guest, work):

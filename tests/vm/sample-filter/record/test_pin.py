@@ -2,25 +2,20 @@
 """The pinned filter in a guest, for users with no capabilities at perf_event_paranoid=2."""
 
 import errno
-import re
 
 import pytest
 
 from simulators import ibs
 from support import USER, cbuild, counts, live_filter, pin
-from support.live_filter import CASES, RECORD, regions, samples
+from support.live_filter import RECORD, USER_CASES, regions, samples
 
 AS_USER = "setpriv --reuid={0} --regid={0} --clear-groups"
-# Every kind of field, less what only root's run of the workload has.
-USER_CASES = {text: " ".join(word for word in kept.split() if word != "kernel")
-              for text, kept in CASES.items() if not re.search("uid|kallsyms", text)}
-USER_CASES[f"uid == {USER}, gid == {USER}, cgroup == /, cpu < 2, sym == in_child"] = "child"
 
 
 @pytest.fixture(scope="module")
 def patched(guest):
     with pin.pinned(guest):
-        yield guest
+        yield live_filter.WithoutClassic(guest)
 
 
 @pytest.fixture(scope="module")

@@ -40,6 +40,8 @@ chmod 777 "$work"
 install -m 755 "$(command -v perf)" "$work/perf"
 cd "$work"
 export HOME="$work"
+# perf would prefer the kernel's own sample filter to the pin.
+export PERF_TEST_NO_SAMPLE_FILTER=1
 mount -t bpf bpf /sys/fs/bpf
 
 record 2> log || fail "a user cannot filter without the pin"
