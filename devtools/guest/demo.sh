@@ -45,11 +45,11 @@ fi
 
 echo "kernel.perf_event_paranoid is $(cat /proc/sys/kernel/perf_event_paranoid)."
 
-printf '\n== An ordinary user keeps the loads. The driver runs this filter.\n'
+printf '\n== An ordinary user keeps the slow loads of one function, with nothing set up.\n'
+record as_user -e ibs_op//u --filter 'sym == only_loads && ibs.dc_miss && weight > 200' ./workload
+
+printf '\n== The same user keeps all loads. The driver runs this filter.\n'
 record as_user -e ibs_op//u --filter 'mem_op == load' ./workload
 
 printf "\n== The same in the driver's own terms.\n"
 record as_user -d -e ibs_op/swfilt=1,ldop=1/u ./workload
-
-printf '\n== Root keeps the slow loads. The latency test runs in BPF.\n'
-record command -d -W -e ibs_op/swfilt=1/u --filter 'mem_op == load && weight > 100' ./workload

@@ -15,24 +15,22 @@
 /*
  * An event counts drops if its read_format or its leader's asks for them. An
  * inherited event has no file to read, so its parent keeps the count. Where
- * children can run on several CPUs at once, each CPU gets a counter of its own.
+ * children can run on several CPUs at once, each CPU gets a counter of its own;
+ * without memory for those, they share one.
  */
-static inline int perf_event_init_drops(struct perf_event *event)
+static inline void perf_event_init_drops(struct perf_event *event)
 {
 	const struct perf_event *leader = event->group_leader;
 
 	if (event->parent) {
 		event->counts_drops = event->parent->counts_drops;
-		return 0;
+		return;
 	}
 
 	event->counts_drops = (event->attr.read_format | leader->attr.read_format) &
 			      PERF_FORMAT_DROPPED;
-	if (!event->counts_drops || !leader->attr.inherit || event->cpu >= 0)
-		return 0;
-
-	event->dropped_percpu = alloc_percpu_gfp(local64_t, GFP_KERNEL_ACCOUNT);
-	return event->dropped_percpu ? 0 : -ENOMEM;
+	if (event->counts_drops && leader->attr.inherit && event->cpu < 0)
+		event->dropped_percpu = alloc_percpu_gfp(local64_t, GFP_KERNEL_ACCOUNT);
 }
 
 /* Preemption is off. */

@@ -51,9 +51,8 @@ def test_every_kind_of_field(guest, work):
 def test_the_kernel_drops_by_library_and_by_symbol(guest, work):
     texts = ["dso == libfault-library.so", "sym == in_library", "sym == in_program"]
     said = record(guest, work, "-d", "-T", *fault_events(texts), live_filter.workload())
-    by_perf = re.findall(r"(\d+) by perf", said)
-    # Only the plugin is new to perf.
-    assert by_perf and all(int(count) < 2 * PAGES for count in by_perf), said
+    # Each event drops the kernel's faults, so a drop by perf would be told apart from those.
+    assert "by perf" not in said
     assert all(count.dropped > 5 * PAGES for count in counts.summary(said).values())
 
 
