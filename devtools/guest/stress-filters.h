@@ -76,7 +76,8 @@ static void run_from_a_file(void)
 	static const char * const names[] = {
 		"/tmp/stress", "/tmp/stress-with-a-name-that-is-too-long-to-be-inside-its-dentry",
 	};
-	int fd = one_in(3) ? memfd_create("stress", 0) : open(names[pick(2)], O_RDWR | O_CREAT, 0700);
+	int fd = one_in(3) ? memfd_create("stress", 0) :
+			     open(names[pick(2)], O_RDWR | O_CREAT, 0700);
 	void (*code)(void);
 
 	/* ret */

@@ -26,7 +26,8 @@ static const struct field {
 	FIELD(misc,		0,				LOADS_MISC),
 	FIELD(ip,		PERF_SAMPLE_IP,			LOADS_IP),
 	FIELD(ip_map,		PERF_SAMPLE_IP,			LOADS_IP | LOADS_IP_MAP),
-	FIELD(ip_name,		PERF_SAMPLE_IP,			LOADS_IP | LOADS_IP_MAP | LOADS_IP_NAME),
+	FIELD(ip_name,		PERF_SAMPLE_IP,			LOADS_IP | LOADS_IP_MAP |
+								LOADS_IP_NAME),
 	FIELD(addr,		PERF_SAMPLE_ADDR,		LOADS_ADDR),
 	FIELD(addr_map,		PERF_SAMPLE_ADDR,		LOADS_ADDR | LOADS_ADDR_MAP),
 	FIELD(pid,		PERF_SAMPLE_TID,		LOADS_PID),
@@ -143,9 +144,11 @@ static bool samples_element(const struct perf_event_attr *attr, u32 offset)
 
 	switch (round_down(offset, PERF_FILTER_ARRAY_SIZE)) {
 	case PERF_FILTER_REGS_INTR:
-		return (attr->sample_type & PERF_SAMPLE_REGS_INTR) && (attr->sample_regs_intr & reg);
+		return (attr->sample_type & PERF_SAMPLE_REGS_INTR) &&
+		       (attr->sample_regs_intr & reg);
 	case PERF_FILTER_REGS_USER:
-		return (attr->sample_type & PERF_SAMPLE_REGS_USER) && (attr->sample_regs_user & reg);
+		return (attr->sample_type & PERF_SAMPLE_REGS_USER) &&
+		       (attr->sample_regs_user & reg);
 	case PERF_FILTER_CGROUPS:
 		return attr->sample_type & PERF_SAMPLE_CGROUP;
 	default:
@@ -210,7 +213,8 @@ static struct perf_sample_filter *create_filter(const struct perf_sample_filter_
 	if (!err)
 		err = bpf_prog_create_translated(&filter->prog, &fprog, load_without_maps);
 	if (!err && (filter->loads.groups & LOADS_MAPS))
-		err = bpf_prog_create_translated(&filter->prog_with_maps, &fprog, load_from_context);
+		err = bpf_prog_create_translated(&filter->prog_with_maps, &fprog,
+						 load_from_context);
 	if (!err)
 		return filter;
 
@@ -258,7 +262,8 @@ static bool can_be_filtered(struct perf_event *event)
 	/* Some tracepoints fire in one task on behalf of another. */
 	if (event->attr.type == PERF_TYPE_TRACEPOINT)
 		return false;
-	if (event->attr.type == PERF_TYPE_SOFTWARE && event->attr.config == PERF_COUNT_SW_BPF_OUTPUT)
+	if (event->attr.type == PERF_TYPE_SOFTWARE &&
+	    event->attr.config == PERF_COUNT_SW_BPF_OUTPUT)
 		return false;
 	return is_sampling_event(event) && is_default_overflow_handler(event);
 }
@@ -277,6 +282,8 @@ int perf_event_set_sample_filter(struct file *file, const void __user *uattr)
 	struct perf_sample_filter_attr attr;
 	struct perf_sample_filter *filter;
 
+	if (READ_ONCE(event->state) <= PERF_EVENT_STATE_REVOKED)
+		return -ENODEV;
 	if (copy_from_user(&attr, uattr, sizeof(attr)))
 		return -EFAULT;
 	if (!can_be_filtered(event))

@@ -33,6 +33,10 @@ static __always_inline bool has_changed(const struct snapshot *snap)
 	return mmap_lock_speculate_retry(snap->mm, snap->seq);
 }
 
+/*
+ * On overlayfs this is the inode underneath. The one above it changes when the
+ * file is copied up and rewritten, although the old data stays mapped.
+ */
 static __always_inline bool read_file(const struct snapshot *snap, const struct file *file,
 				      struct perf_filter_file *to)
 {
@@ -52,8 +56,9 @@ static __always_inline bool read_file(const struct snapshot *snap, const struct 
 static bool read_name(const struct snapshot *snap, const struct file *file,
 		      struct perf_filter_data *d)
 {
-	const struct dentry *dentry = READ_ONCE(file->f_path.dentry);
-	const struct vfsmount *mnt = READ_ONCE(file->f_path.mnt);
+	const struct path *path = file_user_path(file);
+	const struct dentry *dentry = READ_ONCE(path->dentry);
+	const struct vfsmount *mnt = READ_ONCE(path->mnt);
 	unsigned int seq;
 
 	/*
@@ -88,7 +93,7 @@ static __always_inline void fill_exe(struct perf_filter_data *d)
 	d->missing |= PERF_FILTER_NO_EXE;
 }
 
-/* Without @searchable the address is not one of this task. With @named, its ip_name is filled in. */
+/* @searchable if @addr is an address of this task. With @named, its ip_name is filled in. */
 static void fill_map(struct perf_filter_mapping *to, u64 addr, bool searchable,
 		     struct perf_filter_data *named)
 {
@@ -103,8 +108,8 @@ static void fill_map(struct perf_filter_mapping *to, u64 addr, bool searchable,
 	if (file) {
 		to->offset = ((u64)vma_start_pgoff(vma) << PAGE_SHIFT) + addr - vma->vm_start;
 		to->missing = 0;
-		if (read_file(&snap, file, &to->file) && (!named || read_name(&snap, file, named)) &&
-		    !has_changed(&snap))
+		if (read_file(&snap, file, &to->file) &&
+		    (!named || read_name(&snap, file, named)) && !has_changed(&snap))
 			return;
 	}
 

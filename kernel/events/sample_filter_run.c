@@ -10,6 +10,7 @@
 #include <linux/cgroup.h>
 #include <linux/cred.h>
 #include <linux/filter.h>
+#include <linux/nospec.h>
 #include <linux/perf_event.h>
 #include <linux/unaligned.h>
 
@@ -20,8 +21,7 @@
 #define LOADS_TASK	(LOADS_PID | LOADS_TID | LOADS_CRED | LOADS_COMM | LOADS_CGROUP)
 
 /* A member of perf_sample_data is uninitialised unless its flag is set. */
-#define SAMPLED(data, bits, member, otherwise) \
-	((data)->sample_flags & (bits) ? (data)->member : (otherwise))
+#define SAMPLED(bits, member, otherwise) (data->sample_flags & (bits) ? (member) : (otherwise))
 
 /* The id of the current task's cgroup if @level is negative, else of its ancestor there. */
 static u64 cgroup_id_at(int level)
@@ -29,10 +29,10 @@ static u64 cgroup_id_at(int level)
 #ifdef CONFIG_CGROUP_PERF
 	struct cgroup *cgrp = perf_cgroup_from_task(current, NULL)->css.cgroup;
 
-	if (level >= 0)
-		cgrp = cgroup_ancestor(cgrp, level);
-	if (cgrp)
+	if (level < 0)
 		return cgroup_id(cgrp);
+	if (level <= cgrp->level)
+		return cgroup_id(cgrp->ancestors[array_index_nospec(level, cgrp->level + 1)]);
 #endif
 	return 0;
 }
@@ -43,17 +43,20 @@ static void fill_task(struct perf_filter_data *d, struct perf_event *event,
 	unsigned int groups = filter->loads.groups;
 
 	if (groups & LOADS_PID)
-		d->pid = SAMPLED(data, PERF_SAMPLE_TID, tid_entry.pid,
+		d->pid = SAMPLED(PERF_SAMPLE_TID, data->tid_entry.pid,
 				 perf_event_pid(event, current));
 	if (groups & LOADS_TID)
-		d->tid = SAMPLED(data, PERF_SAMPLE_TID, tid_entry.tid,
+		d->tid = SAMPLED(PERF_SAMPLE_TID, data->tid_entry.tid,
 				 perf_event_tid(event, current));
 	if (groups & LOADS_CRED) {
-		d->uid = from_kuid_munged(filter->user_ns, current_uid());
-		d->gid = from_kgid_munged(filter->user_ns, current_gid());
+		/* Not those that the kernel may have taken on for a while, as for overlayfs. */
+		const struct cred *cred = current_real_cred();
+
+		d->uid = from_kuid_munged(filter->user_ns, cred->uid);
+		d->gid = from_kgid_munged(filter->user_ns, cred->gid);
 	}
 	if (groups & LOADS_CGROUP)
-		d->cgroup = SAMPLED(data, PERF_SAMPLE_CGROUP, cgroup, cgroup_id_at(-1));
+		d->cgroup = SAMPLED(PERF_SAMPLE_CGROUP, data->cgroup, cgroup_id_at(-1));
 	if (!(groups & LOADS_COMM))
 		return;
 
@@ -69,12 +72,12 @@ static void fill_task(struct perf_filter_data *d, struct perf_event *event,
 static void fill_other(struct perf_filter_data *d, struct perf_event *event,
 		       const struct perf_sample_data *data)
 {
-	const struct perf_raw_record *raw = SAMPLED(data, PERF_SAMPLE_RAW, raw, NULL);
+	const struct perf_raw_record *raw = SAMPLED(PERF_SAMPLE_RAW, data->raw, NULL);
 
 	d->cpu = raw_smp_processor_id();
 	d->raw_size = raw ? raw->size : sizeof(u32);
 	d->period = data->period;
-	d->transaction = SAMPLED(data, PERF_SAMPLE_TRANSACTION, txn, 0);
+	d->transaction = SAMPLED(PERF_SAMPLE_TRANSACTION, data->txn, 0);
 	d->id = (event->parent ?: event)->id;
 	d->stream_id = event->id;
 }
@@ -84,30 +87,41 @@ static void fill_prepared(struct perf_filter_data *d, struct perf_event *event,
 {
 	perf_prepare_sample(data, event, regs);
 
-	d->time = SAMPLED(data, PERF_SAMPLE_TIME, time, 0);
-	d->phys_addr = SAMPLED(data, PERF_SAMPLE_PHYS_ADDR, phys_addr, 0);
-	d->data_page_size = SAMPLED(data, PERF_SAMPLE_DATA_PAGE_SIZE, data_page_size, 0);
-	d->code_page_size = SAMPLED(data, PERF_SAMPLE_CODE_PAGE_SIZE, code_page_size, 0);
+	d->time = SAMPLED(PERF_SAMPLE_TIME, data->time, 0);
+	d->phys_addr = SAMPLED(PERF_SAMPLE_PHYS_ADDR, data->phys_addr, 0);
+	d->data_page_size = SAMPLED(PERF_SAMPLE_DATA_PAGE_SIZE, data->data_page_size, 0);
+	d->code_page_size = SAMPLED(PERF_SAMPLE_CODE_PAGE_SIZE, data->code_page_size, 0);
 }
 
 /* The record reads as zero past its end. */
 static u64 raw_element(struct perf_filter_data *d, const struct perf_sample_data *data, u32 offset)
 {
-	const struct perf_raw_record *raw = SAMPLED(data, PERF_SAMPLE_RAW, raw, NULL);
+	const struct perf_raw_record *raw = SAMPLED(PERF_SAMPLE_RAW, data->raw, NULL);
 	u64 value = 0;
+	u32 size;
 
 	/* Only bpf_perf_event_output() makes records in pieces. */
-	if (!raw || raw->frag.copy || !perf_raw_frag_last(&raw->frag))
+	if (!raw || raw->frag.copy || !perf_raw_frag_last(&raw->frag)) {
 		d->missing |= PERF_FILTER_NO_RAW;
-	else if (offset + sizeof(value) <= raw->frag.size)
-		value = get_unaligned((const u64 *)(raw->frag.data + offset));
-	else if (offset < raw->frag.size)
-		memcpy(&value, raw->frag.data + offset, raw->frag.size - offset);
+		return 0;
+	}
+
+	/* The program's owner has chosen @offset, and the record may be on the stack. */
+	size = raw->frag.size;
+	if (offset + sizeof(value) <= size) {
+		offset = array_index_nospec(offset, size - sizeof(value) + 1);
+		return get_unaligned((const u64 *)(raw->frag.data + offset));
+	}
+	if (offset < size) {
+		barrier_nospec();
+		memcpy(&value, raw->frag.data + offset, size - offset);
+	}
 	return value;
 }
 
 static u64 reg_element(struct perf_filter_data *d, struct perf_event *event,
-		       const struct perf_sample_data *data, struct pt_regs *regs, bool user, int reg)
+		       const struct perf_sample_data *data, struct pt_regs *regs, bool user,
+		       int reg)
 {
 	struct perf_regs sampled;
 
@@ -157,10 +171,10 @@ static __always_inline void fill_rest(struct perf_event *event, struct perf_samp
 			fill_task(d, event, data, filter);
 	}
 	if (groups & LOADS_ADDR)
-		d->addr = SAMPLED(data, PERF_SAMPLE_ADDR, addr, 0);
+		d->addr = SAMPLED(PERF_SAMPLE_ADDR, data->addr, 0);
 	if (groups & LOADS_PMU) {
-		d->weight = SAMPLED(data, PERF_SAMPLE_WEIGHT_TYPE, weight.full, 0);
-		d->data_src = SAMPLED(data, PERF_SAMPLE_DATA_SRC, data_src.val, PERF_MEM_NA);
+		d->weight = SAMPLED(PERF_SAMPLE_WEIGHT_TYPE, data->weight.full, 0);
+		d->data_src = SAMPLED(PERF_SAMPLE_DATA_SRC, data->data_src.val, PERF_MEM_NA);
 	}
 	for (unsigned int i = 0; i < filter->loads.nr_elements; i++)
 		ctx->elements[i] = element(d, event, data, regs, filter->loads.elements[i]);
@@ -190,7 +204,7 @@ u32 perf_sample_filter_run(struct perf_event *event, struct perf_sample_data *da
 	if (groups & ~(LOADS_IP | LOADS_IP_MAP | LOADS_IP_NAME | LOADS_EXE))
 		fill_rest(event, data, regs, filter, &ctx);
 	if (groups & LOADS_IP)
-		ctx.data.ip = SAMPLED(data, PERF_SAMPLE_IP, ip,
+		ctx.data.ip = SAMPLED(PERF_SAMPLE_IP, data->ip,
 				      perf_instruction_pointer(event, regs));
 	if (groups & LOADS_EXE)
 		fill_exe(&ctx.data);

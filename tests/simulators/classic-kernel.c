@@ -101,7 +101,7 @@ static uint32_t load(struct machine *m, uint32_t offset)
 	if (array == PERF_FILTER_CGROUPS)
 		bpf_sim__put(m->sim, element, 8, fake_ancestor(m->sample, at / 8));
 	else if (array != PERF_FILTER_REGS_INTR || at / 8 >= FAKE_NR_REGS)
-		bpf_sim__fail(m->sim, "a load from %#x", offset);
+		bpf_sim__fail(m->sim, "nothing is at %#x", offset);
 	else if (!m->sample->skidded)
 		bpf_sim__put(m->sim, element, 8, m->sample->regs[at / 8]);
 	return bpf_sim__get(m->sim, element + at % 8, 4);

@@ -77,7 +77,7 @@ TEST(many_ranges)
 	uint64_t at = 0;
 
 	for (int i = 0; i < 5000; i++) {
-		at += random() % 3 ? 2 + random() % 3 : (~at & UINT32_MAX) + 2 + (1ULL << 32) * (i & 1);
+		at += 2 + (random() % 3 ? random() % 3 : (~at & UINT32_MAX) + (i % 2ULL << 32));
 		ranges[i].low = at - !(random() % 3 || i % 2 || (uint32_t)at > 1);
 		at += random() % 3 ? random() % 2 : (~at & UINT32_MAX) + random() % 3;
 		ranges[i].high = at++;
@@ -131,13 +131,48 @@ TEST(globs_agree_with_fnmatch)
 	EXPECT_GT(kept, 3000);
 }
 
-TEST(a_sample_without_registers_is_kept)
+TEST(five_globs_on_a_files_name_fit)
 {
-	struct filter_step step = equals(FILTER_SRC_REGS, 152, &(struct filter_range) { 1, 1 });
+	struct filter_step steps[5];
+
+	for (int i = 0; i < 5; i++) {
+		steps[i] = equals(FILTER_SRC_CODE_NAME, 0, NULL);
+		steps[i].glob = i < 4 ? "*libcrypto*" : "*long-name*";
+		steps[i].if_false = i < 4 ? i + 1 : FILTER_DROP;
+	}
+	ASSERT_EQ(0, generate(steps, 5));
+	EXPECT_EQ(1, verdict(&(struct fake_sample) { .file.words[0] = fake_mappings[3].start }));
+	EXPECT_EQ(0, verdict(&(struct fake_sample) { .file.words[0] = fake_mappings[1].start }));
+}
+
+TEST(a_sample_without_registers_still_meets_the_other_steps)
+{
+	struct filter_range one = { 1, 1 };
+	struct filter_step steps[] = {
+		equals(FILTER_SRC_REGS, 152, &one), equals(FILTER_SRC_CRED, 0, &one),
+	};
+	struct fake_sample sample = { .file.words[FILTER_SRC_CRED] = 1 };
+
+	steps[0].if_true = 1;
+	ASSERT_EQ(0, generate(steps, 2));
+	EXPECT_EQ(0, verdict(&sample));
+	sample.skidded = true;
+	EXPECT_EQ(1, verdict(&sample));
+	sample.file.words[FILTER_SRC_CRED] = 2;
+	EXPECT_EQ(0, verdict(&sample));
+}
+
+TEST(an_offset_in_the_executable_borrows_from_the_high_half)
+{
+	struct filter_range offset = { UINT32_MAX, UINT32_MAX };
+	struct filter_step step = equals(FILTER_SRC_EXE_ADDR, 0, &offset);
+	struct fake_sample sample = {};
 
 	ASSERT_EQ(0, generate(&step, 1));
-	EXPECT_EQ(0, verdict(&(struct fake_sample) {}));
-	EXPECT_EQ(1, verdict(&(struct fake_sample) { .skidded = true }));
+	sample.file.words[FILTER_SRC_ADDR] = fake_mappings[0].start + UINT32_MAX;
+	EXPECT_EQ(1, verdict(&sample));
+	sample.file.words[FILTER_SRC_ADDR] = fake_mappings[0].start - 1;
+	EXPECT_EQ(0, verdict(&sample));
 }
 
 TEST(both_modes_of_a_guest_are_one)

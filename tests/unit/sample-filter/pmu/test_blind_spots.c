@@ -17,6 +17,16 @@ TEST(a_precise_event_with_a_fixed_period_may_come_in_batches)
 	EXPECT_EQ(FILTER_SEES_ALL, FIND(&filter_ibs_op, EM_X86_64, .precise_ip = 2));
 }
 
+TEST(so_does_every_branch_on_x86)
+{
+	const int branches = PERF_COUNT_HW_BRANCH_INSTRUCTIONS;
+
+	EXPECT_EQ(FILTER_MISSES_BATCHES,
+		  FIND(NULL, EM_X86_64, .config = branches, .sample_period = 1));
+	EXPECT_EQ(FILTER_SEES_ALL, FIND(NULL, EM_X86_64, .config = branches, .sample_period = 2));
+	EXPECT_EQ(FILTER_SEES_ALL, FIND(NULL, EM_AARCH64, .config = branches, .sample_period = 1));
+}
+
 TEST(the_hardware_of_s390_delivers_other_tasks_samples)
 {
 	EXPECT_EQ(FILTER_SEES_WRONG_TASK, FIND(NULL, EM_S390, .type = PERF_TYPE_HARDWARE));

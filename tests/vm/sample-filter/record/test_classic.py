@@ -78,6 +78,53 @@ def test_what_does_not_fit_is_left_to_perf(guest, work):
     assert "pinned" not in said and "Note: --filter:" not in said
 
 
+def test_the_test_of_uid_is_not_what_is_left_out(guest, work):
+    """perf could not make it, for a user who is root of a namespace."""
+    text = "".join(f"(addr != {n} || ip == {n})," for n in range(1, 700)) + "uid == 7"
+    said = record(guest, work, "-d", *fault_events([text]), "true",
+                  before=["unshare", "--map-user=7", "--map-group=7"])
+    assert re.search(r"^  uid == 7: classic BPF, .*\)$", said, re.M) and ", then perf" in said
+
+
+OVERLAY = """
+here=$(mktemp -d) && chmod 755 $here && mount -t tmpfs none $here && cd $here
+mkdir lower upper work merged && cp -a "$0"/*fault-* lower
+mv lower/libfault-library.so lower/old-name
+mount -t overlay -o lowerdir=lower,upperdir=upper,workdir=work,metacopy=on none merged
+mv merged/old-name merged/libfault-library.so
+cd "$OLDPWD" && exec "$@" $here/merged/fault-origins
+"""
+
+
+def test_programs_on_overlayfs(guest, work):
+    """The library's data is in a file of another name."""
+    texts = {"dso == libfault-library.so": "library", "sym == in_library": "library",
+             "sym == in_program": "program", "dso != libfault-plugin.so": "program library child"}
+    said = record(guest, work, "-d", *fault_events(texts), user=0,
+                  before=["unshare", "--mount", "sh", "-ec", OVERLAY, live_filter.workload().parent,
+                          "setpriv", f"--reuid={USER}", f"--regid={USER}", "--clear-groups"])
+    assert list(kept_regions(work / "perf.data", said).values()) == list(texts.values())
+    assert stages(said) == ["classic BPF, early"] * len(texts)
+
+
+def test_a_thread_that_exits_while_events_are_opened(guest, work):
+    """The last thread's descriptor is then in perf's array twice."""
+    shim = cbuild.workload("gone-thread", "-shared", "-fPIC")
+    done = guest.run(f"""
+        cd $(mktemp -d) && mkfifo go over
+        sleep 1000 & gone=$!
+        taskset 1 sh -c 'read x <go; {cbuild.workload("touch-pages")} 1000; echo >over' &
+        GONE=$gone LD_PRELOAD={shim} perf {" ".join(RECORD)} -o {work}/perf.data -p $gone,$! \\
+            -d -c1 -e page-faults/name=some/u --filter 'addr < 0x10004000' -m1 \\
+            -e page-faults/name=all/u -- sh -c 'kill -STOP $PPID; echo >go; read x <over
+                                                kill -CONT $PPID'
+        kill $gone""", cwd=work, user=USER, check=True)
+    found = counts.summary(done.stderr)
+    assert "Ignored open failure" in done.stderr
+    assert 996 <= found["some"].dropped < 1500 and 500 < found["all"].lost < 1500
+    assert counts.in_file(work / "perf.data")["all"].lost == found["all"].lost
+
+
 def test_root_takes_it_only_to_spare_reading_btf(guest, work):
     texts = ["ip > 1", "weight > 1", "sym == in_program", f"weight == 0 && {TOO_MANY}"]
     said = record(guest, work, "-d", *fault_events(texts), live_filter.workload(), user=0)
@@ -91,6 +138,12 @@ def test_not_where_the_kernel_would_not_count_its_drops(guest, work):
     assert stages(said) == ["perf"]
     count = counts.in_order(said)[0]
     assert count.kept == PAGES and count.dropped > 3 * PAGES
+
+    whole = (work / "perf.data").read_bytes()
+    done = guest.run(["unshare", "--map-user=7", "--map-group=7", "perf", *RECORD, "-e",
+                      "{page-faults,minor-faults}:Su", "--filter", "uid == 7", "-o", "perf.data",
+                      "true"], cwd=work, user=USER)
+    assert "samples hold no ids" in done.stderr and (work / "perf.data").read_bytes() == whole
 
 
 @pytest.mark.patched_arm64

@@ -117,8 +117,9 @@ def test_replayed_ibs_samples(guest, replay, everything, seed, early, stock, fir
         assert summary[unit] == (len(in_file), CASES * RECORDS - len(in_file), 0)
 
 
-def test_reg_ip_is_that_of_the_op(replay, everything):
-    text = f"reg.ip == {TEXT + 3}"
+@pytest.mark.parametrize("more", ["", " && weight < 9999"], ids=["compiled", "classic"])
+def test_reg_ip_is_that_of_the_op(replay, everything, more):
+    text = f"reg.ip == {TEXT + 3}{more}"
     path, _ = replay("reg.data", dict.fromkeys(SELECTIVE, text))
     assert script(path, "ip") == script(everything(False), "ip", text) == [(f"{TEXT + 3:x}",)] * 2
 

@@ -23,7 +23,10 @@ struct perf_sample_filter_attr {
 
 #define PERF_EVENT_IOC_SET_SAMPLE_FILTER	_IOW('$', 12, struct perf_sample_filter_attr)
 
-/* As from stat(2). All zeros for memory that maps no file. */
+/*
+ * As from stat(2), and all zeros for memory that maps no file. For a mapping on a
+ * stacked file system, such as overlayfs, it is the file underneath.
+ */
 struct perf_filter_file {
 	__u64	ino;
 	__u64	size;

@@ -65,8 +65,7 @@ static void fprintf_pin(FILE *fp, bool may_load)
 		scnprintf(line, sizeof(line), "%s; you need none, as perf compiles your filters",
 			  state);
 	else if (kernel_has(KERNEL_SAMPLE_FILTER))
-		scnprintf(line, sizeof(line), "%s; you need none, as your filters are classic BPF",
-			  state);
+		scnprintf(line, sizeof(line), "%s; you need one only for events with :S", state);
 	else if (pin == FILTER_PIN_UNSUPPORTED || !kernel_has(KERNEL_PREPARED_SAMPLE))
 		scnprintf(line, sizeof(line), "%s, and none can be used here", state);
 	else
@@ -146,7 +145,8 @@ void check_kernel__fprintf(FILE *fp)
 
 	row(fp, "loading BPF", may_load ? "on" : "OFF",
 	    may_load ? "perf compiles each filter" :
-	    kernel_has(KERNEL_SAMPLE_FILTER) ? "needs CAP_BPF and CAP_PERFMON; only probes need it" :
+	    kernel_has(KERNEL_SAMPLE_FILTER) ?
+	    "needs CAP_BPF and CAP_PERFMON; perf falls back on classic BPF" :
 	    "needs CAP_BPF and CAP_PERFMON; perf falls back on the pinned filter");
 	fprintf_pin(fp, may_load);
 	fprintf_stages(fp);

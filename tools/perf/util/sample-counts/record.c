@@ -6,6 +6,7 @@
 #include <internal/mmap.h>
 #include <internal/xyarray.h>
 #include <perf/evsel.h>
+#include <perf/threadmap.h>
 
 #include "counts.h"
 #include "hits.h"
@@ -118,7 +119,8 @@ static struct perf_counts_values read_totals(struct evsel *evsel)
 	u64 hits = evsel__count_of_hits(evsel);
 
 	for (int cpu = 0; fds && cpu < xyarray__max_x(fds); cpu++) {
-		for (int thread = 0; thread < xyarray__max_y(fds); thread++) {
+		/* For each thread that exits while events are opened, @fds has a stale column. */
+		for (int thread = 0; thread < perf_thread_map__nr(evsel->core.threads); thread++) {
 			/* A thread may have gone before its event was opened. */
 			if (perf_evsel__read(&evsel->core, cpu, thread, &one) < 0)
 				continue;

@@ -7,7 +7,9 @@
  */
 #define _GNU_SOURCE
 #include <link.h>
+#include <sys/mount.h>
 #include <sys/prctl.h>
+#include <sys/sendfile.h>
 
 #include "../kselftest_harness.h"
 #include "filter_helpers.h"
@@ -20,7 +22,7 @@
 			 PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_CODE_PAGE_SIZE)
 
 /* The program counter's bit, and another that is the same at each of the faults. */
-#if defined(__x86_64__) || defined(__i386__)
+#ifdef __x86_64__
 #define REG_PC		8
 #define REG_OTHER	10	/* CS */
 #elif defined(__aarch64__)
@@ -37,7 +39,8 @@ FIXTURE(field) {
 #define field_fixture FIXTURE_DATA(field)
 
 /* Write to a page that is there but read-only, so that it has a physical address. */
-static __attribute__((noinline)) bool keeps_fault(field_fixture *self)
+__attribute__((noinline))
+static bool keeps_fault(field_fixture *self)
 {
 	bool kept;
 
@@ -58,7 +61,8 @@ FIXTURE_SETUP(field)
 {
 	struct perf_event_attr attr = user_fault_attr(ALL_FIELDS);
 
-	NEED_FILTERS_AND_ROOT();
+	if (!have_filters())
+		SKIP(return, NO_FILTERS);
 #ifdef REG_PC
 	attr.sample_regs_intr = 1ULL << REG_PC | 1ULL << REG_OTHER;
 #else
@@ -96,7 +100,7 @@ static void expect_bytes(struct __test_metadata *_metadata, field_fixture *self,
 }
 
 #define EXPECT_AT(offset, type, ...) \
-	expect_bytes(_metadata, self, offset, &(type){ __VA_ARGS__ }, sizeof(type))
+	expect_bytes(_metadata, self, offset, &(type) { __VA_ARGS__ }, sizeof(type))
 #define EXPECT_FIELD(member, value) \
 	EXPECT_AT(AT(member), typeof(((struct perf_filter_data *)0)->member), value)
 
@@ -137,7 +141,7 @@ TEST_F(field, time)
 
 	/* The time of the filter is that of the sample, to the last bits that any clock has. */
 	ASSERT_EQ(attach(self->event.fd, LOAD(LOW(AT(time))),
-			 BPF_STMT(BPF_ALU | BPF_MOD | BPF_K, 7), KEEP_IF(BPF_JGE, 3)), 0);
+			 BPF_STMT(BPF_ALU | BPF_MOD | BPF_K, 7), IF(BPF_JGE, 3), KEEP, DROP), 0);
 	for (int i = 0; i < 200; i++) {
 		if (!keeps_fault(self))
 			continue;
@@ -148,7 +152,8 @@ TEST_F(field, time)
 	EXPECT_LT(kept, 200);
 
 	ASSERT_EQ(attach(self->event.fd, LOAD(HIGH(AT(time))),
-			 BPF_STMT(BPF_ALU | BPF_SUB | BPF_K, start >> 32), DROP_IF(BPF_JGT, 200)), 0);
+			 BPF_STMT(BPF_ALU | BPF_SUB | BPF_K, start >> 32),
+			 IF(BPF_JGT, 200), DROP, KEEP), 0);
 	EXPECT_TRUE(keeps_fault(self));
 }
 
@@ -206,15 +211,17 @@ static struct perf_filter_file file_of(int fd)
 	};
 }
 
-/* The first object is the program, and its first executable segment has all its code. */
-static int find_code(struct dl_phdr_info *info, size_t size, void *code)
-{
-	const ElfW(Phdr) *segment = info->dlpi_phdr;
+static __u64 code_start, code_offset;
 
-	while (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X))
-		segment++;
-	*(ElfW(Phdr) *)code = *segment;
-	((ElfW(Phdr) *)code)->p_vaddr += info->dlpi_addr;
+/* The first object is the program, and its first executable segment has all its code. */
+static int find_code(struct dl_phdr_info *info, size_t size, void *unused)
+{
+	int i = 0;
+
+	while (info->dlpi_phdr[i].p_type != PT_LOAD || !(info->dlpi_phdr[i].p_flags & PF_X))
+		i++;
+	code_offset = info->dlpi_phdr[i].p_offset;
+	code_start = info->dlpi_phdr[i].p_vaddr + info->dlpi_addr;
 	return 1;
 }
 
@@ -222,17 +229,62 @@ TEST_F(field, the_file_at_ip)
 {
 	struct perf_filter_mapping map = { file_of(open("/proc/self/exe", O_RDONLY)) };
 	char path[4096] = {}, name[128] = {};
-	ElfW(Phdr) code;
 
-	dl_iterate_phdr(find_code, &code);
-	map.offset = self->sample.ip - code.p_vaddr + code.p_offset;
+	dl_iterate_phdr(find_code, NULL);
+	map.offset = self->sample.ip - code_start + code_offset;
 	ASSERT_GT(readlink("/proc/self/exe", path, sizeof(path) - 1), 0);
 	strcpy(name, strrchr(path, '/') + 1);
 
 	expect_bytes(_metadata, self, AT(ip_map), &map, sizeof(map));
 	expect_bytes(_metadata, self, AT(ip_name), name, sizeof(name));
 	expect_bytes(_metadata, self, AT(exe), &map.file, sizeof(map.file));
-	EXPECT_FIELD(start_code, code.p_vaddr);
+	EXPECT_FIELD(start_code, code_start);
+}
+
+__attribute__((noinline))
+static void touch(volatile char *page)
+{
+	*page = 1;
+}
+
+/* Run touch() from a copy of this program at @fd. Returns whether its mapping was missing. */
+static bool misses_copy(int fd, bool loads_name)
+{
+	struct perf_event_attr attr = user_fault_attr(PERF_SAMPLE_IP | PERF_SAMPLE_ADDR);
+	int event = open_attr(&attr, 0, -1, -1), exe = open("/proc/self/exe", O_RDONLY);
+	size_t size = file_of(exe).size;
+	char *page = fresh_pages(1), *copy;
+	void (*function)(volatile char *page);
+
+	if (!file_of(fd).size)
+		sendfile(fd, exe, NULL, size);
+	copy = mmap(NULL, size, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0);
+	attach(event, LOAD(LOW(AT(addr))), UNLESS((unsigned long)page), KEEP,
+	       LOAD(loads_name ? AT(ip_name) : AT(ip_map)), LOAD(LOW(AT(ip_map.missing))),
+	       IF(BPF_JEQ, 1), DROP, KEEP);
+	ioctl(event, PERF_EVENT_IOC_ENABLE, 0);
+	function = (void *)(copy + ((unsigned long)touch - code_start + code_offset));
+	function(page);
+	return read_counts(event).dropped;
+}
+
+TEST_F(field, a_file_whose_name_is_not_known)
+{
+	int nameless = memfd_create("copy", 0);
+	char name[129] = {};
+
+	dl_iterate_phdr(find_code, NULL);
+	EXPECT_FALSE(misses_copy(nameless, false));
+	EXPECT_TRUE(misses_copy(nameless, true));
+
+	ASSERT_EQ(unshare(CLONE_NEWNS) | mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL), 0);
+	ASSERT_EQ(mount("none", "/tmp", "tmpfs", 0, NULL) ?: chdir("/tmp"), 0);
+	memset(name, 'a', sizeof(name) - 1);
+	EXPECT_TRUE(misses_copy(open(name, O_RDWR | O_CREAT, 0700), true));
+	EXPECT_FALSE(misses_copy(open(name + 1, O_RDWR | O_CREAT, 0700), true));
+
+	ASSERT_EQ(mount(name + 1, name, NULL, MS_BIND, NULL), 0);
+	EXPECT_TRUE(misses_copy(open(name, O_RDONLY), true));
 }
 
 TEST_F(field, the_file_at_addr)
@@ -261,8 +313,7 @@ static bool lacks_in_kernel(__u32 offset, __u32 missing, __u32 flags)
 	attr.exclude_user = 1;
 	attr.disabled = 0;
 	fd = open_attr(&attr, 0, -1, -1);
-	attach(fd, LOAD(offset), BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, 0, 0, 2),
-	       LOAD(missing), BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, flags, 1, 0), KEEP, DROP);
+	attach(fd, LOAD(offset), UNLESS(0), KEEP, LOAD(missing), UNLESS(flags), KEEP, DROP);
 	fault_in_kernel(1000);
 	return read_counts(fd).dropped >= 1000;
 }
@@ -275,18 +326,22 @@ TEST_F(field, what_is_missing_reads_as_zero)
 	EXPECT_FALSE(lacks_in_kernel(LOW(AT(ip)), AT(missing), 0));
 }
 
-TEST_F(field, the_idle_task_has_no_name_and_no_executable)
+TEST_F(field, the_idle_task_lacks_all_that_a_program_has)
 {
-	struct perf_event_attr attr = page_fault_attr(PERF_SAMPLE_TID);
+	struct perf_event_attr attr = page_fault_attr(PERF_SAMPLE_TID | PERF_SAMPLE_ADDR |
+						      PERF_SAMPLE_REGS_USER);
+	const __u32 flags = PERF_FILTER_NO_COMM | PERF_FILTER_NO_EXE | PERF_FILTER_NO_REGS_USER;
 	int fd;
 
 	attr.config = PERF_COUNT_SW_CONTEXT_SWITCHES;
+	attr.sample_regs_user = 1;
 	attr.disabled = 0;
 	fd = open_attr(&attr, -1, sched_getcpu(), -1);
-	ASSERT_EQ(attach(fd, LOAD(AT(comm)), BPF_STMT(BPF_MISC | BPF_TAX, 0),
-			 LOAD(LOW(AT(exe.ino))), BPF_STMT(BPF_ALU | BPF_OR | BPF_X, 0),
-			 BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, 0, 1, 0), KEEP, LOAD(AT(missing)),
-			 DROP_IF(BPF_JEQ, PERF_FILTER_NO_COMM | PERF_FILTER_NO_EXE)), 0);
+	ASSERT_EQ(attach(fd, LOAD(AT(comm)), UNLESS(0), KEEP,
+			 LOAD(LOW(AT(exe.ino))), UNLESS(0), KEEP,
+			 LOAD(LOW(PERF_FILTER_REGS_USER)), UNLESS(0), KEEP,
+			 LOAD(LOW(AT(addr_map.missing))), UNLESS(1), KEEP,
+			 LOAD(AT(missing)), UNLESS(flags), KEEP, DROP), 0);
 	for (int i = 0; i < 1000 && !read_counts(fd).dropped; i++)
 		usleep(10000);
 	EXPECT_GT(read_counts(fd).dropped, 0);
@@ -310,11 +365,11 @@ TEST_F(field, any_value_but_zero_keeps_the_sample)
 TEST_F(field, the_size_of_the_data)
 {
 	ASSERT_EQ(attach(self->event.fd, BPF_STMT(BPF_LD | BPF_W | BPF_LEN, 0),
-			 KEEP_IF(BPF_JEQ, sizeof(struct perf_filter_data))), 0);
+			 IF(BPF_JEQ, sizeof(struct perf_filter_data)), KEEP, DROP), 0);
 	EXPECT_TRUE(keeps_fault(self));
 	ASSERT_EQ(attach(self->event.fd, BPF_STMT(BPF_LDX | BPF_W | BPF_LEN, 0),
 			 BPF_STMT(BPF_MISC | BPF_TXA, 0),
-			 KEEP_IF(BPF_JEQ, sizeof(struct perf_filter_data))), 0);
+			 IF(BPF_JEQ, sizeof(struct perf_filter_data)), KEEP, DROP), 0);
 	EXPECT_TRUE(keeps_fault(self));
 }
 

@@ -13,7 +13,7 @@
 
 #include "fault_helpers.h"
 
-#define NO_FILTERS	"this kernel has no sample filters"
+#define NO_FILTERS	"this needs a kernel with sample filters, and root"
 #define NOBODY		65534
 
 #define AT(member)	offsetof(struct perf_filter_data, member)
@@ -24,8 +24,10 @@
 #define LOAD(offset)	BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offset)
 #define KEEP		BPF_STMT(BPF_RET | BPF_K, 1)
 #define DROP		BPF_STMT(BPF_RET | BPF_K, 0)
-#define KEEP_IF(op, k)	BPF_JUMP(BPF_JMP | (op) | BPF_K, k, 0, 1), KEEP, DROP
-#define DROP_IF(op, k)	BPF_JUMP(BPF_JMP | (op) | BPF_K, k, 0, 1), DROP, KEEP
+/* Choose between the next two instructions. */
+#define IF(op, k)	BPF_JUMP(BPF_JMP | (op) | BPF_K, k, 0, 1)
+/* Skip the next one if A is @k. */
+#define UNLESS(k)	BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, k, 1, 0)
 
 /* These return 0 or -errno. */
 static inline int set_filter(int fd, struct perf_sample_filter_attr attr)
@@ -81,16 +83,8 @@ static inline bool have_filters(void)
 	int fd = open_attr(&attr, 0, -1, -1), err = remove_filter(fd);
 
 	close(fd);
-	return err != -ENOTTY;
+	return err != -ENOTTY && !geteuid();
 }
-
-/* What each fixture starts with. */
-#define NEED_FILTERS_AND_ROOT() do {						\
-	if (!have_filters())							\
-		SKIP(return, NO_FILTERS);					\
-	if (geteuid())								\
-		SKIP(return, "this compares root with other users");		\
-} while (0)
 
 static inline bool write_text(const char *path, const char *text)
 {

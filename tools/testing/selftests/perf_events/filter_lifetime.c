@@ -20,7 +20,8 @@ FIXTURE(filter) {
 
 FIXTURE_SETUP(filter)
 {
-	NEED_FILTERS_AND_ROOT();
+	if (!have_filters())
+		SKIP(return, NO_FILTERS);
 }
 
 FIXTURE_TEARDOWN(filter)
@@ -40,7 +41,7 @@ static struct perf_event_attr every_fault(void)
 static int keep_pages(int fd, bool odd)
 {
 	return attach(fd, LOAD(LOW(AT(addr))), BPF_STMT(BPF_ALU | BPF_AND | BPF_K, getpagesize()),
-		      KEEP_IF(BPF_JEQ, odd ? getpagesize() : 0));
+		      IF(BPF_JEQ, odd ? getpagesize() : 0), KEEP, DROP);
 }
 
 struct tally {
@@ -211,7 +212,8 @@ static bool field_is(int fd, __u32 offset, __u32 value)
 {
 	__u64 before;
 
-	if (attach(fd, LOAD(offset), DROP_IF(BPF_JEQ, value)) || ioctl(fd, PERF_EVENT_IOC_ENABLE, 0))
+	if (attach(fd, LOAD(offset), IF(BPF_JEQ, value), DROP, KEEP) ||
+	    ioctl(fd, PERF_EVENT_IOC_ENABLE, 0))
 		return false;
 	before = read_counts(fd).dropped;
 	fault_in_user(FAULTS);

@@ -38,7 +38,8 @@ FIXTURE(refusal) {
 
 FIXTURE_SETUP(refusal)
 {
-	NEED_FILTERS_AND_ROOT();
+	if (!have_filters())
+		SKIP(return, NO_FILTERS);
 	self->fd = open_sampling(ALL_FIELDS);
 	ASSERT_GE(self->fd, 0);
 }

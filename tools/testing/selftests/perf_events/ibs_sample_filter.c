@@ -11,11 +11,6 @@
 /* Where a register of an op is in the raw record, after the capabilities. */
 #define RAW_AT(reg)	(PERF_FILTER_RAW + 4 + offsetof(struct ibs_op, reg))
 
-#define NEED_FILTERS() do {			\
-	if (!have_filters())			\
-		SKIP(return, NO_FILTERS);	\
-} while (0)
-
 static struct perf_event_attr user_op(__u64 sample_type)
 {
 	return user_only(ibs_op_attr(SWFILT, sample_type));
@@ -39,7 +34,8 @@ TEST_F(replay, the_drivers_fields)
 	const struct sample *s = &self->sample;
 	__u8 raw[128] = {};
 
-	NEED_FILTERS();
+	if (!have_filters())
+		SKIP(return, NO_FILTERS);
 	ASSERT_EQ(reopen(self, user_op(PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | PERF_SAMPLE_RAW |
 				       PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_DATA_SRC |
 				       PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_CALLCHAIN)), 0);
@@ -56,14 +52,16 @@ TEST_F(replay, the_drivers_fields)
 	EXPECT_EQ(dropped(self), 6);
 	EXPECT_EQ(read_number(IBS_MODEL "op/raised"), 13);
 
-	ASSERT_EQ(attach(self->event.fd, LOAD(AT(raw_size)), KEEP_IF(BPF_JEQ, s->raw_size)), 0);
+	ASSERT_EQ(attach(self->event.fd, LOAD(AT(raw_size)),
+			 IF(BPF_JEQ, s->raw_size), KEEP, DROP), 0);
 	EXPECT_TRUE(keeps_op(self, user_load(), IN_USER));
 }
 
 /* At the lowest rate, every interrupt that is accounted throttles the event. */
 TEST_F(replay, drops_throttle)
 {
-	NEED_FILTERS();
+	if (!have_filters())
+		SKIP(return, NO_FILTERS);
 	ASSERT_EQ(write_number(MAX_SAMPLE_RATE, 1), 0);
 	ASSERT_EQ(reopen(self, user_op(PERF_SAMPLE_TIME)), 0);
 
@@ -80,7 +78,8 @@ TEST_F(replay, it_runs_before_an_ebpf_program)
 {
 	const volatile __u64 *runs;
 
-	NEED_FILTERS();
+	if (!have_filters())
+		SKIP(return, NO_FILTERS);
 	ASSERT_EQ(reopen(self, user_op(PERF_SAMPLE_TIME | PERF_SAMPLE_CALLCHAIN)), 0);
 	runs = count_ebpf_runs(self->event.fd, 1 /* BPF_F_PERF_EARLY */);
 	ASSERT_NE(runs, NULL);
@@ -120,7 +119,8 @@ static __u64 learn(const struct spy *spy, __u32 offset)
 		if (seteuid(spy->privileged ? 0 : NOBODY))
 			abort();
 		fd = open_attr(&attr, 0, -1, -1);
-		err = attach(fd, LOAD(offset + bit / 32 * 4), DROP_IF(BPF_JSET, 1U << bit % 32));
+		err = attach(fd, LOAD(offset + bit / 32 * 4),
+			     IF(BPF_JSET, 1U << bit % 32), DROP, KEEP);
 		if (seteuid(0))
 			abort();
 
@@ -145,7 +145,8 @@ TEST_F(replay, a_filter_learns_no_secret_bit_by_bit)
 	struct spy root = { self->player, ibs_op_attr(SWFILT, fields), true, &op };
 	struct spy user = { self->player, user_op(fields), false, &op };
 
-	NEED_FILTERS();
+	if (!have_filters())
+		SKIP(return, NO_FILTERS);
 	if (!default_paranoia())
 		SKIP(return, "perf_event_paranoid is not 2");
 

@@ -89,6 +89,8 @@ static int load_reg(const struct fetch *f)
 		if (reg->offset == (int)f->operand->offset && reg->perf_reg >= 0)
 			break;
 	}
+	if (f->p->pc_is_ip && reg->offset == pt_regs_table__by_name(table, table->pc)->offset)
+		return load(f, half_at(f, AT(ip), f->high));
 	return load(f, half_at(f, PERF_FILTER_REGS_INTR + reg->perf_reg * sizeof(uint64_t),
 			       f->high));
 }
@@ -210,7 +212,8 @@ static int load_exe_offset(const struct fetch *f)
 #define FETCH_CODE_STAMP	{ load_stamp, AT(ip_map.file) }
 #define FETCH_ANCESTOR		{ load_ancestor, PERF_FILTER_CGROUPS }
 
-#define FETCHER(name, ...)	[FILTER_SRC_##name] = FETCH_##name,
+#define FETCHER(name, ...) \
+	[FILTER_SRC_##name] = FETCH_##name,
 
 static const struct fetcher fetchers[FILTER_MAX_SOURCES] = {
 	FILTER_SOURCES(FETCHER, FETCHER, FETCHER, FETCHER)
@@ -225,12 +228,16 @@ int classic_fetch__half(struct classic_program *p, const struct filter_operand *
 }
 
 /* After skid into the kernel, an event that excludes it has no registers. */
-int classic_fetch__check(struct classic_program *p, enum filter_source source, int next)
+int classic_fetch__check(struct classic_program *p, enum filter_source source, int if_present,
+			 int if_missing)
 {
+	int test;
+
 	if (source != FILTER_SRC_REGS)
-		return next;
-	next = classic_code__jump(&p->code, BPF_JSET, PERF_FILTER_NO_REGS_INTR, FILTER_KEEP, next);
-	return classic_code__run(&p->code, next, CLASSIC_LOAD(AT(missing)));
+		return if_present;
+	test = classic_code__jump(&p->code, BPF_JSET, PERF_FILTER_NO_REGS_INTR, if_missing,
+				  if_present);
+	return classic_code__run(&p->code, test, CLASSIC_LOAD(AT(missing)));
 }
 
 /* The kernel gives the idle task no name, and perf calls it swapper. */

@@ -10,73 +10,97 @@
 
 #include "classic-private.h"
 
+/* A sample is kept if its file's name has this many bytes or more, which saves most of the code. */
+#define LONGEST	64
+
 struct matcher {
 	struct classic_program *p;
 	enum filter_source source;
-	int size;		/* of the string, whose last byte is always zero */
-	int no;
 };
 
-/* Go to @is if the byte at @at is @c, to @ended if it is zero, and else to @is_not. */
-static int test_byte(const struct matcher *m, int at, char c, int is, int is_not, int ended)
+/* Go to @is if the bits @mask of the four bytes that include the one at @at are @value. */
+static int test_word(const struct matcher *m, int at, uint32_t mask, uint32_t value, int is,
+		     int is_not)
 {
 	const struct filter_operand word = { m->source, at & ~7, 8, UINT64_MAX };
-	int shift = 8 * (m->p->big_endian ? 7 - at % 8 : at % 8);
-	uint32_t mask = 0xffU << shift % 32;
 	struct classic_code *code = &m->p->code;
-	int label;
+	int label = value ? classic_code__jump(code, BPF_JEQ, value, is, is_not) :
+			    classic_code__jump(code, BPF_JSET, mask, is_not, is);
 
-	if (c == '?') {
-		label = classic_code__jump(code, BPF_JSET, mask, is, ended);
-	} else {
-		label = classic_code__jump(code, BPF_JEQ, 0, ended, is_not);
-		label = classic_code__jump(code, BPF_JEQ, (c & 0xffU) << shift % 32, is, label);
+	if (value && mask != UINT32_MAX)
 		label = classic_code__run(code, label, CLASSIC_ALU(BPF_AND, mask));
-	}
-	return classic_fetch__half(m->p, &word, shift >= 32, label);
+	return classic_fetch__half(m->p, &word, (at % 8 >= 4) != m->p->big_endian, label);
 }
 
-/* Try the @len characters at @piece against the text from @at. */
+/* @byte as it lies in a word, if it is at @at in the text. */
+static uint32_t in_place(const struct matcher *m, int at, uint8_t byte)
+{
+	return (uint32_t)byte << 8 * (m->p->big_endian ? 3 - at % 4 : at % 4);
+}
+
+static int test_end(const struct matcher *m, int at, int ended, int goes_on)
+{
+	return test_word(m, at, in_place(m, at, 0xff), 0, ended, goes_on);
+}
+
+/* Try the @len characters at @piece against the text from @at, a word at a time. */
 static int try_piece(const struct matcher *m, const char *piece, int len, int at, int matched,
 		     int failed)
 {
+	uint32_t mask = 0, value = 0;
+
 	/* The last piece must end the text, unless a star follows it. */
 	if (!piece[len])
-		matched = test_byte(m, at + len, '?', failed, failed, matched);
+		matched = test_end(m, at + len, matched, failed);
+	/* Only zeros follow a zero, so any other '?' matches if what comes after it does. */
+	if (piece[len - 1] == '?')
+		matched = test_end(m, at + len - 1, failed, matched);
 
-	/* Where the text ends, no later place can match either. */
-	for (int i = len - 1; i >= 0; i--)
-		matched = test_byte(m, at + i, piece[i], matched, failed, i ? failed : m->no);
+	for (int i = at + len - 1; i >= at; i--) {
+		if (piece[i - at] != '?') {
+			mask |= in_place(m, i, 0xff);
+			value |= in_place(m, i, piece[i - at]);
+		}
+		if (mask && (i == at || i % 4 == 0)) {
+			matched = test_word(m, i, mask, value, matched, failed);
+			mask = 0;
+			value = 0;
+		}
+	}
 	return matched;
 }
 
 int classic_glob__emit(struct classic_program *p, enum filter_source source, const char *glob,
 		       int yes, int no)
 {
-	const struct matcher m = { p, source, filter_sources[source].size, no };
+	const struct matcher m = { p, source };
+	bool may_be_longer = filter_sources[source].size > LONGEST;
+	/* The last of these bytes is zero. */
+	int size = may_be_longer ? LONGEST : filter_sources[source].size, end = strlen(glob);
 	/* For each place in the text: the code that matches the rest of the glob from there. */
-	int rest[FILTER_NAME_SIZE];
-	int end = strlen(glob);
+	int rest[LONGEST];
 
-	for (int at = 0; at < m.size; at++)
+	for (int at = 0; at < size; at++)
 		rest[at] = yes;
 
 	while (end >= 0) {
-		int start = end, len, failed = no, tries[FILTER_NAME_SIZE];
+		int start = end, len, next = no, tries[LONGEST];
 
 		while (start && glob[start - 1] != '*')
 			start--;
 		len = end - start;
 
 		/* Only the first piece has no star before it, and so one place. */
-		for (int at = start ? m.size - 1 : 0; len && at >= 0; at--) {
-			if (at + len < m.size)
-				failed = try_piece(&m, glob + start, len, at, rest[at + len], failed);
-			tries[at] = failed;
+		for (int at = start ? size - 1 : 0; len && at >= 0; at--) {
+			if (at + len < size)
+				next = try_piece(&m, glob + start, len, at, rest[at + len], next);
+			if (at && at % 8 == 0)
+				next = test_end(&m, at, no, next);
+			tries[at] = next;
 		}
 		if (len)
-			memcpy(rest, tries, (start ? m.size : 1) * sizeof(*rest));
+			memcpy(rest, tries, (start ? size : 1) * sizeof(*rest));
 		end = start - 1;
 	}
-	return rest[0];
+	return may_be_longer ? test_end(&m, size - 1, rest[0], FILTER_KEEP) : rest[0];
 }

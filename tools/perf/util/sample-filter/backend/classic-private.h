@@ -7,8 +7,8 @@
 
 /* What must run once, before any fetch of @sources. */
 int classic_fetch__begin(struct classic_program *p, uint64_t sources, int next);
-/* Keep the sample if it lacks @source. */
-int classic_fetch__check(struct classic_program *p, enum filter_source source, int next);
+int classic_fetch__check(struct classic_program *p, enum filter_source source, int if_present,
+			 int if_missing);
 /* A = the high or the low half of the word that @operand is in, not yet masked. */
 int classic_fetch__half(struct classic_program *p, const struct filter_operand *operand, bool high,
 			int next);

@@ -142,7 +142,8 @@ int classic_program__generate(struct classic_program *p, const struct filter_pla
 			start = classic_glob__emit(p, step->operand.source, step->glob, yes, no);
 		else
 			start = emit_ranges(p, step, yes, no, &arena);
-		start = classic_fetch__check(p, step->operand.source, start);
+		/* A plan has no NOT, so taking a step as true can only keep more. */
+		start = classic_fetch__check(p, step->operand.source, start, yes);
 		labels[i] = start;
 	}
 	classic_code__finish(&p->code, classic_fetch__begin(p, plan->sources, start));

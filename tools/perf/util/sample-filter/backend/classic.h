@@ -9,14 +9,15 @@
 struct classic_program {
 	unsigned int e_machine;
 	bool big_endian;
+	bool pc_is_ip;		/* see filter_pmu->precise_ip_in_regs */
 	uint64_t fixed_period;	/* if samples do not hold their period; else 0 */
 
 	struct classic_code code;
 };
 
 /*
- * @plan was lowered with split_stamps. A sample that lacks the registers which a step tests
- * is kept. Returns 0, -ENOMEM, or -E2BIG if the program is past one of the kernel's limits.
+ * @plan was lowered with split_stamps. A step on a register holds for a sample that lacks
+ * it. Returns 0, -ENOMEM, or -E2BIG if the program is past one of the kernel's limits.
  */
 int classic_program__generate(struct classic_program *program, const struct filter_plan *plan);
 

@@ -92,14 +92,32 @@ static struct filter_cond *widen(struct filter_builder *b, struct filter_cond *c
 	return filter_cond__join(b, cond->kind, &terms);
 }
 
+static bool is_live_only(const struct filter_cond *cond)
+{
+	bool found = cond->kind == FILTER_COND_IN && filter_sources[cond->operand.source].live_only;
+
+	for (int i = 0; i < cond->nr_terms; i++)
+		found = found || is_live_only(cond->terms[i]);
+	return found;
+}
+
 void filter_conds__weaken(struct filter_builder *b, struct filter_cond **conds, bool *exact, int nr,
 			  const struct filter_limits *limits)
 {
 	struct filter_limits left = *limits;
 	int most = limits->ranges;
+	bool *first = filter_arena__alloc(b->arena, nr, sizeof(*first));
 
-	for (int i = 0; i < nr; i++)
-		conds[i] = prune(b, conds[i], &left, &exact[i]);
+	/* What no later stage can test gets its room first. */
+	for (int i = 0; first && i < nr; i++) {
+		first[i] = is_live_only(conds[i]);
+		if (first[i])
+			conds[i] = prune(b, conds[i], &left, &exact[i]);
+	}
+	for (int i = 0; first && i < nr; i++) {
+		if (!first[i])
+			conds[i] = prune(b, conds[i], &left, &exact[i]);
+	}
 
 	/* Only the leaves with the most ranges lose some. */
 	while (most > 1 && count_ranges(conds, nr, most) > limits->ranges)

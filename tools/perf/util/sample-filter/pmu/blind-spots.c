@@ -16,5 +16,9 @@ enum filter_blind_spot filter_blind_spot__find(const struct perf_event_attr *att
 		return FILTER_SEES_WRONG_TASK;
 	if (attr->precise_ip && !attr->freq && !pmu)
 		return FILTER_MISSES_BATCHES;
+	if (e_machine == EM_X86_64 && attr->type == PERF_TYPE_HARDWARE && !attr->freq &&
+	    (attr->config & PERF_HW_EVENT_MASK) == PERF_COUNT_HW_BRANCH_INSTRUCTIONS &&
+	    attr->sample_period == 1)
+		return FILTER_MISSES_BATCHES;
 	return FILTER_SEES_ALL;
 }

@@ -8,8 +8,9 @@
 enum filter_blind_spot {
 	FILTER_SEES_ALL,
 	/*
-	 * Intel's PEBS may collect records in a batch, and writes all but the last with no
-	 * program run. It does not for an event with wakeup_events and no watermark.
+	 * Intel's PEBS may collect records in a batch, and write them with no program run.
+	 * It does not for an event with wakeup_events and no watermark. BTS, which samples
+	 * every branch, always does.
 	 */
 	FILTER_MISSES_BATCHES,
 	/*

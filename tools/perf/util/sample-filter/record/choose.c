@@ -43,13 +43,19 @@ static bool needs_btf(const struct live_filter *live)
 	return filter_kernel__lacks(&without, live->plan.sources);
 }
 
+/* A classic program cannot count its own drops, and an event with ':S' will not ask for them. */
+static bool kernel_counts_drops(struct evsel *evsel)
+{
+	if (evsel->core.fd)
+		return evsel->core.attr.read_format & PERF_FORMAT_DROPPED;
+	return !evsel->sample_read && !evsel__leader(evsel)->sample_read;
+}
+
 const struct live_backend *evsel__choose_backend(struct evsel *evsel, bool refused)
 {
 	struct filter_limits limits = FILTER_NO_LIMITS;
-	/* A classic program cannot count its own drops. Until the event is open, it may ask. */
-	bool counted = !evsel->core.fd || (evsel->core.attr.read_format & PERF_FORMAT_DROPPED);
 
-	if (!counted || !kernel_has(KERNEL_SAMPLE_FILTER))
+	if (!kernel_counts_drops(evsel) || !kernel_has(KERNEL_SAMPLE_FILTER))
 		return ebpf_backend();
 	if (refused)
 		return ebpf_backend() ?: &live_backend_classic;

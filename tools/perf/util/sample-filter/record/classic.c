@@ -13,15 +13,18 @@
 #include "util/util.h"
 
 /* The caller frees *@program, even on error. */
-static int generate(const struct evsel *evsel, struct classic_program **program)
+static int generate(struct evsel *evsel, struct classic_program **program)
 {
 	const struct perf_event_attr *attr = &evsel->core.attr;
+	struct filter_event event;
 
+	evsel__describe_for_filter(evsel, &event);
 	*program = malloc(sizeof(**program));
 	if (!*program)
 		return -ENOMEM;
 	(*program)->e_machine = pt_regs_host_machine();
 	(*program)->big_endian = host_is_bigendian();
+	(*program)->pc_is_ip = event.pmu && event.pmu->precise_ip_in_regs;
 	(*program)->fixed_period = attr->sample_type & PERF_SAMPLE_PERIOD ? 0 : attr->sample_period;
 	return classic_program__generate(*program, &evsel->live_filter->plan);
 }
