@@ -51,7 +51,7 @@ def _build_kernel(texts: Mapping[str, str], folder: Path) -> None:
 
 
 def _failure(guest: Machine, suites: Sequence[Sequence[str]]) -> str:
-    """The first selftest that fails, or ""."""
+    """The cases that fail in the first suite that has any, or ""."""
     for argv in suites:
         try:
             done = guest.run(argv)
@@ -59,8 +59,8 @@ def _failure(guest: Machine, suites: Sequence[Sequence[str]]) -> str:
             return "the kernel crashed"
         cases = selftests.results(done.stdout)
         if done.returncode:
-            return next((name for name, result in cases.items() if result == "FAIL"),
-                        Path(argv[0]).name)
+            return (" ".join(name for name, result in cases.items() if result == "FAIL")
+                    or Path(argv[0]).name)
     return ""
 
 

@@ -162,6 +162,21 @@ TEST(a_sample_without_registers_still_meets_the_other_steps)
 	EXPECT_EQ(0, verdict(&sample));
 }
 
+TEST(a_file_is_known_by_its_split_stamp)
+{
+	struct fake_inode inode = fake_inode(&fake_mappings[1], FAKE_AS_INDEXED);
+	uint64_t stamp = filter_file_split_stamp(filter_file_id(inode.number, inode.size),
+						 inode.ctime_sec, 0);
+	struct filter_range range = { stamp, stamp };
+	struct filter_step step = equals(FILTER_SRC_CODE_STAMP, 0, &range);
+	struct fake_sample sample = { .file.words[FILTER_SRC_IP] = fake_mappings[1].start };
+
+	ASSERT_EQ(0, generate(&step, 1));
+	EXPECT_EQ(1, verdict(&sample));
+	sample.twist = FAKE_REWRITTEN;
+	EXPECT_EQ(0, verdict(&sample));
+}
+
 TEST(an_offset_in_the_executable_borrows_from_the_high_half)
 {
 	struct filter_range offset = { UINT32_MAX, UINT32_MAX };

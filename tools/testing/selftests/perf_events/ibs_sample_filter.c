@@ -97,6 +97,23 @@ TEST_F(replay, it_runs_before_an_ebpf_program)
 #ifdef __x86_64__
 #include "ibs_skid_helpers.h"
 
+/* The sample's ip is that of the op, and its registers are those of the interrupt. */
+TEST_F(replay, the_registers_of_the_sample)
+{
+	__u64 pc;
+
+	if (!have_filters())
+		SKIP(return, NO_FILTERS);
+	ASSERT_EQ(reopen(self, with_state(user_op(0), PERF_SAMPLE_REGS_INTR)), 0);
+	ASSERT_TRUE(keeps_op(self, user_load(), IN_USER));
+	pc = self->sample.regs_intr[PERF_REG_X86_IP];
+	ASSERT_NE(pc, self->sample.ip);
+
+	ASSERT_EQ(keep_if_equal(self->event.fd, PERF_FILTER_REGS_INTR + 8 * PERF_REG_X86_IP, &pc,
+				sizeof(pc)), 0);
+	EXPECT_TRUE(keeps_op(self, user_load(), IN_USER));
+}
+
 #define REFUSED		0xbadULL
 #define ALWAYS_DROPPED	(~0ULL)
 
