@@ -9,6 +9,7 @@ from .bases import Base
 AMD = ("64BIT=y", "SMP=y", "CPU_SUP_AMD=y")
 MODEL_NEEDS = ("DEBUG_FS=y", "HIGH_RES_TIMERS=y")
 MODEL = (*MODEL_NEEDS, "PERF_EVENTS_AMD_IBS_MODEL=y")
+SAMPLE_FILTER = ("NET=y",)
 
 
 @dataclass(frozen=True)
@@ -26,12 +27,13 @@ class Target:
 
 TARGETS = {
     "ppc64le": Target("ppc64le", ("PPC64=y", "CPU_LITTLE_ENDIAN=y", "PPC_BOOK3S_64=y",
-                                  "PPC_PERF_CTRS=y")),
-    "s390x": Target("s390x"),
-    "arm64": Target("arm64"),
-    "x86-no-bpf": Target("x86_64", (*AMD, *MODEL, "BPF_SYSCALL=n"),
+                                  "PPC_PERF_CTRS=y", *SAMPLE_FILTER)),
+    "s390x": Target("s390x", SAMPLE_FILTER),
+    "arm64": Target("arm64", SAMPLE_FILTER),
+    "x86-no-bpf": Target("x86_64", (*AMD, *MODEL, *SAMPLE_FILTER, "BPF_SYSCALL=n"),
                          ("kernel/bpf/", "kernel/trace/bpf_")),
-    "x86-no-model": Target("x86_64", AMD, ("arch/x86/events/amd/ibs-model/",)),
+    "x86-no-model": Target("x86_64", AMD, ("arch/x86/events/amd/ibs-model/", "net/",
+                                           "kernel/events/sample_filter")),
     **{f"x86-{base.version}": Target("x86_64", (*AMD, *MODEL), base=base)
        for base in bases.ALL if base != bases.NEWEST},
 }

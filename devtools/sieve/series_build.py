@@ -66,7 +66,8 @@ def _builds(base: Base, commit: str) -> Iterator[Build]:
         yield Build("perf", perf.SOURCES, (gcc, *perf.FLAGS, *QUICK_PERF), _perf)
     if changed(*KERNEL, *(f":!{folder}" for folder in OTHER_KERNELS)):
         model = cross.MODEL if base.repo.entries(commit, [MODEL_KCONFIG]) else cross.MODEL_NEEDS
-        yield _kernel(cross.Target("x86_64", cross.AMD + model), "vmlinux")
+        filters = cross.SAMPLE_FILTER if base == bases.NEWEST else ()
+        yield _kernel(cross.Target("x86_64", cross.AMD + model + filters), "vmlinux")
     for folder, name in OTHER_KERNELS.items():
         if objects := [file[:-1] + "o" for file in changed(folder) if file.endswith(".c")]:
             yield _kernel(cross.TARGETS[name], *objects)

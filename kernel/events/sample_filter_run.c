@@ -110,7 +110,7 @@ static u64 raw_element(struct perf_filter_data *d, const struct perf_sample_data
 	size = raw->frag.size;
 	if (offset + sizeof(value) <= size) {
 		offset = array_index_nospec(offset, size - sizeof(value) + 1);
-		return get_unaligned((const u64 *)(raw->frag.data + offset));
+		return get_unaligned((u64 *)(raw->frag.data + offset));
 	}
 	if (offset < size) {
 		barrier_nospec();
