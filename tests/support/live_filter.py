@@ -48,7 +48,7 @@ class WithoutClassic:
     """A guest in which perf does as on a kernel that has all features but the sample filter."""
 
     def __init__(self, guest):
-        self.guest = guest
+        self.guest, self.zen = guest, guest.zen
 
     def run(self, *args, env=None, **options):
         return self.guest.run(*args, env={"PERF_TEST_NO_SAMPLE_FILTER": "1", **(env or {})},
