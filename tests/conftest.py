@@ -14,6 +14,7 @@ from sieve.vm import DEFAULT_ZEN, Machine
 HOST_LANE = ("tests/host/", "tests/project/test_package.py")
 
 os.umask(0o022)
+pytest.register_assert_rewrite("oracles", "simulators", "support")
 
 
 @pytest.fixture(scope="session")
