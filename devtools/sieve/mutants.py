@@ -22,7 +22,7 @@ def never(file: str, condition: str) -> Mutant:
     return file, f"if ({condition})", f"if (!BROKEN && ({condition}))"
 
 
-def _mutated(mutants: Mapping[str, Mutant], home: str) -> dict[str, str]:
+def mutated(mutants: Mapping[str, Mutant], home: str) -> dict[str, str]:
     files = {home, *(file for file, _, _ in mutants.values())}
     texts = {file: (paths.TREE / file).read_text() for file in files}
     for number, (name, (file, old, new)) in enumerate(mutants.items(), 1):
@@ -54,9 +54,9 @@ def _failure(guest: Machine, suites: Sequence[Sequence[str]]) -> str:
     """The cases that fail in the first suite that has any, or ""."""
     for argv in suites:
         try:
-            done = guest.run(argv)
+            done = guest.run(argv, timeout=60)
         except Error:
-            return "the kernel crashed"
+            return "the kernel crashed or hung"
         cases = selftests.results(done.stdout)
         if done.returncode:
             return (" ".join(name for name, result in cases.items() if result == "FAIL")
@@ -71,7 +71,7 @@ def check(mutants: Mapping[str, Mutant], home: str, suites: Sequence[Sequence[st
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         command.say("Building a kernel with the mutants")
-        _build_kernel(_mutated(mutants, home), folder)
+        _build_kernel(mutated(mutants, home), folder)
         guest = Machine(X86, folder, folder)
         for number, name in enumerate(["no mutant", *mutants]):
             if not guest.alive:
