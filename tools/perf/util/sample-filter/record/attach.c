@@ -11,6 +11,22 @@
 #include "util/kernel-support/features.h"
 #include "util/rlimit.h"
 
+/* When a thread exits while events are opened, the array keeps a stale column at its end. */
+static int nr_fds(struct evsel *evsel)
+{
+	return xyarray__max_x(evsel->core.fd) * perf_thread_map__nr(evsel->core.threads);
+}
+
+int evsel__next_fd(struct evsel *evsel, int *index)
+{
+	int nr_threads = perf_thread_map__nr(evsel->core.threads), fd = -1;
+
+	for (; fd < 0 && *index < nr_fds(evsel); ++*index)
+		fd = *(int *)xyarray__entry(evsel->core.fd, *index / nr_threads,
+					    *index % nr_threads);
+	return fd;
+}
+
 static int attach_one(struct live_filter *live, int event_fd, int prog_fd, u64 cookie)
 {
 	LIBBPF_OPTS(bpf_link_create_opts, opts, .perf_event.bpf_cookie = cookie,
@@ -35,22 +51,14 @@ static int attach_one(struct live_filter *live, int event_fd, int prog_fd, u64 c
 int live_filter__attach(struct evsel *evsel, int prog_fd, bool early, u64 cookie)
 {
 	struct live_filter *live = evsel->live_filter;
-	struct xyarray *fds = evsel->core.fd;
-	/* When a thread exits while events are opened, @fds keeps a stale column at its end. */
-	int nr_threads = perf_thread_map__nr(evsel->core.threads);
-	int nr = xyarray__max_x(fds) * nr_threads;
-	int err = 0;
+	int index = 0, event_fd, err = 0;
 
 	live->early = early && kernel_has(KERNEL_EARLY_DISCARD);
-	live->links = calloc(nr, sizeof(*live->links));
+	live->links = calloc(nr_fds(evsel), sizeof(*live->links));
 	if (!live->links)
 		return -ENOMEM;
 
-	for (int i = 0; i < nr && !err; i++) {
-		int event_fd = *(int *)xyarray__entry(fds, i / nr_threads, i % nr_threads);
-
-		if (event_fd < 0)
-			continue;
+	while (!err && (event_fd = evsel__next_fd(evsel, &index)) >= 0) {
 		err = attach_one(live, event_fd, prog_fd, cookie);
 
 		/* Not every PMU supports early discard, and the same program works without. */

@@ -3,9 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <internal/xyarray.h>
 #include <linux/perf_sample_filter.h>
-#include <perf/threadmap.h>
 
 #include "live-private.h"
 #include "util/bpf-gen/regs.h"
@@ -53,23 +51,11 @@ static bool classic__fits(struct evsel *evsel, struct filter_limits *limits)
 	return false;
 }
 
-/* The descriptor after *@index, which starts at 0; or -1. */
-static int next_fd(struct evsel *evsel, int *index)
-{
-	/* When a thread exits while events are opened, the array keeps a stale column. */
-	int nr_threads = perf_thread_map__nr(evsel->core.threads), fd = -1;
-
-	for (; fd < 0 && *index < (int)xyarray__max_x(evsel->core.fd) * nr_threads; ++*index)
-		fd = *(int *)xyarray__entry(evsel->core.fd, *index / nr_threads,
-					    *index % nr_threads);
-	return fd;
-}
-
 /* The kernel takes a program only for an event, so the first descriptor gets it here. */
 static int classic__load(struct evsel *evsel)
 {
 	struct classic_program *program;
-	int index = 0, fd = next_fd(evsel, &index), err = generate(evsel, &program);
+	int index = 0, fd = evsel__next_fd(evsel, &index), err = generate(evsel, &program);
 
 	if (!err && fd >= 0) {
 		struct perf_sample_filter_attr attr = {
@@ -88,11 +74,11 @@ static int classic__attach(struct evsel *evsel)
 	int index = 0, fd;
 	struct perf_sample_filter_attr attr = {
 		.flags = PERF_SAMPLE_FILTER_SHARE,
-		.event_fd = next_fd(evsel, &index),
+		.event_fd = evsel__next_fd(evsel, &index),
 	};
 
 	evsel->live_filter->early = !classic_program__is_late(evsel->live_filter->plan.sources);
-	while ((fd = next_fd(evsel, &index)) >= 0) {
+	while ((fd = evsel__next_fd(evsel, &index)) >= 0) {
 		if (ioctl(fd, PERF_EVENT_IOC_SET_SAMPLE_FILTER, &attr))
 			return -errno;
 	}

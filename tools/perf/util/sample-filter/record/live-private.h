@@ -85,6 +85,9 @@ void evsel__suggest_hardware_terms(const struct evsel *evsel,
 /* Before the events are configured: ask for the records that the filters' names need. */
 int evlist__track_for_filters(struct evlist *evlist, struct record_opts *opts);
 
+/* attach.c: the next open descriptor of @evsel, or -1. *@index starts at 0. */
+int evsel__next_fd(struct evsel *evsel, int *index);
+
 /* tracepoint.c: add to evsel->filter what the kernel can decide. */
 int evsel__push_to_tracepoint(struct evsel *evsel, const struct filter_event *event);
 /* Once the events are open: close those on which filters have been tried. */
