@@ -15,6 +15,7 @@
  *          's' int                             the end of a request: its status
  */
 #define _GNU_SOURCE
+#include <endian.h>
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -41,7 +42,7 @@ static int port;
 static void send_frame(char type, const void *data, uint32_t size)
 {
 	static FILE *out;
-	struct frame frame = { type, size };
+	struct frame frame = { type, htole32(size) };
 
 	if (!out)
 		out = fdopen(port, "w");
@@ -228,8 +229,9 @@ int main(void)
 		char *data, **args;
 		size_t count = 0;
 
-		send_frame('s', &status, sizeof(status));
+		send_frame('s', &(uint32_t){ htole32(status) }, sizeof(uint32_t));
 		receive(&frame, sizeof(frame));
+		frame.size = le32toh(frame.size);
 		data = malloc(frame.size);
 		args = calloc(frame.size + 1, sizeof(*args));
 		if (!data || !args)

@@ -17,8 +17,10 @@ from .command import Error
 
 # Debian's own kernels, and the suite that has each.
 STOCK_SUITES = {"6.1": "bookworm-security", "6.12": "bookworm-security", "6.18": "trixie-backports"}
+# Debian 12's long-term support leaves s390x out.
+S390X_SUITES = {**STOCK_SUITES, "6.1": "bookworm", "6.12": "trixie"}
 STOCK = "6.12"
-MODULES = ("virtio_pci", "virtio_console", "9pnet_virtio", "9p")
+MODULES = ("virtio_console", "9pnet_virtio", "9p")
 
 
 def unpack_package(package: Path, folder: Path) -> None:
@@ -34,7 +36,9 @@ def unpack_package(package: Path, folder: Path) -> None:
         if not (root / "lib").exists():
             (root / "lib").symlink_to("usr/lib")
         command.output(["depmod", "-b", root, version])
-        plan = command.output(["modprobe", "-d", root, "-S", version, "-D", "-a", *MODULES])
+        config = (root / f"boot/config-{version}").read_text().split()
+        bus = [] if "CONFIG_S390=y" in config else ["virtio_pci"]
+        plan = command.output(["modprobe", "-d", root, "-S", version, "-D", "-a", *bus, *MODULES])
         modules = dict.fromkeys(re.findall(r"^insmod (\S+)", plan.decode(), re.M))
         for number, name in enumerate(modules):
             data = Path(name).read_bytes()
@@ -47,7 +51,8 @@ def stock_folder(arch: Arch, version: str = STOCK) -> Path:
     def download(folder: Path) -> None:
         command.say(f"Fetching Debian's own {version} kernel for {arch.name}")
         with tempfile.TemporaryDirectory() as scratch:
-            apt = Apt(Path(scratch), arch.debian, STOCK_SUITES[version])
+            suites = S390X_SUITES if arch.name == "s390x" else STOCK_SUITES
+            apt = Apt(Path(scratch), arch.debian, suites[version])
             names = apt.names(rf"linux-image-{re.escape(version)}\.[0-9]+(-[0-9]+|\+deb[0-9]+)"
                               f"-{arch.debian}")
             names.sort(key=lambda name: list(map(int, re.findall(r"\d+", name))), reverse=True)

@@ -12,7 +12,8 @@ from .bases import Base
 from .command import Error
 
 CONFIGS = paths.DEVTOOLS / "config"
-IMAGES = {"x86_64": "arch/x86/boot/bzImage", "arm64": "arch/arm64/boot/Image"}
+IMAGES = {"x86_64": "arch/x86/boot/bzImage", "arm64": "arch/arm64/boot/Image",
+          "s390x": "arch/s390/boot/bzImage"}
 
 
 def make(arch: Arch, objects: Path, *targets: str, source: Path = paths.TREE) -> None:
@@ -53,7 +54,7 @@ def build(arch: Arch, variant: str = "", base: Base = bases.NEWEST) -> Path:
     base holds the lines in which it differs.
     """
     if arch.name not in IMAGES:
-        raise Error(f"there is no test kernel for {arch.name}, only for {' and '.join(IMAGES)}")
+        raise Error(f"there is no test kernel for {arch.name}, only for {', '.join(IMAGES)}")
     command.install_packages("build", *([] if arch.native else ["cross"]))
     name = "-".join(filter(None, ["kernel", arch.name, variant])) + base.suffix
     fragments = [file.read_text() for part in (arch.name, variant) if part

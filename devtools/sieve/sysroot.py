@@ -2,7 +2,7 @@
 """Debian sysroots and compiler wrappers for cross builds.
 
 A sysroot is unpacked from packages that a private apt state fetches, so the host's packages and
-architectures stay as they are. The arm64 one is also the root of the arm64 guest.
+architectures stay as they are. Those of arm64 and s390x are also their guests' roots.
 """
 
 import hashlib
@@ -38,20 +38,22 @@ def _confine_links(root: Path) -> None:
             path.symlink_to(os.path.relpath(root / target.relative_to("/"), path.parent))
 
 
-def _furnish_guest(root: Path) -> None:
-    """Add what makes an arm64 sysroot a root to boot: tools, users and mount points."""
+def _furnish_guest(arch: str, root: Path) -> None:
+    """Add what makes a sysroot a root to boot: tools, mount points and, last, users."""
     for folder in ("proc", "sys", "dev", "tmp", "run", "host", "root", "etc"):
         (root / folder).mkdir(exist_ok=True)
-    (root / "etc/passwd").write_text("root:x:0:0::/root:/bin/sh\n"
-                                     "nobody:x:65534:65534::/tmp:/bin/sh\n")
-    (root / "etc/group").write_text("root:x:0:\nnogroup:x:65534:\n")
 
     command.install_packages("sysroot")
-    applets = command.output(["qemu-aarch64", "-L", root, root / "bin/busybox", "--list-full"])
+    emulator = "qemu-" + lookup(arch).triple.split("-")[0]
+    applets = command.output([emulator, "-L", root, root / "bin/busybox", "--list-full"])
     for link in (root / applet for applet in applets.decode().split()):
         if not os.path.lexists(link):
             link.parent.mkdir(parents=True, exist_ok=True)
             link.symlink_to(os.path.relpath(root / "bin/busybox", link.parent))
+
+    (root / "etc/group").write_text("root:x:0:\nnogroup:x:65534:\n")
+    (root / "etc/passwd").write_text("root:x:0:0::/root:/bin/sh\n"
+                                     "nobody:x:65534:65534::/tmp:/bin/sh\n")
 
 
 def sysroot(arch: str) -> Path:
@@ -67,9 +69,15 @@ def sysroot(arch: str) -> Path:
             for package in _download(arch, Path(scratch, "apt")):
                 command.output(["dpkg", "-x", package, new])
             _confine_links(new)
-            if arch == "arm64":
-                _furnish_guest(new)
             new.rename(root)
+    return root
+
+
+def guest_root(arch: str) -> Path:
+    root = sysroot(arch)
+    with command.locked(paths.CACHE / f"sysroot-{arch}.lock"):
+        if not (root / "etc/passwd").exists():
+            _furnish_guest(arch, root)
     return root
 
 

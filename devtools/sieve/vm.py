@@ -24,6 +24,7 @@ MACHINES = {
     "x86_64": ("qemu-system-x86_64", "ttyS0", ["-M", "q35", *ONE_THREAD]),
     # With PAN, a read from the wrong address space fails as it does on real machines.
     "arm64": ("qemu-system-aarch64", "ttyAMA0", ["-M", "virt", "-cpu", "cortex-a76"]),
+    "s390x": ("qemu-system-s390x", "ttysclp0", ["-M", "s390-ccw-virtio", "-cpu", "max"]),
 }
 # A family and model for each Zen of the IBS model: the driver and perf find errata by them.
 ZEN_CPUS = {3: (25, 1), 4: (25, 17), 5: (26, 2), 6: (26, 80)}
@@ -47,14 +48,14 @@ class Machine:
     def __init__(self, arch: Arch, kernel: Path, folder: Path, icount: bool = False,
                  private: bool = False, zen: int = DEFAULT_ZEN) -> None:
         if arch.name not in MACHINES:
-            raise Error(f"there is no guest for {arch.name}, only for {' and '.join(MACHINES)}")
+            raise Error(f"there is no guest for {arch.name}, only for {', '.join(MACHINES)}")
         if folder == Path("/"):
             raise Error("the guest cannot have / writable: run this from another folder")
         self.arch, self.folder, self.zen = arch, folder, zen
         self._scratch = tempfile.TemporaryDirectory(prefix="perf-sieve-vm-")
         self._console = Path(self._scratch.name) / "console"
         self._booted_at = 1 << 62
-        root = Path("/") if arch.native else sysroot.sysroot(arch.name)
+        root = Path("/") if arch.native else sysroot.guest_root(arch.name)
         self._start(kernel, icount, {"root": root, "checkout": paths.ROOT, "folder": folder})
         try:
             self._wait(BOOT_SECONDS)
@@ -77,11 +78,12 @@ class Machine:
             "-initrd", boot.initramfs(self.arch, kernel, self._console.parent),
             "-append", f"console={console} console_msg_format=syslog loglevel=5 panic=-1 "
                        + boot_options,
-            "-chardev", f"socket,id=port,fd={theirs.fileno()}", "-device", "virtio-serial-pci",
+            "-chardev", f"socket,id=port,fd={theirs.fileno()}", "-device", "virtio-serial",
             "-device", "virtserialport,chardev=port",
             *(["-smp", "1", "-icount", "shift=0"] if icount else ["-smp", "2"])]
         for tag, path in shares.items():
-            argv += ["-virtfs", f"local,mount_tag={tag},security_model=none,multidevs=remap,"
+            argv += ["-device", f"virtio-9p,fsdev={tag},mount_tag={tag}",
+                     "-fsdev", f"local,id={tag},security_model=none,multidevs=remap,"
                      f"readonly={'off' if tag == 'folder' else 'on'},"
                      f"path={str(path).replace(',', ',,')}"]
         with theirs, self._console.with_name("qemu").open("wb") as errors:

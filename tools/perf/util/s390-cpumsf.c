@@ -182,7 +182,7 @@ static void print_summary(struct s390_cpumsf *sf)
 		warn_user("skipped %" PRIu64 " damaged page%s%s", damaged,
 			  damaged == 1 ? "" : "s", where);
 
-	if (sf->decoder.clock.base_missing)
+	if (sf->decoder.clock.base_missing && !sf->decoder.other_clock)
 		warn_user("no TOD clock base, so times are estimated");
 
 	if (!dump_trace)

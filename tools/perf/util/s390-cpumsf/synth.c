@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <linux/kernel.h>
-#include <linux/time64.h>
 #include <string.h>
 
 #include "util/data.h"
@@ -14,23 +13,14 @@
 #include "util/event.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
-#include "util/machine.h"
+#include "util/s390-cpumsf/event.h"
 #include "session.h"
 #include "util/sample.h"
 #include "util/session.h"
 #include "util/synthetic-events.h"
-#include "util/thread.h"
 
-#define KNOWN_FIELDS	(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU)
-#define PLAIN_FIELDS	(KNOWN_FIELDS | PERF_SAMPLE_PERIOD | PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | \
-			 PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_IDENTIFIER)
-
-static const u8 cpumodes[CPUMSF_NR_MODES] = {
-	[0]					= PERF_RECORD_MISC_KERNEL,
-	[CPUMSF_MODE_USER]			= PERF_RECORD_MISC_USER,
-	[CPUMSF_MODE_GUEST]			= PERF_RECORD_MISC_GUEST_KERNEL,
-	[CPUMSF_MODE_GUEST | CPUMSF_MODE_USER]	= PERF_RECORD_MISC_GUEST_USER,
-};
+#define PLAIN_FIELDS	(CPUMSF_ENTRY_FIELDS | PERF_SAMPLE_PERIOD | PERF_SAMPLE_ADDR | \
+			 PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_IDENTIFIER)
 
 /* Add a copy of @evsel whose sample_type has exactly the fields that the entries provide. */
 static int add_synth_event(struct s390_cpumsf *sf, struct evsel *evsel)
@@ -45,7 +35,7 @@ static int add_synth_event(struct s390_cpumsf *sf, struct evsel *evsel)
 		synth->id++;
 	} while (evlist__id2sid(evlist, synth->id));
 
-	synth->sample_type = KNOWN_FIELDS | PERF_SAMPLE_PERIOD | PERF_SAMPLE_IDENTIFIER;
+	synth->sample_type = CPUMSF_ENTRY_FIELDS | PERF_SAMPLE_PERIOD | PERF_SAMPLE_IDENTIFIER;
 	attr.sample_type = synth->sample_type;
 	attr.size = sizeof(attr);
 	err = perf_session__deliver_synth_attr_event(sf->session, &attr, synth->id);
@@ -63,7 +53,7 @@ static int prepare_inject(struct s390_cpumsf *sf, struct evsel *evsel)
 	bool plain = !(type & ~PLAIN_FIELDS);
 
 	/* Events with different sample types can share a file only with PERF_SAMPLE_IDENTIFIER. */
-	if ((type & PERF_SAMPLE_IDENTIFIER) && (!plain || (~type & KNOWN_FIELDS)))
+	if ((type & PERF_SAMPLE_IDENTIFIER) && (!plain || (~type & CPUMSF_ENTRY_FIELDS)))
 		return add_synth_event(sf, evsel);
 
 	if (!plain) {
@@ -82,17 +72,8 @@ int s390_cpumsf_synth__init(struct s390_cpumsf *sf, struct evsel *evsel)
 	struct s390_cpumsf_synth *synth = &sf->synth;
 	struct perf_event_attr *attr = &evsel->core.attr;
 
-	for (unsigned int mode = 0; mode < CPUMSF_NR_MODES; mode++) {
-		sf->decoder.exclude[mode] =
-			(mode & CPUMSF_MODE_USER ? attr->exclude_user : attr->exclude_kernel) ||
-			(mode & CPUMSF_MODE_GUEST ? attr->exclude_guest : attr->exclude_host);
-	}
-
-	/* The CPU speed is not recorded, so with a frequency give the period in ns, not cycles. */
-	synth->period = attr->sample_period;
-	if (attr->freq && attr->sample_freq)
-		synth->period = NSEC_PER_SEC / attr->sample_freq;
-
+	cpumsf_decoder__configure(&sf->decoder, attr);
+	synth->period = cpumsf_sample_period(attr);
 	synth->id = evsel->core.ids ? evsel->core.id[0] : 0;
 	synth->sample_type = attr->sample_type;
 	synth->skip = sf->opts.initial_skip;
@@ -112,14 +93,11 @@ static u32 find_pid(struct s390_cpumsf *sf, u32 tid)
 	struct s390_cpumsf_pid *slot = &synth->pids[tid % S390_CPUMSF_PID_SLOTS];
 
 	if (slot->generation != synth->generation || slot->tid != tid) {
-		struct thread *thread = machine__find_thread(&sf->session->machines.host, -1, tid);
-
 		slot->generation = synth->generation;
 		slot->tid = tid;
-		slot->pid = thread ? thread__pid(thread) : -1;
-		thread__put(thread);
+		slot->pid = cpumsf_find_pid(&sf->session->machines.host, tid);
 	}
-	return tid ? slot->pid : 0;
+	return slot->pid;
 }
 
 static void start_sample(const struct s390_cpumsf *sf, const struct cpumsf_item *item,
@@ -145,12 +123,9 @@ static int deliver_sample(struct s390_cpumsf *sf, const struct cpumsf_item *item
 	}
 
 	start_sample(sf, item, &sample);
-	sample.ip = item->sample.ip;
-	sample.tid = item->sample.tid;
+	cpumsf_item__fill_sample(item, &sample);
 	sample.pid = find_pid(sf, sample.tid);
 	sample.period = synth->period;
-	sample.cpumode = cpumodes[item->sample.mode];
-	sample.misc = sample.cpumode;
 
 	event.header.type = PERF_RECORD_SAMPLE;
 	event.header.misc = sample.misc;

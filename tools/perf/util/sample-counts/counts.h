@@ -7,6 +7,7 @@
 
 struct evlist;
 struct evsel;
+struct mmap;
 struct perf_event_attr;
 struct perf_mmap;
 struct perf_record_lost_samples_and_ids;
@@ -23,6 +24,10 @@ struct sample_counts {
 	struct hit_counter *hits;	/* see hits.c; or NULL */
 	u64 kept;		/* taken from the ring buffers; the perf stage may drop some */
 	u64 dropped_written;	/* drops that have been written to the output */
+	/* What s390's pages hold beside samples, and how often they have filled the AUX buffer */
+	u64 dropped_in_pages;
+	u64 lost_in_pages;
+	u64 aux_filled;
 
 	/* While reading a file */
 	u64 dropped_in_file;	/* all drops */
@@ -39,6 +44,8 @@ struct sample_counts {
 void evlist__ask_for_drop_counts(struct evlist *evlist);
 void perf_event_attr__hide_drop_count(struct perf_event_attr *attr);
 void evlist__count_kept(struct evlist *evlist, const struct perf_mmap *map);
+void evlist__count_aux(struct evlist *evlist, const struct mmap *map, const void *data1,
+		       size_t len1, const void *data2, size_t len2);
 int evsel__scnprintf_dropped(struct evsel *evsel, char *buf, size_t size);
 int evlist__synthesize_drops(struct evlist *evlist, const struct perf_tool *tool,
 			     int (*process)(const struct perf_tool *, union perf_event *,

@@ -16,7 +16,9 @@
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/kernel-support/features.h"
+#include "util/mmap.h"
 #include "util/off_cpu.h"
+#include "util/s390-cpumsf/event.h"
 #include "util/sample.h"
 #include "util/sample-filter/record/backend.h"
 #include "util/sample-filter/record/live.h"
@@ -105,6 +107,28 @@ void evlist__count_kept(struct evlist *evlist, const struct perf_mmap *map)
 	add_kept(evlist, run_id, run);
 }
 
+/* Count s390's entries as its driver does in basic mode. Both pieces are whole pages. */
+void evlist__count_aux(struct evlist *evlist, const struct mmap *map, const void *data1,
+		       size_t len1, const void *data2, size_t len2)
+{
+	struct cpumsf_decoder dec = { .machine_type = CPUMSF_NO_MACHINE };
+	struct evsel *evsel = evlist__cpumsf_pages_event(evlist);
+	struct sample_counts *counts;
+
+	if (!evsel)
+		return;
+
+	cpumsf_decoder__configure(&dec, &evsel->core.attr);
+	for (size_t at = 0; at + CPUMSF_PAGE_SIZE <= len1 + len2; at += CPUMSF_PAGE_SIZE)
+		cpumsf_decoder__count_page(&dec, at < len1 ? data1 + at : data2 + (at - len1));
+
+	counts = &evsel->sample_counts;
+	counts->kept += dec.counts.samples;
+	counts->dropped_in_pages += dec.counts.invalid + dec.counts.wait + dec.counts.excluded;
+	counts->lost_in_pages += dec.counts.lost;
+	counts->aux_filled += len1 + len2 == map->auxtrace_mmap.len;
+}
+
 static bool kernel_counts_drops(const struct evsel *evsel)
 {
 	return evsel->core.attr.read_format & PERF_FORMAT_DROPPED;
@@ -134,7 +158,8 @@ static struct perf_counts_values read_totals(struct evsel *evsel)
 	/* On a probe, the difference includes what the kernel has counted. */
 	if (hits > total.val)
 		total.dropped = hits - total.val + (evsel->probe ? 0 : total.dropped);
-	total.dropped += evsel__dropped_by_perf(evsel);
+	total.dropped += evsel->sample_counts.dropped_in_pages + evsel__dropped_by_perf(evsel);
+	total.lost += evsel->sample_counts.lost_in_pages;
 	return total;
 }
 
@@ -264,6 +289,10 @@ static void fprintf_counts(struct evsel *evsel, FILE *fp)
 		fprintf(fp, " (this kernel's own drops go uncounted)");
 	fprintf(fp, " ]\n");
 	fprintf_stages(evsel, total.dropped, fp);
+	if (evsel->sample_counts.aux_filled)
+		fprintf(fp, "[ perf record: %s: sampling paused %" PRIu64 " time%s, as the AUX buffer was full; -m ,PAGES enlarges it ]\n",
+			evsel__name(evsel), evsel->sample_counts.aux_filled,
+			evsel->sample_counts.aux_filled == 1 ? "" : "s");
 
 	if (!kept && !total.lost && total.dropped) {
 		fprintf(fp, "[ perf record: %s: the filter kept nothing ]\n", evsel__name(evsel));
@@ -277,8 +306,9 @@ void evlist__fprintf_sample_counts(struct evlist *evlist, FILE *fp)
 
 	evlist__warn_of_cut_strings(evlist);
 	evlist__for_each_entry(evlist, evsel) {
-		/* Leave out the events whose data does not come as samples in a ring buffer. */
-		if (evsel__is_dummy_event(evsel) || evsel__is_aux_event(evsel) ||
+		/* Leave out the events whose samples have not been counted. */
+		if (evsel__is_dummy_event(evsel) ||
+		    (evsel__is_aux_event(evsel) && !evsel__records_cpumsf_pages(evsel)) ||
 		    (evsel__name_is(evsel, OFFCPU_EVENT) && !evsel->live_filter))
 			continue;
 		if (evsel->core.attr.sample_period || evsel__is_ibs(evsel))

@@ -54,6 +54,7 @@ int cpumsf_decoder__add_page(struct cpumsf_decoder *dec, struct cpumsf_stream *s
 	struct cpumsf_page page;
 
 	span.damage = cpumsf_page__parse(&page, bytes, size, dec->machine_type);
+	page.trailer.has_base &= !dec->other_clock;
 	if (!span.damage && !cpumsf_clock__page_time(&dec->clock, &page.trailer, &span.end))
 		span.damage = CPUMSF_TOO_EARLY;
 
@@ -125,40 +126,80 @@ static struct cpumsf_item *add_item(struct cpumsf_stream *stream, enum cpumsf_it
 	return item;
 }
 
-/* Skip the same entries as the driver does in basic mode, and space the others evenly in time. */
-static void add_samples(struct cpumsf_decoder *dec, struct cpumsf_stream *stream,
-			const struct cpumsf_page *page, uint64_t start, uint64_t end)
+/*
+ * Move *@index to the next entry that gives a sample, and read it. This skips and counts
+ * the same entries as the driver does in basic mode. Returns false at the page's end.
+ */
+static bool next_sample(struct cpumsf_decoder *dec, const struct cpumsf_page *page,
+			unsigned int *index, struct cpumsf_basic *basic)
 {
-	const unsigned int n = page->nr_entries;
-	/* start + (end - start) * i / n, in steps that cannot overflow */
-	const uint64_t step = (end - start) / n;
-	const unsigned int rest = (end - start) % n;
+	for (; *index < page->nr_entries; ++*index) {
+		cpumsf_page__basic(page, *index, basic);
 
-	for (unsigned int i = 1; i <= n; i++) {
-		struct cpumsf_basic basic;
-		struct cpumsf_item *item;
-		unsigned int mode;
-
-		cpumsf_page__basic(page, i - 1, &basic);
-		mode = cpumsf_basic__mode(&basic);
-
-		if (basic.limited) {
-			dec->counts.limited += n - i + 1;
+		if (basic->limited) {
+			dec->counts.limited += page->nr_entries - *index;
 			break;
-		} else if (basic.invalid) {
+		} else if (basic->invalid) {
 			dec->counts.invalid++;
-		} else if (basic.wait) {
+		} else if (basic->wait) {
 			dec->counts.wait++;
-		} else if (dec->exclude[mode]) {
+		} else if (dec->exclude[cpumsf_basic__mode(basic)]) {
 			dec->counts.excluded++;
 		} else {
 			dec->counts.samples++;
-			item = add_item(stream, CPUMSF_ITEM_SAMPLE,
-					start + step * i + rest * i / n);
-			item->sample.ip = basic.address;
-			item->sample.tid = basic.host_parameter;
-			item->sample.mode = mode;
+			return true;
 		}
+	}
+	dec->counts.lost += page->trailer.overflow;
+	return false;
+}
+
+void cpumsf_decoder__count_page(struct cpumsf_decoder *dec, const uint8_t *bytes)
+{
+	struct cpumsf_basic basic;
+	struct cpumsf_page page;
+	unsigned int index = 0;
+
+	if (cpumsf_page__parse(&page, bytes, CPUMSF_PAGE_SIZE, dec->machine_type) ||
+	    !page.trailer.full)
+		return;
+	while (next_sample(dec, &page, &index, &basic))
+		index++;
+}
+
+/*
+ * A CPU pauses between two pages while it runs no recorded task, or while its buffer is
+ * full. Spread over that pause, a page's entries would come before their own task's fork
+ * and exec. The driver starts a page afresh after each pause, so it took its usual time.
+ */
+static uint64_t start_after_pause(const struct cpumsf_decoder *dec, const struct cpumsf_page *page,
+				  uint64_t start, uint64_t end)
+{
+	uint64_t usual = dec->interval * page->nr_entries;
+
+	return usual && end - start > usual + usual / 2 ? end - usual : start;
+}
+
+/* Space the entries evenly in time. */
+static void add_samples(struct cpumsf_decoder *dec, struct cpumsf_stream *stream,
+			const struct cpumsf_page *page, uint64_t where, uint64_t start,
+			uint64_t end)
+{
+	const unsigned int n = page->nr_entries, size = cpumsf_page__entry_offset(page, 1);
+	/* start + (end - start) * (i + 1) / n, in steps that cannot overflow */
+	const uint64_t step = (end - start) / n;
+	const unsigned int rest = (end - start) % n;
+	struct cpumsf_basic basic;
+
+	for (unsigned int i = 0; next_sample(dec, page, &i, &basic); i++) {
+		struct cpumsf_item *item = add_item(stream, CPUMSF_ITEM_SAMPLE,
+						    start + step * (i + 1) + rest * (i + 1) / n);
+
+		item->sample.ip = basic.address;
+		item->sample.where = where + i * size;
+		item->sample.tid = basic.host_parameter;
+		item->sample.size = size;
+		item->sample.mode = cpumsf_basic__mode(&basic);
 	}
 }
 
@@ -209,7 +250,8 @@ static int refill(struct cpumsf_decoder *dec, struct cpumsf_stream *stream)
 		if (err)
 			return err;
 
-		add_samples(dec, stream, &page, cpumsf_clock__adjust(&dec->clock, start), end);
+		start = start_after_pause(dec, &page, cpumsf_clock__adjust(&dec->clock, start), end);
+		add_samples(dec, stream, &page, span.where, start, end);
 		if (page.trailer.overflow)
 			add_item(stream, CPUMSF_ITEM_LOST, end)->lost = page.trailer.overflow;
 	}

@@ -32,8 +32,10 @@ struct cpumsf_item {
 	union {
 		struct {
 			uint64_t ip;
+			uint64_t where;		/* of the entry */
 			uint32_t tid;
-			unsigned int mode;
+			uint16_t size;		/* with its diagnostic entry */
+			uint8_t mode;
 		} sample;
 		uint64_t lost;
 		struct {
@@ -50,6 +52,7 @@ struct cpumsf_counts {
 	uint64_t invalid;
 	uint64_t wait;
 	uint64_t excluded;
+	uint64_t lost;		/* those that found no room */
 };
 
 /* The pages of one CPU or, with a @cpu of -1, of the thread @tid. */
@@ -81,6 +84,8 @@ struct cpumsf_heap_node {
 struct cpumsf_decoder {
 	int machine_type;
 	bool exclude[CPUMSF_NR_MODES];
+	uint64_t interval;	/* the least time between two entries, in ns; or 0 if unknown */
+	bool other_clock;	/* the other records' times do not count from the trailers' base */
 	/* Read @nr_pages consecutive pages, starting at @where. Returns 0 or -errno. */
 	int (*fetch)(void *context, uint64_t where, size_t nr_pages, uint8_t *bytes);
 	void *context;
@@ -108,6 +113,9 @@ struct cpumsf_stream *cpumsf_decoder__stream(struct cpumsf_decoder *dec, int cpu
  */
 int cpumsf_decoder__add_page(struct cpumsf_decoder *dec, struct cpumsf_stream *stream,
 			     const uint8_t *bytes, size_t size, uint64_t where, uint64_t aux_end);
+
+/* In place of adding it, only count the entries of a page that is intact and full. */
+void cpumsf_decoder__count_page(struct cpumsf_decoder *dec, const uint8_t *bytes);
 
 /* The time before which all items are known: 0 until @nr_streams streams have pages. */
 uint64_t cpumsf_decoder__horizon(const struct cpumsf_decoder *dec, size_t nr_streams);

@@ -151,6 +151,19 @@ enum cpumsf_damage cpumsf_page__parse(struct cpumsf_page *page, const uint8_t *b
 	return check_entries(page);
 }
 
+/* Each starts with its format code, which stays, and has I as the last bit of its first word. */
+static void clear_part(uint8_t *bytes, size_t size)
+{
+	memset(bytes + 2, 0, size - 2);
+	bytes[3] = 1;
+}
+
+void cpumsf_entry__clear(uint8_t *bytes, size_t size)
+{
+	clear_part(bytes, CPUMSF_BASIC_SIZE);
+	clear_part(bytes + CPUMSF_BASIC_SIZE, size - CPUMSF_BASIC_SIZE);
+}
+
 unsigned int cpumsf_basic__mode(const struct cpumsf_basic *basic)
 {
 	bool guest = basic->level == LEVEL_GUEST;

@@ -85,6 +85,9 @@ void cpumsf_page__basic(const struct cpumsf_page *page, unsigned int index,
 			struct cpumsf_basic *basic);
 struct cpumsf_diag cpumsf_page__diag(const struct cpumsf_page *page, unsigned int index);
 
+/* Clear the @size bytes of a basic and a diagnostic entry, and mark both as invalid. */
+void cpumsf_entry__clear(uint8_t *bytes, size_t size);
+
 unsigned int cpumsf_basic__mode(const struct cpumsf_basic *basic);
 const char *cpumsf_damage__describe(enum cpumsf_damage damage);
 

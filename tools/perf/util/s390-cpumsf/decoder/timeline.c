@@ -122,6 +122,11 @@ uint64_t cpumsf_timeline__horizon(const struct cpumsf_timeline *line)
 	return line->nr_good < 2 ? 0 : line->last_end;
 }
 
+uint64_t cpumsf_timeline__latest(const struct cpumsf_timeline *line)
+{
+	return line->judged < line->nr ? line->spans[line->judged].end : line->last_end;
+}
+
 const struct cpumsf_span *cpumsf_timeline__find(const struct cpumsf_timeline *line,
 						uint64_t aux_end)
 {

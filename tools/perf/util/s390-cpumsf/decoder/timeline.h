@@ -55,6 +55,9 @@ size_t cpumsf_timeline__run(const struct cpumsf_timeline *line, uint64_t where, 
 /* No page that is not yet ready starts before this time. */
 uint64_t cpumsf_timeline__horizon(const struct cpumsf_timeline *line);
 
+/* No page that has been pushed, and may yet be popped as good, ends after this time. */
+uint64_t cpumsf_timeline__latest(const struct cpumsf_timeline *line);
+
 /* The good page in the queue that ends at @aux_end, or NULL. */
 const struct cpumsf_span *cpumsf_timeline__find(const struct cpumsf_timeline *line,
 						uint64_t aux_end);

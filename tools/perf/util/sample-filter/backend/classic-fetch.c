@@ -245,6 +245,11 @@ int classic_fetch__begin(struct classic_program *p, uint64_t sources, int next)
 {
 	if (!(sources & FILTER_SRC(COMM)))
 		return next;
+	if (p->keeps_nameless) {
+		next = classic_code__jump(&p->code, BPF_JSET, PERF_FILTER_NO_COMM, FILTER_KEEP,
+					  next);
+		next = classic_code__run(&p->code, next, CLASSIC_LOAD(AT(missing)));
+	}
 	return classic_code__run(&p->code, next,
 				 CLASSIC_LOAD(AT(missing)),
 				 CLASSIC_SKIP(BPF_JSET, PERF_FILTER_NO_COMM, 0, 4),

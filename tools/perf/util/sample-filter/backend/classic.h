@@ -10,6 +10,7 @@ struct classic_program {
 	unsigned int e_machine;
 	bool big_endian;
 	bool pc_is_ip;		/* see filter_pmu->precise_ip_in_regs */
+	bool keeps_nameless;	/* a task without a name may be one that is gone, and not idle */
 	uint64_t fixed_period;	/* if samples do not hold their period; else 0 */
 
 	struct classic_code code;

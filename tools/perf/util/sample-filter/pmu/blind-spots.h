@@ -15,7 +15,7 @@ enum filter_blind_spot {
 	FILTER_MISSES_BATCHES,
 	/*
 	 * s390's sampling facility delivers old entries, each with its own pid, while some
-	 * other task is current. Running a program even overwrites that pid.
+	 * other task is current. An eBPF program's helpers would describe that one.
 	 */
 	FILTER_SEES_WRONG_TASK,
 	/* Another BPF program makes the samples, as for the time off the CPU. */

@@ -68,3 +68,11 @@ const struct live_backend *evsel__choose_backend(struct evsel *evsel, bool refus
 		return &live_backend_classic;
 	return &live_backend_compiled;
 }
+
+/* Only a classic program is shown the sampled task. No program sees what is in AUX data. */
+const struct live_backend *evsel__choose_late_backend(struct evsel *evsel)
+{
+	if (evsel__is_aux_event(evsel) || !kernel_counts_drops(evsel))
+		return NULL;
+	return kernel_has(KERNEL_SAMPLE_FILTER) ? &live_backend_classic : NULL;
+}

@@ -23,6 +23,7 @@ static int generate(struct evsel *evsel, struct classic_program **program)
 	(*program)->e_machine = pt_regs_host_machine();
 	(*program)->big_endian = host_is_bigendian();
 	(*program)->pc_is_ip = event.pmu && event.pmu->precise_ip_in_regs;
+	(*program)->keeps_nameless = evsel__blind_spot(evsel) == FILTER_SEES_WRONG_TASK;
 	(*program)->fixed_period = attr->sample_type & PERF_SAMPLE_PERIOD ? 0 : attr->sample_period;
 	return classic_program__generate(*program, &evsel->live_filter->plan);
 }

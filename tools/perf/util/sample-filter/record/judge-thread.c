@@ -9,11 +9,13 @@
 #include "judge.h"
 #include "judge-thread.h"
 #include "records.h"
+#include "s390-pages.h"
 #include "spool.h"
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/ordered-events.h"
+#include "util/s390-cpumsf/event.h"
 #include "util/sample.h"
 
 /* The thread pauses while this much waits to be written. */
@@ -48,6 +50,7 @@ struct judge_thread {
 	/* The thread's own */
 	struct ordered_events queue;
 	struct list_head queued;	/* the chunks that it points into */
+	struct s390_pages pages;	/* which points there too */
 	u64 round_end;			/* of the round in hand */
 	u64 jit_stale_at;		/* where a map was read that may yet grow; or 0 */
 	bool warned_of_backlog;
@@ -59,20 +62,20 @@ static bool is_needed(const struct judge_thread *judge, const union perf_event *
 	       live_tasks__need(&judge->names->tasks, event);
 }
 
-static void judge_sample(struct judge_thread *judge, union perf_event *event,
-			 struct perf_sample *sample)
+static bool keeps(void *priv, struct perf_sample *sample)
 {
+	struct judge_thread *judge = priv;
 	struct live_tasks *tasks = &judge->names->tasks;
 	bool placed;
 
 	if (!evsel__is_judged(sample->evsel))
-		return;
+		return true;
 
 	placed = live_tasks__place(tasks, sample, judge->round_end);
-	if (!evsel__judge_sample(sample->evsel, sample, live_tasks__machine_of(tasks, sample))) {
-		event->header.type = DROPPED_RECORD;
-		tasks->nr_unplaced += !placed;
-	}
+	if (evsel__judge_sample(sample->evsel, sample, live_tasks__machine_of(tasks, sample)))
+		return true;
+	tasks->nr_unplaced += !placed;
+	return false;
 }
 
 /* A record that cannot be parsed is kept, as it would be without a filter. */
@@ -82,10 +85,10 @@ static int parse_and_process(struct judge_thread *judge, union perf_event *event
 
 	perf_sample__init(&sample, /*all=*/false);
 	if (!evlist__parse_sample(judge->evlist, event, &sample)) {
-		if (event->header.type == PERF_RECORD_SAMPLE)
-			judge_sample(judge, event, &sample);
-		else
+		if (event->header.type != PERF_RECORD_SAMPLE)
 			live_tasks__follow(&judge->names->tasks, event, &sample);
+		else if (!keeps(judge, &sample))
+			event->header.type = DROPPED_RECORD;
 	}
 	perf_sample__exit(&sample);
 	return name_resolver__failed(&judge->names->resolver) ? -ENOMEM : 0;
@@ -93,7 +96,10 @@ static int parse_and_process(struct judge_thread *judge, union perf_event *event
 
 static int deliver(struct ordered_events *queue, struct ordered_event *queued)
 {
-	return parse_and_process(queue->data, queued->event);
+	struct judge_thread *judge = queue->data;
+
+	return s390_pages__judge(&judge->pages, queued->timestamp) ?:
+	       parse_and_process(judge, queued->event);
 }
 
 static int queue_chunk(struct judge_thread *judge, struct spool_chunk *chunk)
@@ -104,6 +110,8 @@ static int queue_chunk(struct judge_thread *judge, struct spool_chunk *chunk)
 
 	if (err)
 		return err;
+	if (records__are_aux_data(chunk->data))
+		return s390_pages__add(&judge->pages, chunk->data, &chunk->last_time);
 
 	records__for_each(chunk->data, chunk->size, at, event) {
 		u64 time = 0;
@@ -146,13 +154,17 @@ static int judge_round(struct judge_thread *judge, struct round *round, struct l
 		list_move_tail(&chunk->node, &round->chunks);
 	}
 
+	s390_pages__complete(&judge->pages);
 	if (!err && last_time)
 		err = ordered_events__flush_time(&judge->queue, last_time);
+	if (!err)
+		err = s390_pages__judge(&judge->pages, last_time + 1);
 	if (err)
 		return err;
 
 	list_for_each_entry(chunk, &round->chunks, node) {
-		chunk->size = records__compact(chunk->data, chunk->size);
+		if (!records__are_aux_data(chunk->data))
+			chunk->size = records__compact(chunk->data, chunk->size);
 		chunk->data = realloc(chunk->data, chunk->size + 1) ?: chunk->data;
 		round->size += chunk->size;
 	}
@@ -230,6 +242,7 @@ static void free_rounds(struct list_head *rounds)
 static void delete_judge(struct judge_thread *judge)
 {
 	ordered_events__free(&judge->queue);
+	s390_pages__exit(&judge->pages);
 	spool_chunks__free(&judge->queued);
 	free_rounds(&judge->waiting);
 	free_rounds(&judge->judged);
@@ -260,6 +273,9 @@ int judge_thread__start(struct judge_thread **result, struct evlist *evlist,
 	INIT_LIST_HEAD(&judge->judged);
 	INIT_LIST_HEAD(&judge->queued);
 	ordered_events__init(&judge->queue, deliver, judge);
+	evsel = evlist__cpumsf_pages_event(evlist);
+	if (evsel)
+		s390_pages__init(&judge->pages, evsel, &names->tasks.machines.host, keeps, judge);
 
 	err = spool__init(&judge->spool, folder);
 	if (!err && !live_tasks__machine(&names->tasks, /*with_kernel=*/false))

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "judge.h"
 #include "live-private.h"
+#include "util/s390-cpumsf/event.h"
 #include "util/sample.h"
 
 static void never_wait(void *priv __maybe_unused, pid_t pid __maybe_unused)
@@ -49,6 +50,9 @@ bool evlist__is_judged_by_tasks(struct evlist *evlist)
 	evlist__for_each_filtered(evlist, evsel) {
 		const struct sample_judge *judge = &evsel->live_filter->judge;
 
+		/* Its entries do not even hold a pid. */
+		if (judge->nr_parts && evsel__records_cpumsf_pages(evsel))
+			return true;
 		for (int i = 0; i < judge->nr_parts; i++) {
 			if (filter_node__needs_tasks(judge->parts[i]))
 				return true;

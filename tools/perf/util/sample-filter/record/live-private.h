@@ -106,6 +106,8 @@ const struct filter_test *filter_node__find_unrecorded(const struct filter_node 
  * @refused says that the kernel has not taken the first choice.
  */
 const struct live_backend *evsel__choose_backend(struct evsel *evsel, bool refused);
+/* The same for FILTER_SEES_WRONG_TASK. */
+const struct live_backend *evsel__choose_late_backend(struct evsel *evsel);
 
 /* stages.c */
 /* Fill in live_filter->kernel, for the plan that it has. */

@@ -7,6 +7,7 @@
 #include "util/bpf-gen/regs.h"
 #include "judge.h"
 #include "live-private.h"
+#include "s390-pages.h"
 #include "util/sample-filter/lang/near-misses.h"
 #include "util/sample-filter/names/scope.h"
 #include "util/sample-filter/common/option.h"
@@ -15,6 +16,7 @@
 #include "util/event.h"
 #include "util/off_cpu.h"
 #include "util/record.h"
+#include "util/s390-cpumsf/event.h"
 #include "util/util.h"
 
 static bool always_for_all, allows_objdump;
@@ -116,11 +118,13 @@ int evlist__refuse_sample_filters(struct evlist *evlist)
 		      LIVE_USE_RECORD);
 }
 
-/* Do its samples come from the kernel's overflow handler, or from perf's own program? */
+/* Do its samples come from the kernel's overflow handler, or from what perf itself decodes? */
 static bool evsel__can_be_filtered(struct evsel *evsel)
 {
 	if (evsel__is_bpf_output(evsel))
 		return evsel__name_is(evsel, OFFCPU_EVENT);
+	if (evsel__records_cpumsf_pages(evsel))
+		return true;
 	return !evsel__is_aux_event(evsel) && !evsel__is_dummy_event(evsel) &&
 	       !evsel__is_non_perf_event_open_pmu(evsel);
 }
@@ -318,7 +322,7 @@ static int check_all(struct evlist *evlist, struct record_opts *opts, const char
 	evlist__for_each_filtered(evlist, evsel) {
 		if (!evsel__can_be_filtered(evsel))
 			evsel__exit_sample_filter(evsel);
-		else if (check_limits(evsel->live_filter))
+		else if (check_limits(evsel->live_filter) || evsel__check_s390_filter(evsel, opts))
 			return -EINVAL;
 	}
 

@@ -11,12 +11,15 @@
 #include "live-private.h"
 #include "perf-stage.h"
 #include "records.h"
+#include "s390-pages.h"
 #include "spool.h"
 #include "util/data.h"
 #include "util/debug.h"
 #include "util/record.h"
+#include "util/s390-cpumsf/event.h"
 #include "util/sample.h"
 #include "util/synthetic-events.h"
+#include "util/time-utils.h"
 
 /* How soon a file must be opened, to catch a short-lived process in a container. */
 #define POLL_MS		25
@@ -45,6 +48,12 @@ struct perf_stage {
 	bool started;
 	struct ring *rings;		/* the forward ones, then those that are overwritten */
 	int nr_rings;
+
+	/* If AUX data is judged; see wait_for_aux() */
+	u64 aux_delay;			/* else 0 */
+	u64 marked_at;			/* a time, */
+	u64 marked;			/* the spool's position then, */
+	u64 aux_complete;		/* and that of the mark before */
 };
 
 static int report(const struct perf_stage *stage, int err)
@@ -120,6 +129,9 @@ int perf_stage__new(struct perf_stage **result, struct evlist *evlist, struct re
 	opts->nr_cblocks = 0;
 	opts->mmap_flush = 1;
 
+	evsel = evlist__cpumsf_pages_event(evlist);
+	if (evsel && evsel__is_judged(evsel))
+		stage->aux_delay = s390_pages__max_delay(evsel, opts);
 	if (!max_size || max_size > MAX_BACKLOG)
 		max_size = MAX_BACKLOG;
 	names->tasks.with_data = opts->record_data_mmap;
@@ -375,6 +387,29 @@ int perf_stage__push(struct perf_stage *stage, struct mmap *map, void *to, perf_
 	return push(map, to, ring->copy, size) < 0 ? -1 : 0;
 }
 
+int perf_stage__hold_aux(struct perf_stage *stage, struct mmap *map, const union perf_event *event,
+			 const void *data1, size_t len1, const void *data2, size_t len2)
+{
+	size_t head = event->header.size;
+	void *copy;
+	int err;
+
+	if (!stage || !stage->aux_delay)
+		return 0;
+
+	copy = malloc(head + len1 + len2);
+	if (!copy)
+		return report(stage, -ENOMEM);
+	memcpy(copy, event, head);
+	memcpy(copy + head, data1, len1);
+	if (len2)
+		memcpy(copy + head + len1, data2, len2);
+
+	err = judge_thread__add(stage->thread, map, copy, head + len1 + len2);
+	free(copy);
+	return report(stage, err) ?: 1;
+}
+
 bool perf_stage__holds_back(const struct perf_stage *stage)
 {
 	return stage && stage->thread;
@@ -387,6 +422,22 @@ int perf_stage__poll_timeout(struct perf_stage *stage)
 	return judge_thread__has_round(stage->thread) ? 1 : POLL_MS;
 }
 
+/*
+ * AUX data is reported long after the records of its time, and a CPU that has none is
+ * silent. So a round may end only where the spool was at least aux_delay ago.
+ */
+static u64 wait_for_aux(struct perf_stage *stage, u64 position)
+{
+	u64 now = rdclock();
+
+	if (now - stage->marked_at >= stage->aux_delay) {
+		stage->aux_complete = stage->marked;
+		stage->marked = position;
+		stage->marked_at = now;
+	}
+	return stage->aux_complete;
+}
+
 int perf_stage__end_round(struct perf_stage *stage, bool all)
 {
 	int err = 0;
@@ -397,6 +448,8 @@ int perf_stage__end_round(struct perf_stage *stage, bool all)
 
 	stage->started = true;
 	end = judge_thread__position(stage->thread);
+	if (stage->aux_delay && !all)
+		end = wait_for_aux(stage, end);
 	for (int i = 0; !err && i < stage->nr_rings; i++) {
 		struct ring *ring = &stage->rings[i];
 

@@ -41,6 +41,12 @@ bool perf_stage__synthesized(struct perf_stage *stage, union perf_event *event);
 /* In place of perf_mmap__push(). What has to wait is held back, for perf_stage__release(). */
 int perf_stage__push(struct perf_stage *stage, struct mmap *map, void *to,
 		     perf_stage_push_fn push);
+/*
+ * For AUX data, in two pieces. Returns 0 if the caller is to write it, or 1 if it is held
+ * back: it is then released in one piece that starts with @event.
+ */
+int perf_stage__hold_aux(struct perf_stage *stage, struct mmap *map, const union perf_event *event,
+			 const void *data1, size_t len1, const void *data2, size_t len2);
 /* Does it hold records back? Then readers must not sleep for longer than the timeout. */
 bool perf_stage__holds_back(const struct perf_stage *stage);
 int perf_stage__poll_timeout(struct perf_stage *stage);
@@ -56,6 +62,7 @@ int perf_stage__release(struct perf_stage *stage, void *to, perf_stage_push_fn p
 #define perf_stage__start(stage)			0
 #define perf_stage__delete(stage, cache)		((void)0)
 #define perf_stage__push(stage, map, to, push)		perf_mmap__push(map, to, push)
+#define perf_stage__hold_aux(stage, ...)		0
 #define perf_stage__holds_back(stage)			false
 #define perf_stage__poll_timeout(stage)			(-1)
 #define perf_stage__end_round(stage, all)		0

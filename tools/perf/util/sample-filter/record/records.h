@@ -23,6 +23,12 @@ static inline union perf_event *records__at(void *data, size_t size, size_t at)
 #define records__for_each(data, bytes, at, event) \
 	for ((at) = 0; ((event) = records__at(data, bytes, at)); (at) += (event)->header.size)
 
+/* Or is it one PERF_RECORD_AUXTRACE, followed by its data? */
+static inline bool records__are_aux_data(const void *data)
+{
+	return ((const struct perf_event_header *)data)->type == PERF_RECORD_AUXTRACE;
+}
+
 /* Close the gaps that dropped records leave. Returns the new size. */
 static inline size_t records__compact(void *data, size_t size)
 {

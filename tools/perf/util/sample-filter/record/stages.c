@@ -22,6 +22,10 @@
 			 FILTER_SRC(PERIOD) | FILTER_SRC(CGROUP) | FILTER_SRC(CRED) | \
 			 FILTER_SRC(MODE) | FILTER_SRC(REGS) | FILTER_SRC(COMM))
 
+/* What a classic program may load of a sample that comes after its task has been switched out. */
+#define LATE_SOURCES	(FILTER_SRC(IP) | FILTER_SRC(TASK) | FILTER_SRC(CPU) | FILTER_SRC(ID) | \
+			 FILTER_SRC(TIME) | FILTER_SRC(PERIOD) | FILTER_SRC(MODE) | FILTER_SRC(COMM))
+
 /* Each time the kernel refuses a program, perf asks less of it. */
 static const struct filter_limits attempts[LIVE_NR_ATTEMPTS] = {
 	{ 0, INT_MAX, INT_MAX, INT_MAX },
@@ -127,6 +131,8 @@ static int fit_plan(struct evsel *evsel, struct filter_constraints constraints,
 	if (live->backend->lacks)
 		limits.lacks |= live->backend->lacks(&live->kernel,
 						     live->plan.sources & ~limits.lacks);
+	if (evsel__blind_spot(evsel) == FILTER_SEES_WRONG_TASK)
+		limits.lacks |= ~LATE_SOURCES;
 	constraints.split_stamps = live->backend->split_stamps;
 	if (limits.lacks || constraints.split_stamps)
 		err = lower(live, &constraints, &limits);
@@ -157,8 +163,9 @@ static void choose_backend(struct evsel *evsel, int attempt)
 
 	if (evsel->probe) {
 		live->backend = live_kernel__may_load() ? &live_backend_compiled : NULL;
-	} else if (!evsel__is_tracepoint(evsel) && blind != FILTER_SEES_WRONG_TASK &&
-		   blind != FILTER_SEES_NOTHING) {
+	} else if (blind == FILTER_SEES_WRONG_TASK) {
+		live->backend = attempt ? NULL : evsel__choose_late_backend(evsel);
+	} else if (!evsel__is_tracepoint(evsel) && blind != FILTER_SEES_NOTHING) {
 		live->backend = evsel__choose_backend(evsel, /*refused=*/attempt > 0);
 		live->wants_privilege = !live->backend;
 	}
@@ -211,13 +218,13 @@ static int settle_cred(struct evsel *evsel, const struct filter_test *test)
 			  test->field->name, doubt);
 	if (live->wants_privilege)
 		filter_error__hint(&err, "the kernel can, for root or with the pinned filter");
-	else if (live->backend)
+	else if (live->backend && evsel__blind_spot(evsel) != FILTER_SEES_WRONG_TASK)
 		filter_error__hint(&err,
 				   "the kernel can, in a part of its own: join it to the rest with &&");
 	else if (evsel__is_tracepoint(evsel))
 		filter_error__hint(&err, "on a tracepoint the kernel cannot; --uid selects a user");
 	else
-		filter_error__hint(&err, "the kernel cannot filter this event");
+		filter_error__hint(&err, "on this event the kernel cannot");
 	return sample_filter__report(&err);
 }
 
@@ -235,11 +242,14 @@ static int refuse_unrecorded(const struct filter_test *test)
 /* Can a sample that fails a part, which the plan decides exactly, still reach perf? */
 static bool may_leak(struct evsel *evsel)
 {
+	enum filter_blind_spot blind = evsel__blind_spot(evsel);
 	const struct live_filter *live = evsel->live_filter;
 
 	if (!live->backend)
 		return live->plan.start == FILTER_DROP;
-	return live->leaks || evsel__blind_spot(evsel) == FILTER_MISSES_BATCHES ||
+	if (blind == FILTER_SEES_WRONG_TASK && (live->plan.sources & FILTER_SRC(COMM)))
+		return true;
+	return live->leaks || blind == FILTER_MISSES_BATCHES ||
 	       (live->plan.sources & live->backend->may_withhold);
 }
 

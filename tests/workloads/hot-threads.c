@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * hot-threads [MS]: four tasks, each of which spends MS ms in a function of its own.
+ *
+ * alpha and beta are threads that run at once. After a pause comes the child process gamma,
+ * and after another the program delta, which is this one run anew. Each prints its name, pid
+ * and tid.
+ */
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#define PAUSE_US	200000
+
+static long milliseconds = 100;
+
+#define HOT_FUNCTION(name, step)					\
+static __attribute__((noipa)) void in_##name(void)			\
+{									\
+	for (unsigned int i = 0; i < 300000; i += step)			\
+		asm volatile("" : "+r" (i));				\
+}
+
+HOT_FUNCTION(alpha, 1)
+HOT_FUNCTION(beta, 2)
+HOT_FUNCTION(gamma, 3)
+HOT_FUNCTION(delta, 4)
+
+static long used_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static void work(const char *name, void (*function)(void))
+{
+	long end;
+
+	prctl(PR_SET_NAME, name);
+	dprintf(STDERR_FILENO, "task %s %d %d\n", name, getpid(), gettid());
+	/* Samples have rough times, so keep them clear of the change of name. */
+	usleep(PAUSE_US / 10);
+	for (end = used_ms() + milliseconds; used_ms() < end;)
+		function();
+}
+
+static void *beta(void *unused)
+{
+	work("beta", in_beta);
+	return NULL;
+}
+
+int main(int argc, char **argv)
+{
+	pthread_t thread;
+
+	if (argc > 1)
+		milliseconds = atol(argv[1]);
+	if (!strcmp(argv[0], "delta")) {
+		work("delta", in_delta);
+		return 0;
+	}
+
+	pthread_create(&thread, NULL, beta, NULL);
+	work("alpha", in_alpha);
+	pthread_join(thread, NULL);
+
+	usleep(PAUSE_US);
+	if (!fork()) {
+		work("gamma", in_gamma);
+		return 0;
+	}
+	wait(NULL);
+
+	usleep(PAUSE_US);
+	if (!fork())
+		return execl("/proc/self/exe", "delta", argv[1], NULL);
+	wait(NULL);
+	return 0;
+}
