@@ -11,7 +11,7 @@ export ARCH BENCH CONFIG DESTDIR FILES FUZZ FUZZ_SECONDS LINUX LINUX_MIRROR LINU
 export NO_INSTALL PATCH PREFIX TOPIC
 
 ## Using it
-demo: base ## install, build and boot what is needed, and run the main job
+demo: base ## [ARCH=s390x]: install, build and boot what is needed, and run the main job
 	@devtools/demo
 
 perf: base ## [ARCH=arm64|arm|s390x]: the patched perf, at build/perf (the default)
@@ -20,7 +20,7 @@ perf: base ## [ARCH=arm64|arm|s390x]: the patched perf, at build/perf (the defau
 perf-upstream: base ## the unpatched perf, with the same flags, at build/perf-upstream
 	@devtools/build --arch "$$ARCH" perf-upstream
 
-kernel: base ## [ARCH=arm64] [LINUX=6.12]: the test kernel, for devtools/vm
+kernel: base ## [ARCH=arm64|s390x] [LINUX=6.12]: the test kernel, for devtools/vm
 	@devtools/build --arch "$$ARCH" kernel
 
 install: base ## [PREFIX=/usr/local] [DESTDIR=]: install our perf as perf-sieve
@@ -32,14 +32,14 @@ deb: base ## the perf-sieve package, in build/
 kernel-deb: base ## CONFIG=file [LINUX=]: a package of the patched kernel, from your own configuration
 	@devtools/kernel-deb
 
-hardware-report: newest ## run the IBS and BPF selftests on this machine, and print a report
+hardware-report: newest ## test IBS or s390 sampling, and BPF, on this machine, and print a report
 	@devtools/hardware-report
 
 ## Checking it
 test: base ## install and build what is needed, and run all tests that need one kernel build
 	@tests/run --all
 
-test-all: base ## those, and the guests' tests on the patched 6.12 and the patched arm64 kernel
+test-all: base ## those, and the guests' tests on the patched 6.12, arm64 and s390x kernels
 	@tests/run --all-kernels
 
 lint: newest ## checkpatch, shellcheck, flake8, mypy, sparse, and the rules for rooms and patches

@@ -12,6 +12,7 @@ from sieve.vm import DEFAULT_ZEN, Machine
 
 # These count the probes and BPF programs of this machine's kernel, so they take turns.
 HOST_LANE = ("tests/host/", "tests/project/test_package.py")
+FOREIGN = ("arm64", "s390x")
 
 os.umask(0o022)
 pytest.register_assert_rewrite("oracles", "simulators", "support")
@@ -97,16 +98,21 @@ def zen_guest(guest, shared):
             other.close()
 
 
-@pytest.fixture(scope="session")
-def arm64_guest(shared, pytestconfig):
-    """Debian's own kernel in `make test`, and the patched one in `make test-all`."""
-    machine = Guest("arm64", pytestconfig.getoption("again_on") != "arm64", shared)
-    yield machine
-    machine.close()
+def foreign_fixture(arch_name):
+    @pytest.fixture(scope="session", name=f"{arch_name}_guest")
+    def fixture(shared, pytestconfig):
+        """Debian's own kernel in `make test`, and the patched one in `make test-all`."""
+        machine = Guest(arch_name, pytestconfig.getoption("again_on") != arch_name, shared)
+        yield machine
+        machine.close()
+    return fixture
+
+
+_arm64_guest, _s390x_guest = map(foreign_fixture, FOREIGN)
 
 
 def pytest_addoption(parser):
-    parser.addoption("--again-on", choices=("x86_64", "arm64", "every-kernel"),
+    parser.addoption("--again-on", choices=("x86_64", *FOREIGN, "every-kernel"),
                      help="run only the tests of that architecture's guests, on a patched kernel; "
                           "or the slow ones that each kernel gets")
 
@@ -114,14 +120,15 @@ def pytest_addoption(parser):
 def is_wanted(item, again_on):
     if again_on == "every-kernel" or item.get_closest_marker("every_kernel"):
         return again_on == "every-kernel" and bool(item.get_closest_marker("every_kernel"))
-    on_arm64 = "arm64_guest" in getattr(item, "fixturenames", ()) or "arm64" in item.name
-    if again_on == "arm64":
-        return on_arm64
+    foreign = [name for name in FOREIGN
+               if f"{name}_guest" in getattr(item, "fixturenames", ()) or name in item.name]
+    if again_on in FOREIGN:
+        return again_on in foreign
     if again_on:
         guests = {name for name in item.fixturenames if "guest" in name}
         only_stock = guests == {"stock_guest"} or "[debian-" in item.name
-        return not (on_arm64 or only_stock or item.get_closest_marker("own_guest"))
-    return not (on_arm64 and item.get_closest_marker("patched_arm64"))
+        return not (foreign or only_stock or item.get_closest_marker("own_guest"))
+    return not (foreign and item.get_closest_marker("patched_foreign"))
 
 
 @pytest.hookimpl(tryfirst=True)

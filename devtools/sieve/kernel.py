@@ -14,6 +14,8 @@ from .command import Error
 CONFIGS = paths.DEVTOOLS / "config"
 IMAGES = {"x86_64": "arch/x86/boot/bzImage", "arm64": "arch/arm64/boot/Image",
           "s390x": "arch/s390/boot/bzImage"}
+# Debian 12's pahole lists one of s390's per-CPU variables twice, and the kernel rejects such BTF.
+ARCH_FLAGS = {"s390x": ("PAHOLE=pahole --skip_encoding_btf_vars",)}
 
 
 def make(arch: Arch, objects: Path, *targets: str, source: Path = paths.TREE) -> None:
@@ -22,7 +24,7 @@ def make(arch: Arch, objects: Path, *targets: str, source: Path = paths.TREE) ->
                     f"CROSS_COMPILE={arch.cross_prefix}", f"CC=ccache {arch.cross_prefix}gcc",
                     "HOSTCC=ccache gcc", "LOCALVERSION=-sieve", "KBUILD_BUILD_VERSION=1",
                     "KBUILD_BUILD_USER=perf-sieve", "KBUILD_BUILD_HOST=localhost",
-                    "KBUILD_BUILD_TIMESTAMP=2024-11-17", *targets],
+                    "KBUILD_BUILD_TIMESTAMP=2024-11-17", *ARCH_FLAGS.get(arch.name, ()), *targets],
                    objects.with_name(objects.name + ".log"))
 
 
@@ -66,7 +68,8 @@ def build(arch: Arch, variant: str = "", base: Base = bases.NEWEST) -> Path:
                   if other != arch.kbuild]
         return [tree.fingerprint(".", ":!tools", ":!Documentation", ":!MAINTAINERS", *others,
                                  base=base),
-                product.compiler_version(arch.cross_prefix), *fragments]
+                product.compiler_version(arch.cross_prefix), *ARCH_FLAGS.get(arch.name, ()),
+                *fragments]
 
     def compile_into(folder: Path) -> None:
         objects = paths.BUILD / "obj" / name

@@ -11,6 +11,8 @@ SLOW = re.compile(r"hrtimer: interrupt took|clocksource|TSC|sched: .*(throttling
                   r"workqueue: .* hogged CPU|sched_clock")
 # What it says when one of upstream's own tests looks for tracefs in the old place.
 OLD_PATH = "Automounting of tracing to debugfs is deprecated"
+# What s390's driver says when a test fills its buffer on purpose.
+AUX_FULL = "for the diagnostic-sampling mode is full"
 
 
 def faults(log: str, booted_at: int) -> str:
@@ -18,7 +20,8 @@ def faults(log: str, booted_at: int) -> str:
     offset = 0
     for line in log.splitlines(keepends=True):
         if SPLAT.search(line) or (offset >= booted_at and WARNING.match(line)
-                                  and not SLOW.search(line) and OLD_PATH not in line):
+                                  and not SLOW.search(line) and OLD_PATH not in line
+                                  and AUX_FULL not in line):
             return log[offset:]
         offset += len(line)
     return ""

@@ -18,6 +18,7 @@ SAMPLE_FILTER = ("filter_refusals", "filter_fields", "filter_lifetime", "ibs_sam
 PORTABLE = ("drop_count", "read_format", *SAMPLE_FILTER[:-1])
 IBS = ("ibs_live", "ibs_filters", "ibs_leaks", "ibs_driver", SAMPLE_FILTER[-1])
 KSELFTESTS = (*PORTABLE, *IBS)
+S390 = ("cpumsf_driver",)
 OUR_BPF_TESTS = ("perf_raw_record", "perf_raw_record_verifier", "perf_early", "perf_trace_drop")
 UPSTREAM_BPF_TESTS = ("perf_branches", "perf_link", "perf_skip", "bpf_cookie")
 # bpf_cookie calls functions that these define.
@@ -48,16 +49,17 @@ def make_kselftests(arch: Arch, source: Path, objects: Path, *targets: Path) -> 
 def build_kselftests(arch: Arch) -> None:
     command.install_packages("build", *([] if arch.native else ["cross"]))
     name = f"kselftests-{arch.name}"
+    tests = KSELFTESTS + S390 * (arch.name == "s390x")
 
     def compile_into(result: Path) -> None:
         objects = paths.BUILD / "obj" / name
         command.say(f"Building {name}")
-        make_kselftests(arch, paths.TREE, objects, *(objects / test for test in KSELFTESTS))
-        for test in KSELFTESTS:
+        make_kselftests(arch, paths.TREE, objects, *(objects / test for test in tests))
+        for test in tests:
             shutil.copy(objects / test, result)
 
     product.make(name, folder(arch), lambda: [
-        tree.fingerprint(*KSELFTEST_SOURCES), *KSELFTESTS,
+        tree.fingerprint(*KSELFTEST_SOURCES), *tests,
         product.compiler_version(arch.cross_prefix)], compile_into)
 
 
@@ -121,7 +123,7 @@ def build_test_progs(arch: Arch, btf: Optional[Path] = None) -> None:
 
 def commands(built: Path) -> dict[str, list[str]]:
     """How to run each suite, by name."""
-    return {**{name: [str(built / name)] for name in KSELFTESTS},
+    return {**{name: [str(built / name)] for name in KSELFTESTS + S390},
             **{name: [str(built / "test_progs"), "-a", name]
                for name in OUR_BPF_TESTS + UPSTREAM_BPF_TESTS}}
 

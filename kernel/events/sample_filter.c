@@ -256,7 +256,7 @@ static struct perf_sample_filter *get_filter(const struct perf_sample_filter_att
 	return attr->nr_insns ? create_filter(attr, user_ns) : NULL;
 }
 
-/* Does each overflow give a sample of the current task, from the data that a filter sees? */
+/* Does each overflow give a sample of a known task, from the data that a filter sees? */
 static bool can_be_filtered(struct perf_event *event)
 {
 	/* Some tracepoints fire in one task on behalf of another. */
@@ -265,7 +265,25 @@ static bool can_be_filtered(struct perf_event *event)
 	if (event->attr.type == PERF_TYPE_SOFTWARE &&
 	    event->attr.config == PERF_COUNT_SW_BPF_OUTPUT)
 		return false;
-	return is_sampling_event(event) && is_default_overflow_handler(event);
+	return is_sampling_event(event) &&
+	       (is_default_overflow_handler(event) || has_late_samples(event));
+}
+
+static bool loads_of_current(const struct perf_filter_loads *loads)
+{
+	for (unsigned int i = 0; i < loads->nr_elements; i++) {
+		if (round_down(loads->elements[i], PERF_FILTER_ARRAY_SIZE) == PERF_FILTER_CGROUPS)
+			return true;
+	}
+	return loads->groups & LOADS_OF_CURRENT;
+}
+
+static int check_for_event(const struct perf_sample_filter *filter, const struct perf_event *event,
+			   const struct user_namespace *user_ns)
+{
+	if (filter->user_ns != user_ns || !samples_all(&event->attr, &filter->loads))
+		return -EACCES;
+	return has_late_samples(event) && loads_of_current(&filter->loads) ? -EOPNOTSUPP : 0;
 }
 
 /**
@@ -281,6 +299,7 @@ int perf_event_set_sample_filter(struct file *file, const void __user *uattr)
 	struct perf_event *event = file->private_data;
 	struct perf_sample_filter_attr attr;
 	struct perf_sample_filter *filter;
+	int err;
 
 	if (READ_ONCE(event->state) <= PERF_EVENT_STATE_REVOKED)
 		return -ENODEV;
@@ -292,9 +311,10 @@ int perf_event_set_sample_filter(struct file *file, const void __user *uattr)
 	filter = get_filter(&attr, user_ns);
 	if (IS_ERR(filter))
 		return PTR_ERR(filter);
-	if (filter && (filter->user_ns != user_ns || !samples_all(&event->attr, &filter->loads))) {
+	err = filter ? check_for_event(filter, event, user_ns) : 0;
+	if (err) {
 		put_filter(filter);
-		return -EACCES;
+		return err;
 	}
 
 	filter = unrcu_pointer(xchg(&event->sample_filter, RCU_INITIALIZER(filter)));

@@ -25,10 +25,16 @@ enum {
 	LOADS_ELEMENTS		= BIT(15),
 
 	LOADS_MAPS		= LOADS_IP_MAP | LOADS_ADDR_MAP,
+	LOADS_OF_CURRENT	= LOADS_MAPS | LOADS_CRED | LOADS_EXE | LOADS_CGROUP,
 };
 
 /* What a program without its mappings returns where it needs one. */
 #define NEEDS_MAPS	U32_MAX
+
+static inline bool has_late_samples(const struct perf_event *event)
+{
+	return event->event_caps & PERF_EV_CAP_LATE_SAMPLES;
+}
 
 /* Every word that a program loads. */
 struct perf_filter_loads {

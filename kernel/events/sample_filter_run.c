@@ -37,10 +37,20 @@ static u64 cgroup_id_at(int level)
 	return 0;
 }
 
+/* NULL for the idle task, which no record names, and for one that is gone. */
+static const struct task_struct *named_task(struct perf_event *event,
+					    const struct perf_sample_data *data)
+{
+	if (unlikely(has_late_samples(event)))
+		return find_task_by_pid_ns(data->tid_entry.tid, (event->parent ?: event)->ns);
+	return current->pid ? current : NULL;
+}
+
 static void fill_task(struct perf_filter_data *d, struct perf_event *event,
 		      const struct perf_sample_data *data, const struct perf_sample_filter *filter)
 {
 	unsigned int groups = filter->loads.groups;
+	const struct task_struct *task;
 
 	if (groups & LOADS_PID)
 		d->pid = SAMPLED(PERF_SAMPLE_TID, data->tid_entry.pid,
@@ -60,9 +70,9 @@ static void fill_task(struct perf_filter_data *d, struct perf_event *event,
 	if (!(groups & LOADS_COMM))
 		return;
 
-	/* No record names the idle task. */
-	if (current->pid) {
-		strscpy_pad(d->comm, current->comm);
+	task = named_task(event, data);
+	if (task) {
+		strscpy_pad(d->comm, task->comm);
 	} else {
 		memset(d->comm, 0, sizeof(d->comm));
 		d->missing |= PERF_FILTER_NO_COMM;

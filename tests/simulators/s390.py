@@ -269,7 +269,11 @@ class Recording:
                 if not page.damaged and (cut is None or page.offset + PAGE_SIZE <= cut)]
         ends = [page.end for page in good]
         first = [2 * ends[0] - ends[1]] if len(ends) > 1 else ends
+        interval = self.period * 1000 // 5500 if self.period else SECOND // self.frequency
+        usual = interval * self.per_page
         for start, page in zip(first + ends, good):
+            if page.end - start > usual * 3 // 2:
+                start = page.end - usual  # the CPU has paused
             for i, entry in enumerate(page.entries, 1):
                 if entry.limited:
                     break

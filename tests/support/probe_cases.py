@@ -13,7 +13,13 @@ MINUS_ONE = "(-1|255)"
 ADDRESS = "0x[0-9a-f]+"
 STACKED = f"a9=-9 a10=-10 a11={s16(-11)}"
 TWELVE = " ".join(f"a{n}={n}" for n in range(1, 9)) + f" {STACKED} a12=0xd4"
-ARGUMENT_REGISTERS = {"x86_64": ("%di", "%si"), "arm64": ("%x0", "%x1")}
+ARGUMENT_REGISTERS = {"x86_64": ("%di", "%si"), "arm64": ("%x0", "%x1"), "s390x": ("%r2", "%r3")}
+
+
+def char_array(two_chars):
+    return Case("chain p->name p->name[1]:u16", f"first_char(a) == 'o' && b == {two_chars}",
+                [f'name="outer" name_1={two_chars}'])
+
 
 BITFIELDS = {
     "bitfields": Case("bits f->a f->b f->c", "a == 5 && b == -3 && c == 100000",
@@ -31,8 +37,7 @@ VARIABLES = {
                         [f"p={ADDRESS} arg2=0x7 .*", "p=0x0 arg2=0x7 .*"]),
     "members": Case("chain p->high p->grid[1][2] p->mood", "a == -3 && b == 12 && c == -2",
                     [f"high={s16(-3)} grid=12 mood=-2"]),
-    "char_array": Case("chain p->name p->name[1]:u16", "first_char(a) == 'o' && b == 0x7475",
-                       ['name="outer" name_1=29813']),
+    "char_array": char_array(0x7475),
     "stack": Case("many a9 a10 a11", "a == -9 && b == -10 && c == -11", [STACKED]),
     "array": Case("many $params", "!err && args[0] == 1 && args[7] == 8 && args[11] == 212 && "
                   "sum_is(args[9], args[10], -21) && args[8] == -9", [TWELVE], "args=array;"),
@@ -77,8 +82,11 @@ I386 = {
 
 
 def registers(arch):
+    """The cases that depend on the architecture: its registers, and its byte order."""
     first = ARGUMENT_REGISTERS[arch][0]
+    two_chars = int.from_bytes(b"ut", "big" if arch == "s390x" else "little")
     return {
+        "char_array": char_array(two_chars),
         "registers": Case(f"narrow {first}:s32 $arg2:u16 \\42", "a == -5 && b == 65535 && c == 42",
                           ["arg1=-5 arg2=65535 arg3=0x2a"]),
         "memory": Case(f"chain +8(+8({first})):s32 @counter:u32", "a == -42 && b == 7",

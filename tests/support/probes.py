@@ -113,9 +113,10 @@ def copy_vmlinux(vmlinux, to, sources):
 
     shutil.copy(vmlinux, to)
     with open(to, "r+b") as file:
+        order = "big" if file.read(6)[5] == 2 else "little"
         for offset, end in zip([0, *kept], [*kept, size]):
             file.seek(start + offset)
-            file.write((end - offset - 4).to_bytes(4, "little"))
+            file.write((end - offset - 4).to_bytes(4, order))
 
 
 def with_lib_modules(folder):

@@ -3,6 +3,7 @@
 
 import re
 
+from sieve.cpumsf import DUMP_LINES
 from simulators.s390 import Sample
 from support import PERF, run
 
@@ -35,8 +36,7 @@ def script(path, *words, **options):
 def dump(path, *words, **options):
     """The decoded lines of perf report -D, and what it says on stderr."""
     done = perf("report", "-D", *words, path=path, **options)
-    lines = re.findall(r"^(?:\.\n\. \.\.\. s390 |    \[|\t\tC).*", done.stdout, re.M)
-    return lines, done.stderr
+    return DUMP_LINES.findall(done.stdout), done.stderr
 
 
 def lost_samples(path, **options):

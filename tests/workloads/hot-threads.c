@@ -22,7 +22,7 @@ static long milliseconds = 100;
 #define HOT_FUNCTION(name, step)					\
 static __attribute__((noipa)) void in_##name(void)			\
 {									\
-	for (unsigned int i = 0; i < 300000; i += step)			\
+	for (unsigned int i = 0; i < 1000000; i += step)			\
 		asm volatile("" : "+r" (i));				\
 }
 

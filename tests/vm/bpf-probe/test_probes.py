@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
-"""BPF programs on uprobes and kprobes, in guests, for x86-64 and arm64."""
+"""BPF programs on uprobes and kprobes, in guests, for x86-64, arm64 and s390x."""
 
 import pytest
 
 from support import cbuild, counts, probe_cases, probe_manual, probes
 
-GUESTS = {"x86_64": "guest", "arm64": "arm64_guest"}
+GUESTS = {"x86_64": "guest", "arm64": "arm64_guest", "s390x": "s390x_guest"}
 DWARF4 = {f"old_{name}": case for name, case in probe_cases.BITFIELDS.items()}
 I386 = {f"i386_{name}": case for name, case in probe_cases.I386.items()}
 MAP = {"map": probes.Case("narrow i", "a == slot(1) && slot(0) == 0", ["i=5"])}
@@ -41,7 +41,7 @@ def record(guest, folder, arch, kind):
             for binary, cases in targets for name, case in cases.items()))
         event = "all.o/map:m.value[1]=5/"
         workload = ["sh", "-c", "; ".join(str(binary) for binary, _ in targets)]
-    probes.compile_bpf(source)
+    probes.compile_bpf(source, *["-target", "bpfeb"] * (arch == "s390x"))
     return guest.run(["perf", "record", "-BNo", "perf.data", "-e", event, *workload], cwd=folder)
 
 
@@ -64,13 +64,13 @@ def recording(request, new_folder):
 
 @pytest.mark.parametrize("arch, kind, name", [
     # A kprobe's variables are in the kernel's debug information, which Debian ships apart.
-    pytest.param(arch, kind, name, marks=[pytest.mark.patched_arm64] * (kind == "kprobe"))
+    pytest.param(arch, kind, name, marks=[pytest.mark.patched_foreign] * (kind == "kprobe"))
     for arch in GUESTS for kind in ("uprobe", "kprobe") for name in cases_of(arch, kind)])
 def test_keeps_the_right_calls(recording, arch, kind, name):
     cases_of(arch, kind)[name].check(recording(arch, kind)[0][name])
 
 
-@pytest.mark.patched_arm64
+@pytest.mark.patched_foreign
 @pytest.mark.parametrize("arch", GUESTS)
 @pytest.mark.parametrize("kind, name, expected", [
     ("uprobe", "pointers", (1, 3, 0)), ("uprobe", "retval", (1, 3, 0)),

@@ -7,7 +7,7 @@ from sieve import arch, bases, selftests, source
 from simulators import ibs
 from support import ROOT
 
-X86, ARM64 = (selftests.folder(arch.lookup(name)) for name in ("x86_64", "arm64"))
+X86, ARM64, S390X = (selftests.folder(arch.lookup(name)) for name in ("x86_64", "arm64", "s390x"))
 NEWEST = source.chosen() is bases.NEWEST
 # The generations of Zen that these cases need. The backport has no latency filters.
 ONLY_ON = {"replay.erratum_1197_drops_throttle": [3], "replay.ldlat_drops_count": [5, 6] * NEWEST,
@@ -43,10 +43,16 @@ def test_other_generations(zen_guest, zen, name):
     all_pass(zen_guest(zen), X86, name)
 
 
-@pytest.mark.patched_arm64
+@pytest.mark.patched_foreign
 @pytest.mark.parametrize("name", selftests.PORTABLE)
 def test_arm64(arm64_guest, name):
     all_pass(arm64_guest, ARM64, name)
+
+
+@pytest.mark.patched_foreign
+@pytest.mark.parametrize("name", selftests.PORTABLE + selftests.S390)
+def test_s390x(s390x_guest, name):
+    all_pass(s390x_guest, S390X, name)
 
 
 @pytest.mark.parametrize("name", selftests.IBS)

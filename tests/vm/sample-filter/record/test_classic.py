@@ -146,7 +146,7 @@ def test_not_where_the_kernel_would_not_count_its_drops(guest, work):
     assert "samples hold no ids" in done.stderr and (work / "perf.data").read_bytes() == whole
 
 
-@pytest.mark.patched_arm64
+@pytest.mark.patched_foreign
 def test_arm64(arm64_guest, work):
     text = "reg.sp < 0x8000000000000000 && (sym in {in_program, in_plugin} || comm ~ '*c?ild*')"
     said = record(arm64_guest, work, "-d", *fault_events([text]), live_filter.workload("arm64"))

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The live filter in guests: early and late, on x86-64 and on arm64."""
+"""The live filter in guests: early and late, on x86-64, arm64 and s390x."""
 
 import re
 
@@ -49,6 +49,20 @@ def test_arm64(arm64_guest, work):
             "comm ~ '*c?ild*' && mem_op == na")
     record(arm64_guest, work, "-d", *fault_events([text]), live_filter.workload("arm64"))
     assert regions(work / "perf.data")["f0"] == "program plugin kernel child"
+
+
+@pytest.mark.parametrize("text, expected", [
+    ("mode == kernel || sym in {in_program, in_plugin} || comm ~ '*c?ild*' && mem_op == na",
+     "program plugin kernel child"),
+    pytest.param("dso != libfault-library.so, uid == nobody, reg.r15 > 0, raw.size == 4",
+                 "child", marks=pytest.mark.slow)])
+def test_s390x(s390x_guest, work, text, expected):
+    """Live, and then a file that the big-endian perf filters again."""
+    record(s390x_guest, work, "-d", *fault_events([text]), live_filter.workload("s390x"))
+    assert regions(work / "perf.data")["f0"] == expected
+    s390x_guest.run(["perf", "inject", "-i", "perf.data", "-o", "child.data", "--filter",
+                     "sym == in_child"], cwd=work, check=True)
+    assert regions(work / "child.data")["f0"] == "child"
 
 
 def test_32_tests_verify_in_under_2000_steps(guest, work):

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The manual's filters on probes and tracepoints: on the patched kernel, and on arm64."""
+"""The manual's filters on probes and tracepoints: on the patched kernel, and on arm64 and s390x."""
 
 import pytest
 
@@ -7,17 +7,19 @@ from support import PERF, probe_filters, run
 from support.live_filter import RECORD
 from support.probe_filters import CASES
 
-GUESTS = {"x86_64": "guest", "arm64": "arm64_guest"}
+GUESTS = {"x86_64": "guest", "arm64": "arm64_guest", "s390x": "s390x_guest"}
 
 
-@pytest.fixture(scope="module", params=GUESTS)
+@pytest.fixture(scope="module", params=[
+    "x86_64", "arm64", pytest.param("s390x", marks=pytest.mark.slow)])
 def recording(request, new_folder):
     folder = new_folder()
     command, env = probe_filters.set_up(folder, request.param)
     events = [word for case in CASES.values() for word in case.options()]
     guest = request.getfixturevalue(GUESTS[request.param])
     guest.run("grep -A1 -E ' (_s?text|do_nanosleep)$' /proc/kallsyms >kallsyms", cwd=folder)
-    done = guest.run(["perf", *RECORD, "-N", "-g", "-o", "perf.data", *events,
+    # On s390x, -g copies the stack.
+    done = guest.run(["perf", *RECORD, "-N", "-g", "-m", "8M", "-o", "perf.data", *events,
                       "-e", "syscalls:sys_enter_write", *command], cwd=folder, env=env, check=True)
     return folder, done.stderr
 

@@ -28,6 +28,16 @@
 #elif defined(__aarch64__)
 #define REG_PC		32
 #define REG_OTHER	30	/* LR */
+#elif defined(__s390x__)
+#define REG_PC		33
+#define REG_OTHER	14
+#endif
+
+/* Where in its page the fault is. s390 reports only the page. */
+#ifdef __s390x__
+#define IN_PAGE		0
+#else
+#define IN_PAGE		5
 #endif
 
 FIXTURE(field) {
@@ -47,13 +57,13 @@ static bool keeps_fault(field_fixture *self)
 	madvise((void *)self->page, getpagesize(), MADV_DONTNEED);
 	(void)self->page[0];
 	event_enable(&self->event);
-	self->page[5] = 1;
+	self->page[IN_PAGE] = 1;
 	event_disable(&self->event);
 
 	/* The task may have faulted elsewhere too. */
 	do
 		kept = event_next(&self->event, &self->sample);
-	while (kept && self->sample.addr != (unsigned long)&self->page[5]);
+	while (kept && self->sample.addr != (unsigned long)&self->page[IN_PAGE]);
 	return kept;
 }
 
@@ -299,7 +309,7 @@ TEST_F(field, the_file_at_addr)
 		ASSERT_EQ(ftruncate(fd, (page + 1) * size), 0);
 		ASSERT_NE(mmap((void *)self->page, size, PROT_READ | PROT_WRITE,
 			       MAP_PRIVATE | MAP_FIXED, fd, page * size), MAP_FAILED);
-		map = (struct perf_filter_mapping){ file_of(fd), page * size + 5 };
+		map = (struct perf_filter_mapping){ file_of(fd), page * size + IN_PAGE };
 		expect_bytes(_metadata, self, AT(addr_map), &map, sizeof(map));
 	}
 }

@@ -5,6 +5,7 @@
 
 #include "live-private.h"
 #include "s390-pages.h"
+#include "util/debug.h"
 #include "util/record.h"
 #include "util/s390-cpumsf/event.h"
 #include "util/sample.h"
@@ -24,23 +25,29 @@ static int refuse(const struct filter_test *test, const char *message, const cha
 
 int evsel__check_s390_filter(struct evsel *evsel, const struct record_opts *opts)
 {
-	bool pages = evsel__records_cpumsf_pages(evsel);
+	bool pages = evsel__records_cpumsf_pages(evsel), names_tasks = false;
+	bool wide = opts->target.system_wide || opts->target.cpu_list;
 	const struct filter_test *test;
 	int i;
 
 	if (evsel__blind_spot(evsel) != FILTER_SEES_WRONG_TASK)
 		return 0;
 
-	/* In basic mode a sample gets the cgroup of the task that takes the interrupt. */
 	live_filter__for_each_test(evsel->live_filter, test, i) {
-		if (filter_field__sample_bit(test->field) == PERF_SAMPLE_CGROUP &&
-		    (pages || opts->target.system_wide || opts->target.cpu_list))
+		u64 bit = filter_field__sample_bit(test->field);
+
+		names_tasks |= bit == PERF_SAMPLE_TID || filter_type__is_location(test->field->type);
+		/* In basic mode a sample gets the cgroup of the task that takes the interrupt. */
+		if (bit == PERF_SAMPLE_CGROUP && (pages || wide))
 			return refuse(test, "s390's sampling facility does not note the cgroup",
 				      "record one cgroup with -G, or filter on pid or comm");
 	}
-	if (pages && (opts->use_clockid || opts->auxtrace_snapshot_mode))
-		return refuse(NULL, "rbd000 cannot be filtered while recording with -k or -S",
-			      "use 'perf report --filter'");
+	if (pages && opts->use_clockid)
+		return refuse(NULL, "with -k, the times of rbd000's samples are known only at the end",
+			      "leave -k out, or use 'perf report --filter'");
+	if (!pages && wide && names_tasks)
+		pr_warning("Note: --filter: the last samples of a task that ends, up to 126 of %s, come without its pid and names. rbd000 keeps those.\n",
+			   evsel__name(evsel));
 	return 0;
 }
 

@@ -30,7 +30,7 @@ struct s390_pages {
 	struct cpumsf_decoder decoder;
 };
 
-/* Print why and return -EINVAL if the filter of @evsel would judge by what s390 does not give. */
+/* Refuse a filter that would judge by what s390 does not give, and note where it gives less. */
 int evsel__check_s390_filter(struct evsel *evsel, const struct record_opts *opts);
 /* How long an entry may stay in the AUX buffer before the kernel reports it, in nanoseconds. */
 u64 s390_pages__max_delay(const struct evsel *evsel, const struct record_opts *opts);
