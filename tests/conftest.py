@@ -12,7 +12,7 @@ from sieve.vm import DEFAULT_ZEN, Machine
 
 # These count the probes and BPF programs of this machine's kernel, so they take turns.
 HOST_LANE = ("tests/host/", "tests/project/test_package.py")
-FOREIGN = ("arm64", "s390x")
+FOREIGN = ("arm64", "s390x", "ppc64le")
 
 os.umask(0o022)
 pytest.register_assert_rewrite("oracles", "simulators", "support")
@@ -108,7 +108,7 @@ def foreign_fixture(arch_name):
     return fixture
 
 
-_arm64_guest, _s390x_guest = map(foreign_fixture, FOREIGN)
+_arm64_guest, _s390x_guest, _ppc64le_guest = map(foreign_fixture, FOREIGN)
 
 
 def pytest_addoption(parser):

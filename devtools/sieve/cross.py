@@ -28,7 +28,9 @@ class Target:
 TARGETS = {
     "ppc64le": Target("ppc64le", ("PPC64=y", "CPU_LITTLE_ENDIAN=y", "PPC_BOOK3S_64=y",
                                   "PPC_PERF_CTRS=y", *SAMPLE_FILTER)),
-    "s390x": Target("s390x", SAMPLE_FILTER),
+    "s390x": Target("s390x", SAMPLE_FILTER, ("arch/s390/kernel/cpumsf-model/",)),
+    "s390x-model": Target("s390x", (*MODEL_NEEDS, "S390_CPUMSF_MODEL=y"),
+                          ("net/", "kernel/")),
     "arm64": Target("arm64", SAMPLE_FILTER),
     "x86-no-bpf": Target("x86_64", (*AMD, *MODEL, *SAMPLE_FILTER, "BPF_SYSCALL=n"),
                          ("kernel/bpf/", "kernel/trace/bpf_")),

@@ -16,9 +16,9 @@ REPORT = ("report", "--stdio", "--no-children", "-n", "--sort", "comm,sym", "--p
 
 
 def record(guest: Machine, *options: str) -> None:
-    argv = ["perf", "record", "-e", "rbd000", *options, "./hot-threads", "50"]
+    argv = ["perf", "record", "-e", "rbd000", *options, "./hot-threads", "30"]
     print(f"\ns390x$ {shlex.join(argv)}")
-    said = guest.run([*argv[:2], "-N", "-o", "perf.data", "-F", "2000", *argv[2:]], user=NOBODY,
+    said = guest.run([*argv[:2], "-N", "-o", "perf.data", *argv[2:]], user=NOBODY,
                      check=True).stderr
     print("\n".join(line for line in said.splitlines() if " kept, " in line))
 
@@ -48,8 +48,10 @@ def run(s390x: Arch) -> int:
         command.say("Booting the patched Linux for s390x in QEMU. The driver is the real one, but "
                     "a software model of the sampling facility makes the entries")
         with Machine(s390x, kernel, folder) as guest:
+            guest.run(["./hot-threads", "1"], check=True)  # so that its files are in memory
             print("\n== An ordinary user records four tasks, each busy in its own function.")
             record(guest)
+            print("The lost entries were in unfinished pages when their task was switched out.")
             shutil.copyfile(folder / "perf.data", RECORDING)
 
             print("\n== This machine reads the big-endian file.")

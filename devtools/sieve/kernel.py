@@ -13,7 +13,7 @@ from .command import Error
 
 CONFIGS = paths.DEVTOOLS / "config"
 IMAGES = {"x86_64": "arch/x86/boot/bzImage", "arm64": "arch/arm64/boot/Image",
-          "s390x": "arch/s390/boot/bzImage"}
+          "s390x": "arch/s390/boot/bzImage", "ppc64le": "vmlinux"}
 # Debian 12's pahole lists one of s390's per-CPU variables twice, and the kernel rejects such BTF.
 ARCH_FLAGS = {"s390x": ("PAHOLE=pahole --skip_encoding_btf_vars",)}
 

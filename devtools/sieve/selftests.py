@@ -18,7 +18,7 @@ SAMPLE_FILTER = ("filter_refusals", "filter_fields", "filter_lifetime", "ibs_sam
 PORTABLE = ("drop_count", "read_format", *SAMPLE_FILTER[:-1])
 IBS = ("ibs_live", "ibs_filters", "ibs_leaks", "ibs_driver", SAMPLE_FILTER[-1])
 KSELFTESTS = (*PORTABLE, *IBS)
-S390 = ("cpumsf_driver",)
+DRIVER_TESTS = {"s390x": "cpumsf_driver", "ppc64le": "power_driver"}
 OUR_BPF_TESTS = ("perf_raw_record", "perf_raw_record_verifier", "perf_early", "perf_trace_drop")
 UPSTREAM_BPF_TESTS = ("perf_branches", "perf_link", "perf_skip", "bpf_cookie")
 # bpf_cookie calls functions that these define.
@@ -49,7 +49,7 @@ def make_kselftests(arch: Arch, source: Path, objects: Path, *targets: Path) -> 
 def build_kselftests(arch: Arch) -> None:
     command.install_packages("build", *([] if arch.native else ["cross"]))
     name = f"kselftests-{arch.name}"
-    tests = KSELFTESTS + S390 * (arch.name == "s390x")
+    tests = (*KSELFTESTS, DRIVER_TESTS[arch.name]) if arch.name in DRIVER_TESTS else KSELFTESTS
 
     def compile_into(result: Path) -> None:
         objects = paths.BUILD / "obj" / name
@@ -123,7 +123,7 @@ def build_test_progs(arch: Arch, btf: Optional[Path] = None) -> None:
 
 def commands(built: Path) -> dict[str, list[str]]:
     """How to run each suite, by name."""
-    return {**{name: [str(built / name)] for name in KSELFTESTS + S390},
+    return {**{name: [str(built / name)] for name in (*KSELFTESTS, *DRIVER_TESTS.values())},
             **{name: [str(built / "test_progs"), "-a", name]
                for name in OUR_BPF_TESTS + UPSTREAM_BPF_TESTS}}
 

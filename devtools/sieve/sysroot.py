@@ -2,7 +2,7 @@
 """Debian sysroots and compiler wrappers for cross builds.
 
 A sysroot is unpacked from packages that a private apt state fetches, so the host's packages and
-architectures stay as they are. Those of arm64 and s390x are also their guests' roots.
+architectures stay as they are. It is also the root of that architecture's guest.
 """
 
 import hashlib
@@ -44,7 +44,7 @@ def _furnish_guest(arch: str, root: Path) -> None:
         (root / folder).mkdir(exist_ok=True)
 
     command.install_packages("sysroot")
-    emulator = "qemu-" + lookup(arch).triple.split("-")[0]
+    emulator = "qemu-aarch64" if arch == "arm64" else f"qemu-{arch}"
     applets = command.output([emulator, "-L", root, root / "bin/busybox", "--list-full"])
     for link in (root / applet for applet in applets.decode().split()):
         if not os.path.lexists(link):

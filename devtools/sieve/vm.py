@@ -25,6 +25,8 @@ MACHINES = {
     # With PAN, a read from the wrong address space fails as it does on real machines.
     "arm64": ("qemu-system-aarch64", "ttyAMA0", ["-M", "virt", "-cpu", "cortex-a76"]),
     "s390x": ("qemu-system-s390x", "ttysclp0", ["-M", "s390-ccw-virtio", "-cpu", "max"]),
+    # Debian 12's SLOF faults before the kernel starts, so this has QEMU's own small firmware.
+    "ppc64le": ("qemu-system-ppc64", "hvc0", ["-M", "pseries,x-vof=on", "-cpu", "power9"]),
 }
 # A family and model for each Zen of the IBS model: the driver and perf find errata by them.
 ZEN_CPUS = {3: (25, 1), 4: (25, 17), 5: (26, 2), 6: (26, 80)}

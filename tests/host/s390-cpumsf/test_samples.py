@@ -43,6 +43,17 @@ def test_kinds_of_recording(tmp_path, options):
     check(s390.example(Recording(**options), guests=True), tmp_path)
 
 
+@pytest.mark.parametrize("options", [{}, {"period": 1_300_000}], ids=["frequency", "period"])
+def test_a_task_that_starts_in_a_pause_has_its_name(tmp_path, options):
+    recording = Recording(cpus=1, **options)
+    s390.start_processes(recording, [("shell", [100])])
+    recording.aux(0, [Page(SECOND, [Entry(tid=100)] * 21)])
+    recording.task(s390.FORK, 200, 200, 3 * SECOND, parent=100)
+    recording.aux(0, [Page(3 * SECOND + 5_300_000, [Entry(tid=200)] * 21)])
+    samples = script(check(recording, tmp_path))[0]
+    assert [sample.pid for sample in samples] == [100] * 21 + [200] * 21
+
+
 def test_long_uptime(tmp_path):
     check(s390.example(start=900 * 86400 * SECOND), tmp_path)
 

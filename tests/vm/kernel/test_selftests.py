@@ -7,7 +7,8 @@ from sieve import arch, bases, selftests, source
 from simulators import ibs
 from support import ROOT
 
-X86, ARM64, S390X = (selftests.folder(arch.lookup(name)) for name in ("x86_64", "arm64", "s390x"))
+X86, ARM64, S390X, PPC64LE = (selftests.folder(arch.lookup(name))
+                              for name in ("x86_64", "arm64", "s390x", "ppc64le"))
 NEWEST = source.chosen() is bases.NEWEST
 # The generations of Zen that these cases need. The backport has no latency filters.
 ONLY_ON = {"replay.erratum_1197_drops_throttle": [3], "replay.ldlat_drops_count": [5, 6] * NEWEST,
@@ -50,9 +51,15 @@ def test_arm64(arm64_guest, name):
 
 
 @pytest.mark.patched_foreign
-@pytest.mark.parametrize("name", selftests.PORTABLE + selftests.S390)
+@pytest.mark.parametrize("name", [*selftests.PORTABLE, "cpumsf_driver"])
 def test_s390x(s390x_guest, name):
     all_pass(s390x_guest, S390X, name)
+
+
+@pytest.mark.patched_foreign
+@pytest.mark.parametrize("name", ["drop_count", "read_format", "power_driver"])
+def test_ppc64le(ppc64le_guest, name):
+    all_pass(ppc64le_guest, PPC64LE, name)
 
 
 @pytest.mark.parametrize("name", selftests.IBS)

@@ -84,6 +84,42 @@ TEST(entries_spread_from_the_previous_page_on)
 	}
 }
 
+TEST(a_page_after_a_pause_takes_its_usual_time)
+{
+	static const uint64_t firsts[] = { 925, 1025, 1137, 1326, 8925 };
+
+	dec.interval = 25;
+	add_at(0, 1000);
+	add_at(0, 1100);
+	add_at(0, 1250);
+	add_at(0, 1401);
+	add_at(0, 9000);
+	take_all();
+
+	ASSERT_EQ(NR_ENTRIES * ARRAY_SIZE(firsts), nr_items);
+	for (size_t i = 0; i < ARRAY_SIZE(firsts); i++)
+		EXPECT_EQ(firsts[i], items[NR_ENTRIES * i].time);
+}
+
+TEST(a_cleared_entry_is_invalid_and_leaves_the_others_alone)
+{
+	add_at(0, 1000);
+	take_all();
+	cpumsf_entry__clear(pages[0] + items[2].sample.where, items[2].sample.size);
+
+	dec.counts = (struct cpumsf_counts){};
+	cpumsf_decoder__count_page(&dec, pages[0]);
+	EXPECT_EQ(NR_ENTRIES - 1, dec.counts.samples);
+	EXPECT_EQ(1, dec.counts.invalid);
+
+	memcpy(pages[1], pages[0], CPUMSF_PAGE_SIZE);
+	add(1);
+	take_all();
+	ASSERT_EQ(2 * NR_ENTRIES - 1, nr_items);
+	EXPECT_EQ(1, items[NR_ENTRIES + 1].sample.ip);
+	EXPECT_EQ(3, items[NR_ENTRIES + 2].sample.ip);
+}
+
 TEST(a_lone_page_lasts_no_time_and_none_starts_before_the_boot)
 {
 	add_at(0, 5000);
