@@ -3,10 +3,12 @@
 
 import re
 import subprocess
+import tempfile
 from pathlib import Path
 
-from . import command
-from .command import Error
+from . import command, paths
+from .arch import lookup
+from .command import Argv, Error
 
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 RELEASES = ("bookworm", "trixie", "forky", "sid", "oldstable", "stable", "testing", "unstable")
@@ -94,3 +96,23 @@ class Apt:
     def download_with_dependencies(self, *packages: str) -> list[Path]:
         self._run("apt-get", "-qq", "install", "--yes", "--download-only", *packages)
         return sorted((self._state / "archives").glob("*.deb"))
+
+
+def debian_root(name: str, wanted: str, architecture: str = "", suite: str = "") -> Path:
+    """A folder of the cache in which Debian's package and all that it needs are unpacked."""
+    root = paths.CACHE / name
+    with command.locked(paths.CACHE / f"{name}.lock"):
+        if not root.is_dir():
+            with tempfile.TemporaryDirectory(dir=paths.CACHE) as scratch:
+                apt = Apt(Path(scratch, "apt"), lookup(architecture).debian, suite)
+                for package in apt.download_with_dependencies(wanted):
+                    command.output(["dpkg", "-x", package, Path(scratch, "root")])
+                Path(scratch, "root").rename(root)
+    return root
+
+
+def own_libc(root: Path, program: str) -> Argv:
+    """The command that runs a program of such a folder, on the libraries there."""
+    libraries = root / "usr/lib" / lookup().triple
+    return [next(libraries.glob("ld-linux*")), "--library-path", libraries,
+            root / "usr/bin" / program]

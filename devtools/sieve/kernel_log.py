@@ -3,7 +3,8 @@
 
 import re
 
-SPLAT = re.compile(r"WARNING:|BUG:|Oops|Kernel panic|UBSAN:")
+# The NVRAM of pseries is blank, as its firmware here does not format it.
+SPLAT = re.compile(r"WARNING:(?! nvram)|BUG:|Oops|Kernel panic|UBSAN:")
 WARNING = re.compile(r"<([0-489]|1[0-2])>")  # from the kernel, or written to /dev/kmsg
 # What a kernel says when the emulator under it is slow.
 SLOW = re.compile(r"hrtimer: interrupt took|clocksource|TSC|sched: .*(throttling|replenish)|"

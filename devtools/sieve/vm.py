@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 from typing import IO, Mapping, Optional, Sequence, Union
 
-from . import boot, kernel_log, paths, perf, sysroot
+from . import apt, boot, kernel_log, paths, perf, sysroot
 from .arch import Arch
 from .command import Argv, Error
 
@@ -25,7 +25,6 @@ MACHINES = {
     # With PAN, a read from the wrong address space fails as it does on real machines.
     "arm64": ("qemu-system-aarch64", "ttyAMA0", ["-M", "virt", "-cpu", "cortex-a76"]),
     "s390x": ("qemu-system-s390x", "ttysclp0", ["-M", "s390-ccw-virtio", "-cpu", "max"]),
-    # Debian 12's SLOF faults before the kernel starts, so this has QEMU's own small firmware.
     "ppc64le": ("qemu-system-ppc64", "hvc0", ["-M", "pseries,x-vof=on", "-cpu", "power9"]),
 }
 # A family and model for each Zen of the IBS model: the driver and perf find errata by them.
@@ -38,6 +37,14 @@ ENVIRONMENT = {"PATH": "/run/bin:/usr/local/bin:/usr/bin:/usr/sbin:/bin:/sbin", 
                "LANG": "C.UTF-8"}
 BOOT_SECONDS = 600
 PR_SET_PDEATHSIG = 1
+
+
+def _emulator(program: str) -> Argv:
+    if program != "qemu-system-ppc64":
+        return [program]
+    # In Debian 12's QEMU, POWER's counters overflow without an interrupt.
+    root = apt.debian_root("qemu-system-ppc", "qemu-system-ppc", suite="trixie")
+    return [*apt.own_libc(root, program), "-L", root / "usr/share/qemu"]
 
 
 class Machine:
@@ -75,8 +82,9 @@ class Machine:
             boot_options += f" ibs_model.zen={self.zen}"
         self._channel, theirs = socket.socketpair()
         argv: list[Union[str, Path]] = [
-            qemu, *options, "-m", "2G", "-nodefaults", "-display", "none", "-nic", "none",
-            "-no-reboot", "-serial", f"file:{self._console}", "-kernel", kernel / "image",
+            *_emulator(qemu), *options, "-m", "2G", "-nodefaults", "-display", "none",
+            "-nic", "none", "-no-reboot", "-serial", f"file:{self._console}",
+            "-kernel", kernel / "image",
             "-initrd", boot.initramfs(self.arch, kernel, self._console.parent),
             "-append", f"console={console} console_msg_format=syslog loglevel=5 panic=-1 "
                        + boot_options,

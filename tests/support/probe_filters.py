@@ -6,7 +6,8 @@ import shutil
 from dataclasses import dataclass
 
 from sieve import arch as arches
-from support import PERF, cbuild, counts, programs, run
+from sieve.apt import debian_root
+from support import PERF, cbuild, counts, run
 
 QUERIES = "create table t(a); insert into t values(1); select 1; select a from t; drop table t;"
 
@@ -39,7 +40,7 @@ CASES = {
 def set_up(folder, arch=""):
     """Returns a command that runs both programs there, and its environment."""
     shutil.copy(cbuild.workload("probe-server", arch=arch), folder / "server")
-    root = programs.debian_root(f"sqlite3-{arches.lookup(arch).name}", "sqlite3", arch)
+    root = debian_root(f"sqlite3-{arches.lookup(arch).name}", "sqlite3", arch)
     shutil.copy(root / "usr/bin/sqlite3", folder)
     for name in "sqlite3.so.0", "readline.so.8", "tinfo.so.6":
         shutil.copy(next(root.rglob(f"lib{name}")), folder)

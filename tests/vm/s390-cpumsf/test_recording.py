@@ -7,7 +7,8 @@ import shutil
 import pytest
 
 from sieve import cpumsf as checks, perf, selftests
-from support import ROOT, counts, cpumsf, programs, run
+from sieve.apt import debian_root
+from support import ROOT, counts, cpumsf, run
 from support.cpumsf import ON_HOST, S390X, in_guest
 
 pytestmark = pytest.mark.patched_foreign
@@ -67,7 +68,7 @@ def test_short_lived_programs_have_their_names(s390x_guest, work):
 
 def python_for_the_guest(folder):
     """Debian's Python for s390x, where the guest sees it. Returns its command."""
-    root = shutil.copytree(programs.debian_root("python3-s390x", "python3", "s390x"),
+    root = shutil.copytree(debian_root("python3-s390x", "python3", "s390x"),
                            folder / "python", symlinks=True)
     return ["env", f"LD_LIBRARY_PATH={root}/usr/lib/s390x-linux-gnu:{root}/lib/s390x-linux-gnu",
             root / "usr/bin/python3", "-B"]

@@ -4,6 +4,7 @@
  *
  * QEMU's pseries counts cycles whether or not the event is a marked one, but never
  * says that a marked sample is valid. So the driver rejects every one of those.
+ * QEMU 10 will do, but 7.2 raises no interrupt for the PMU.
  */
 #define _GNU_SOURCE
 #include "../kselftest_harness.h"
@@ -48,7 +49,7 @@ static __u64 run(struct __test_metadata *_metadata, struct event *event, __u64 c
 		kept += event_drain(event);
 		*counts = read_counts(event->fd);
 	} while (kept + counts->lost + counts->dropped < OVERFLOWS &&
-		 counts->value < 1000ULL * OVERFLOWS * PERIOD);
+		 counts->value < 100ULL * OVERFLOWS * PERIOD);
 	ASSERT_EQ(event_disable(event), 0);
 
 	kept += event_drain(event);
