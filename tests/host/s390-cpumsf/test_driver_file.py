@@ -7,7 +7,7 @@ from collections import Counter
 from sieve import cpumsf
 from support import PERF_UPSTREAM, ROOT, counts
 from support.cpumsf import ON_HOST
-from support.s390_perf import dump
+from support.s390_perf import dump, perf
 
 RECORDING = ROOT / "tests/recordings/s390-model.data"
 
@@ -30,7 +30,8 @@ def test_the_samples_are_the_user_entries_of_upstreams_dump():
 
     said = counts.only(RECORDING.with_name("README.md").read_text())
     assert (len(samples()), len(entries)) == (said.kept, said.kept + said.dropped)
-    assert counts.in_file(RECORDING)["rbd000:u"][1:] == said[1:]
+    report = perf("report", "--stdio", "-f", path=RECORDING).stdout
+    assert f"Lost Samples: {said.lost}\n" in report and f"samples: {said.dropped}\n" in report
 
 
 def test_each_task_is_alone_at_its_hottest_address():

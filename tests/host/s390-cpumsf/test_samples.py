@@ -129,7 +129,7 @@ def test_cpu_and_time_pick_from_the_same_samples(tmp_path):
 def a_process_that_execs(tmp_path):
     """CPU 1's pages reach the file many rounds after the exec that falls among them."""
     # A PID that cannot exist: perf would look for the files in that process's mount namespace.
-    recording, pid = Recording(), 5_000_000
+    recording, pid = Recording(frequency=21), 5_000_000
     address, = s390.make_program(tmp_path / "old", ["before_exec"])
     s390.make_program(tmp_path / "new", ["after_exec"])
     recording.comm(pid, pid, "old")
@@ -169,7 +169,7 @@ def test_annotate(tmp_path, execs):
 
 @both_forms
 def test_a_tid_that_is_used_again(tmp_path, pipe):
-    recording = Recording(cpus=1)
+    recording = Recording(cpus=1, frequency=21)
     s390.start_processes(recording, [("first", [10]), ("second", [20])])
     recording.task(s390.FORK, 10, 55, 2 * SECOND + 1)
     recording.task(s390.EXIT, 10, 55, 3 * SECOND + 1)

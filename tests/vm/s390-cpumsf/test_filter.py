@@ -32,6 +32,7 @@ def test_the_sampled_task_is_judged(s390x_guest, work, event, text, kept, stage)
     found = [sample.ip for sample in recording.samples(ON_HOST)]
     assert sorted(found) == sorted([*kept] * 63)
     assert counts.only(recording.said) == (len(found), 252 - len(found), 0)
+    assert ("the filter kept nothing" in recording.said) == (not kept)
     stages = re.findall(r"^  .*: (.*)$", recording.said.split("\nfilter on ")[1], re.M)
     last = stages[text.count("&&")].replace(" (before the sample is prepared)", "")
     assert last.startswith(stage) if event == "rb0000" else last == "perf"
@@ -66,6 +67,14 @@ def test_no_entry_is_judged_before_its_records_have_come(s390x_guest, work):
     assert len({sample.tid for sample in samples if sample.sym == "in_beta"}) == 4
 
 
+def test_elapsed_counts_from_the_start(s390x_guest, work):
+    recording = checks.record(in_guest(s390x_guest), work / "perf.data", "system", "-e", "rbd000",
+                              "--filter", "elapsed < 0.5s", "sh", "-c",
+                              f"gzip </bin/busybox >/dev/null; sleep 1; {cpumsf.workload()}")
+    names = {sample.comm for sample in recording.samples(ON_HOST)}
+    assert names and "alpha" not in names and counts.only(recording.said).dropped > 1000
+
+
 def test_a_rejected_entry_is_cleared_in_pages_that_stock_perf_reads(s390x_guest, work):
     entries = write_entries(work / "entries", [Entry(0x1000, INIT), Entry(0xdead, KTHREADD)] * 21)
     recording = replay(s390x_guest, work / "perf.data", play(entries), "-e", "rbd000", "--filter",
@@ -80,6 +89,7 @@ def test_a_rejected_entry_is_cleared_in_pages_that_stock_perf_reads(s390x_guest,
     ("-e rb0000 -a --filter cgroup==/", "does not note the cgroup"),
     ("-e rbd000 --filter cgroup==/", "does not note the cgroup"),
     ("-e rbd000 -k mono --filter pid==1", "leave -k out"),
+    ("-e rbd000 --per-thread --filter cpu==0", "does not note the CPU"),
     ("-e rb0000 -a --filter uid==0", "samples hold no ids")])
 def test_what_it_cannot_judge_is_refused(s390x_guest, work, options, error):
     done = s390x_guest.run(["perf", "record", "-o", "perf.data", *options.split(), "true"],

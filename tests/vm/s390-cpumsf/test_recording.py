@@ -2,13 +2,14 @@
 """perf record on the real cpum_sf driver. A model of the sampling facility makes the entries."""
 
 import os
+import re
 import shutil
 
 import pytest
 
 from sieve import cpumsf as checks, perf, selftests
 from sieve.apt import debian_root
-from support import ROOT, counts, cpumsf, run
+from support import PERF, ROOT, counts, cpumsf, run
 from support.cpumsf import ON_HOST, S390X, in_guest
 
 pytestmark = pytest.mark.patched_foreign
@@ -37,7 +38,8 @@ def test_every_entry_is_kept_dropped_or_lost(recorded):
     assert sum(said) == made and said.kept == len(recording.samples(ON_HOST))
     report = recording.read(ON_HOST, "report", "--stdio")
     assert f"Total Lost Samples: {said.lost}\n" in report.stdout
-    assert "damaged" not in report.stderr and "truncated" not in report.stderr
+    assert "100.00%" not in recording.said
+    assert not re.search("damaged|truncated|endianness", report.stderr)
 
 
 @pytest.mark.parametrize("options", [("-c", "1300000"), ("-k", "monotonic"), ("-z",),
@@ -53,6 +55,16 @@ def test_other_recorders(s390x_guest, work, upstream, user):
     recording = checks.record(in_guest(s390x_guest, upstream, user), work / "perf.data", "task",
                               "-e", "rbd000", cpumsf.workload())
     assert not checks.hot_faults(recording, recording.samples(ON_HOST))
+    assert "100.00%" not in recording.said
+
+
+def test_kernel_symbols_are_the_guests_or_none(s390x_guest, work):
+    cache = ("--buildid-dir", work / "cache")
+    s390x_guest.run(["perf", *cache, "record", "-e", "rbd000:k", "-o", "perf.data", "dd",
+                     "if=/dev/zero", "of=/dev/null", "count=200000"], cwd=work, check=True)
+    own, none = (set(run(PERF, *options, "script", "-f", "-i", work / "perf.data", "-F", "ip,sym",
+                         check=True).stdout.split()[1::2]) for options in (cache, ()))
+    assert "__do_syscall" in own and none == {"[unknown]"}
 
 
 def test_short_lived_programs_have_their_names(s390x_guest, work):

@@ -163,7 +163,7 @@ TEST(skipped_entries_keep_their_time_and_are_counted)
 	EXPECT_EQ(CPUMSF_ITEM_LOST, items[2].kind);
 	EXPECT_EQ(23, items[2].lost);
 	EXPECT_EQ(0, memcmp(&dec.counts, (&(struct cpumsf_counts){
-		.samples = 2, .wait = 1, .invalid = 1, .limited = 3, .excluded = 1 }),
+		.samples = 2, .wait = 1, .invalid = 1, .limited = 3, .excluded = 1, .lost = 23 }),
 		sizeof(dec.counts)));
 }
 

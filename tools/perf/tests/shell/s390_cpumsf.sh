@@ -53,10 +53,10 @@ page() {
 {
 	printf 2ELIFREP
 	be 8 16
-	# rbd000 with a period of 5000, whose records have IP, TID, TIME and CPU
+	# rbd000 at 1 Hz, whose records have IP, TID, TIME and CPU
 	header 64 80
 	be 4 4 64
-	be 8 0xbd000 5000 0x87 0 $((1 << 45)) 0 0 1
+	be 8 0xbd000 1 0x87 0 $((1 << 53 | 1 << 45)) 0 0 1
 	# AUXTRACE_INFO
 	header 70 16
 	be 4 5 0
@@ -75,9 +75,9 @@ page() {
 } > "$dir/data"
 
 cat > "$dir/expected" <<EOF
-worker 41/42 [003] U 9.000000: 5000 1000
-worker 41/42 [003] K 10.000000: 5000 2000
-worker 41/42 [003] U 11.000000: 5000 1000
+worker 41/42 [003] U 9.000000: 1000000000 1000
+worker 41/42 [003] K 10.000000: 1000000000 2000
+worker 41/42 [003] U 11.000000: 1000000000 1000
 EOF
 
 echo "Samples"

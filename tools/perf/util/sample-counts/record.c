@@ -294,7 +294,8 @@ static void fprintf_counts(struct evsel *evsel, FILE *fp)
 			evsel__name(evsel), evsel->sample_counts.aux_filled,
 			evsel->sample_counts.aux_filled == 1 ? "" : "s");
 
-	if (!kept && !total.lost && total.dropped) {
+	/* A lost sample had passed the filter, unless it was lost in s390's pages. */
+	if (!kept && total.dropped && (!total.lost || evsel__records_cpumsf_pages(evsel))) {
 		fprintf(fp, "[ perf record: %s: the filter kept nothing ]\n", evsel__name(evsel));
 		evsel__explain_empty_filter(evsel, fp);
 	}

@@ -37,6 +37,9 @@ int evsel__check_s390_filter(struct evsel *evsel, const struct record_opts *opts
 		u64 bit = filter_field__sample_bit(test->field);
 
 		names_tasks |= bit == PERF_SAMPLE_TID || filter_type__is_location(test->field->type);
+		if (bit == PERF_SAMPLE_CPU && pages && opts->target.per_thread && !wide)
+			return refuse(test, "with --per-thread, rbd000 does not note the CPU",
+				      "leave --per-thread out");
 		/* In basic mode a sample gets the cgroup of the task that takes the interrupt. */
 		if (bit == PERF_SAMPLE_CGROUP && (pages || wide))
 			return refuse(test, "s390's sampling facility does not note the cgroup",
