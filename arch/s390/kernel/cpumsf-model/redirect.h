@@ -13,8 +13,7 @@
 #define cpum_sf_avail()				1
 #define qsi(info)				cpumsf_model_qsi(info)
 #define lsctl(request)				cpumsf_model_lsctl(request)
-#define register_external_irq(code, handler)	cpumsf_model_connect(handler)
-#define unregister_external_irq(code, handler)	cpumsf_model_connect(NULL)
+#define register_external_irq(code, handler)	((void)(code), cpumsf_model_connect(handler))
 
 #endif /* CONFIG_S390_CPUMSF_MODEL */
 

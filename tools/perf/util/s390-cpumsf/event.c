@@ -15,7 +15,9 @@
 
 bool evsel__records_cpumsf_pages(const struct evsel *evsel)
 {
-	return EM_HOST == EM_S390 && evsel->needs_auxtrace_mmap &&
+	const unsigned int machine = EM_HOST;
+
+	return machine == EM_S390 && evsel->needs_auxtrace_mmap &&
 	       evsel->core.attr.config == PERF_EVENT_CPUM_SF_DIAG;
 }
 

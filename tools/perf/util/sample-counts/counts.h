@@ -27,7 +27,7 @@ struct sample_counts {
 	/* What s390's pages hold beside samples, and how often they have filled the AUX buffer */
 	u64 dropped_in_pages;
 	u64 lost_in_pages;
-	u64 aux_filled;
+	unsigned int aux_filled;
 
 	/* While reading a file */
 	u64 dropped_in_file;	/* all drops */

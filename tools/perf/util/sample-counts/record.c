@@ -278,6 +278,7 @@ static void fprintf_counts(struct evsel *evsel, FILE *fp)
 	bool partial = filtered && !kernel_counts_drops(evsel) && kernel_may_drop(evsel);
 	struct perf_counts_values total = read_totals(evsel);
 	u64 kept = evsel->sample_counts.kept - evsel__dropped_by_perf(evsel);
+	unsigned int pauses = evsel->sample_counts.aux_filled;
 
 	fprintf(fp, "[ perf record: %s: %" PRIu64 " kept, %" PRIu64 " dropped, %" PRIu64 " lost",
 		evsel__name(evsel), kept, total.dropped, total.lost);
@@ -289,10 +290,9 @@ static void fprintf_counts(struct evsel *evsel, FILE *fp)
 		fprintf(fp, " (this kernel's own drops go uncounted)");
 	fprintf(fp, " ]\n");
 	fprintf_stages(evsel, total.dropped, fp);
-	if (evsel->sample_counts.aux_filled)
-		fprintf(fp, "[ perf record: %s: sampling paused %" PRIu64 " time%s, as the AUX buffer was full; -m ,PAGES enlarges it ]\n",
-			evsel__name(evsel), evsel->sample_counts.aux_filled,
-			evsel->sample_counts.aux_filled == 1 ? "" : "s");
+	if (pauses)
+		fprintf(fp, "[ perf record: %s: sampling paused %u time%s, as the AUX buffer was full; -m ,PAGES enlarges it ]\n",
+			evsel__name(evsel), pauses, pauses == 1 ? "" : "s");
 
 	/* A lost sample had passed the filter, unless it was lost in s390's pages. */
 	if (!kept && total.dropped && (!total.lost || evsel__records_cpumsf_pages(evsel))) {

@@ -31,12 +31,10 @@
 #elif defined(__s390x__)
 #define REG_PC		33
 #define REG_OTHER	14
+#define IN_PAGE		0	/* it reports only the page of a fault */
 #endif
 
-/* Where in its page the fault is. s390 reports only the page. */
-#ifdef __s390x__
-#define IN_PAGE		0
-#else
+#ifndef IN_PAGE
 #define IN_PAGE		5
 #endif
 

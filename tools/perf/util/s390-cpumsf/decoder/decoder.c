@@ -250,7 +250,8 @@ static int refill(struct cpumsf_decoder *dec, struct cpumsf_stream *stream)
 		if (err)
 			return err;
 
-		start = start_after_pause(dec, &page, cpumsf_clock__adjust(&dec->clock, start), end);
+		start = cpumsf_clock__adjust(&dec->clock, start);
+		start = start_after_pause(dec, &page, start, end);
 		add_samples(dec, stream, &page, span.where, start, end);
 		if (page.trailer.overflow)
 			add_item(stream, CPUMSF_ITEM_LOST, end)->lost = page.trailer.overflow;

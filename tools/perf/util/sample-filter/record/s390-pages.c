@@ -36,7 +36,8 @@ int evsel__check_s390_filter(struct evsel *evsel, const struct record_opts *opts
 	live_filter__for_each_test(evsel->live_filter, test, i) {
 		u64 bit = filter_field__sample_bit(test->field);
 
-		names_tasks |= bit == PERF_SAMPLE_TID || filter_type__is_location(test->field->type);
+		names_tasks |= bit == PERF_SAMPLE_TID ||
+			       filter_type__is_location(test->field->type);
 		if (bit == PERF_SAMPLE_CPU && pages && opts->target.per_thread && !wide)
 			return refuse(test, "with --per-thread, rbd000 does not note the CPU",
 				      "leave --per-thread out");
@@ -46,7 +47,7 @@ int evsel__check_s390_filter(struct evsel *evsel, const struct record_opts *opts
 				      "record one cgroup with -G, or filter on pid or comm");
 	}
 	if (pages && opts->use_clockid)
-		return refuse(NULL, "with -k, the times of rbd000's samples are known only at the end",
+		return refuse(NULL, "with -k, rbd000's samples get their times only at the end",
 			      "leave -k out, or use 'perf report --filter'");
 	if (!pages && wide && names_tasks)
 		pr_warning("Note: --filter: the last samples of a task that ends, up to 126 of %s, come without its pid and names. rbd000 keeps those.\n",

@@ -24,7 +24,8 @@
 
 /* What a classic program may load of a sample that comes after its task has been switched out. */
 #define LATE_SOURCES	(FILTER_SRC(IP) | FILTER_SRC(TASK) | FILTER_SRC(CPU) | FILTER_SRC(ID) | \
-			 FILTER_SRC(TIME) | FILTER_SRC(PERIOD) | FILTER_SRC(MODE) | FILTER_SRC(COMM))
+			 FILTER_SRC(TIME) | FILTER_SRC(PERIOD) | FILTER_SRC(MODE) | \
+			 FILTER_SRC(COMM))
 
 /* Each time the kernel refuses a program, perf asks less of it. */
 static const struct filter_limits attempts[LIVE_NR_ATTEMPTS] = {
