@@ -16,7 +16,7 @@ REPORT = ("report", "--stdio", "--no-children", "-n", "--sort", "comm,sym", "--p
 
 
 def record(guest: Machine, *options: str) -> None:
-    argv = ["perf", "record", "-e", "rbd000", *options, "./hot-threads", "30"]
+    argv = ["perf", "record", "-e", "rbd000", *options, "./hot-threads", "40"]
     print(f"\ns390x$ {shlex.join(argv)}")
     said = guest.run([*argv[:2], "-N", "-o", "perf.data", *argv[2:]], user=NOBODY,
                      check=True).stderr

@@ -27,6 +27,9 @@ MACHINES = {
     "s390x": ("qemu-system-s390x", "ttysclp0", ["-M", "s390-ccw-virtio", "-cpu", "max"]),
     "ppc64le": ("qemu-system-ppc64", "hvc0", ["-M", "pseries,x-vof=on", "-cpu", "power9"]),
 }
+# These come from Debian 13's packages. In Debian 12's QEMU, POWER's counters overflow without an
+# interrupt, and s390's kernel crashes after single-stepping a kprobe on a comparison.
+NEWER_QEMU = {"qemu-system-ppc64": "qemu-system-ppc", "qemu-system-s390x": "qemu-system-s390x"}
 # A family and model for each Zen of the IBS model: the driver and perf find errata by them.
 ZEN_CPUS = {3: (25, 1), 4: (25, 17), 5: (26, 2), 6: (26, 80)}
 DEFAULT_ZEN = 4
@@ -40,10 +43,9 @@ PR_SET_PDEATHSIG = 1
 
 
 def _emulator(program: str) -> Argv:
-    if program != "qemu-system-ppc64":
+    if program not in NEWER_QEMU:
         return [program]
-    # In Debian 12's QEMU, POWER's counters overflow without an interrupt.
-    root = apt.debian_root("qemu-system-ppc", "qemu-system-ppc", suite="trixie")
+    root = apt.debian_root(NEWER_QEMU[program], NEWER_QEMU[program], suite="trixie")
     return [*apt.own_libc(root, program), "-L", root / "usr/share/qemu"]
 
 

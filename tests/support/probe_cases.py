@@ -101,6 +101,8 @@ KERNEL_SOURCES = ("/fs/open.c", "/fs/read_write.c", "/kernel/events/core.c",
 def kprobes(arch):
     """Finding a function in vmlinux is slow in a guest, so each program checks several things."""
     second = ARGUMENT_REGISTERS[arch][1]
+    # s390's kernel has the machine's memory at low addresses.
+    user_address = 0x100_0000_0000 if arch == "s390x" else 0x1000_0000
     return {
         "write": Case(
             "vfs_write count file->f_inode->i_rdev buf:string@user buf[1]@user "
@@ -109,7 +111,7 @@ def kprobes(arch):
             "args[4] == 'n' && sum_is(args[0], args[5], 53) && args[6] == 2",
             ['count=0xb i_rdev=0x100003 buf_string="wanted text" buf=(97|0x61) arg5=110 arg6=0x2a '
              "sysctl_perf_event_paranoid=2"], "args=array;"),
-        "wrong_space": Case("vfs_write%return $retval +0(\\0x10000000)", "err && !a",
+        "wrong_space": Case(f"vfs_write%return $retval +0(\\{user_address:#x})", "err && !a",
                             ["arg1=0xb .*", "arg1=0xd .*"]),
         "retval": Case("vfs_write%return $retval", "a == 13", ["arg1=0xd"]),
         "negative": Case("do_sys_openat2 dfd", "a == -5", ["dfd=-5"]),

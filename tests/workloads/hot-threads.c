@@ -7,6 +7,7 @@
  * and tid.
  */
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +19,7 @@
 #define PAUSE_US	200000
 
 static long milliseconds = 100;
+static cpu_set_t allowed;
 
 #define HOT_FUNCTION(name, step)					\
 static __attribute__((noipa)) void in_##name(void)			\
@@ -51,8 +53,21 @@ static void work(const char *name, void (*function)(void))
 		function();
 }
 
+/* Threads that take turns on a CPU may never run for long enough to fill a page of entries. */
+static void take_own_cpu(int nth)
+{
+	cpu_set_t one = {};
+
+	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+		if (CPU_ISSET(cpu, &allowed) && !nth--)
+			CPU_SET(cpu, &one);
+	}
+	sched_setaffinity(0, sizeof(one), &one);
+}
+
 static void *beta(void *unused)
 {
+	take_own_cpu(1);
 	work("beta", in_beta);
 	return NULL;
 }
@@ -68,7 +83,9 @@ int main(int argc, char **argv)
 		return 0;
 	}
 
+	sched_getaffinity(0, sizeof(allowed), &allowed);
 	pthread_create(&thread, NULL, beta, NULL);
+	take_own_cpu(0);
 	work("alpha", in_alpha);
 	pthread_join(thread, NULL);
 

@@ -19,7 +19,7 @@ def samples(*options):
 def test_the_dump_is_upstreams():
     lines, errors = dump(RECORDING, "-f")
     assert lines and lines == dump(RECORDING, "-f", binary=PERF_UPSTREAM)[0]
-    assert "s390" not in errors
+    assert not errors
 
 
 def test_the_samples_are_the_user_entries_of_upstreams_dump():

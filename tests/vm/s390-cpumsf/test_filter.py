@@ -68,11 +68,33 @@ def test_no_entry_is_judged_before_its_records_have_come(s390x_guest, work):
 
 
 def test_elapsed_counts_from_the_start(s390x_guest, work):
-    recording = checks.record(in_guest(s390x_guest), work / "perf.data", "system", "-e", "rbd000",
-                              "--filter", "elapsed < 0.5s", "sh", "-c",
-                              f"gzip </bin/busybox >/dev/null; sleep 1; {cpumsf.workload()}")
-    names = {sample.comm for sample in recording.samples(ON_HOST)}
-    assert names and "alpha" not in names and counts.only(recording.said).dropped > 1000
+    entries = write_entries(work / "entries", [Entry(tid=INIT)] * 42)
+    recording = replay(s390x_guest, work / "perf.data", f"sleep 1.1; {play(entries)}", "-e",
+                       "rbd000", "--filter", "elapsed in 1s..600s")
+    assert counts.only(recording.said) == (42, 0, 0)
+
+
+def test_a_thread_without_a_record_is_looked_up(s390x_guest, work):
+    """The event is on dd alone, so no record names the other two threads. One is gone."""
+    entries = write_entries(work / "entries", [Entry(0x1000, INIT), Entry(0x4000, 30000)] * 2100)
+    cpumsf.set_model(s390x_guest, replay=1)
+    try:
+        recording = checks.record(in_guest(s390x_guest), work / "perf.data", "task", "-e", "rbd000",
+                                  "-m", ",512", "--filter", "comm == init", *play(entries).split())
+    finally:
+        cpumsf.set_model(s390x_guest)
+    said = counts.only(recording.said)
+    assert said.kept > 1000 and {sample.ip for sample in recording.samples(ON_HOST)} == {0x1000}
+    assert f"{said.dropped} samples were dropped of threads that perf had no" in recording.said
+
+
+def test_probes_and_tracepoints_keep_their_stages(s390x_guest, work):
+    done = s390x_guest.run(
+        ["perf", "record", "-vaNBo", "perf.data", "-e", "sched:sched_switch", "--filter",
+         "cgroup == / && comm == perf", "-e", "kprobe:vfs_write", "--filter",
+         "args.count > 4096 && uid == 0", "true"], cwd=work, check=True)
+    assert done.stderr.count(": compiled BPF, on the probe\n") == 2, done.stderr
+    assert "refuses" not in done.stderr and "rbd000" not in done.stderr
 
 
 def test_a_rejected_entry_is_cleared_in_pages_that_stock_perf_reads(s390x_guest, work):

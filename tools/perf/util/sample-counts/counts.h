@@ -44,7 +44,7 @@ struct sample_counts {
 void evlist__ask_for_drop_counts(struct evlist *evlist);
 void perf_event_attr__hide_drop_count(struct perf_event_attr *attr);
 void evlist__count_kept(struct evlist *evlist, const struct perf_mmap *map);
-void evlist__count_aux(struct evlist *evlist, const struct mmap *map, const void *data1,
+void evlist__count_aux(struct evlist *evlist, struct mmap *map, const void *data1,
 		       size_t len1, const void *data2, size_t len2);
 int evsel__scnprintf_dropped(struct evsel *evsel, char *buf, size_t size);
 int evlist__synthesize_drops(struct evlist *evlist, const struct perf_tool *tool,

@@ -107,12 +107,16 @@ void evlist__count_kept(struct evlist *evlist, const struct perf_mmap *map)
 	add_kept(evlist, run_id, run);
 }
 
-/* Count s390's entries as its driver does in basic mode. Both pieces are whole pages. */
-void evlist__count_aux(struct evlist *evlist, const struct mmap *map, const void *data1,
+/*
+ * Count s390's entries as its driver does in basic mode. Both pieces are whole pages. Their
+ * space is about to be given back, so this is when the buffer is fullest.
+ */
+void evlist__count_aux(struct evlist *evlist, struct mmap *map, const void *data1,
 		       size_t len1, const void *data2, size_t len2)
 {
 	struct cpumsf_decoder dec = { .machine_type = CPUMSF_NO_MACHINE };
 	struct evsel *evsel = evlist__cpumsf_pages_event(evlist);
+	struct auxtrace_mmap *aux = &map->auxtrace_mmap;
 	struct sample_counts *counts;
 
 	if (!evsel)
@@ -126,7 +130,8 @@ void evlist__count_aux(struct evlist *evlist, const struct mmap *map, const void
 	counts->kept += dec.counts.samples;
 	counts->dropped_in_pages += dec.counts.invalid + dec.counts.wait + dec.counts.excluded;
 	counts->lost_in_pages += dec.counts.lost;
-	counts->aux_filled += len1 + len2 == map->auxtrace_mmap.len;
+	counts->aux_filled += auxtrace_mmap__read_head(aux, /*kernel_is_64_bit=*/1) - aux->prev ==
+			      aux->len;
 }
 
 static bool kernel_counts_drops(const struct evsel *evsel)

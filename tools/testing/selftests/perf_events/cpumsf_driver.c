@@ -92,17 +92,20 @@ static int open_on_cpu(struct event *event, struct perf_event_attr attr, int pag
 	return attr.config == BASIC ? event_enable(event) : 0;
 }
 
-static int open_diagnostic(cpumsf_fixture *self)
+static int map_aux_and_enable(cpumsf_fixture *self)
 {
 	struct event *event = &self->event;
 
-	if (open_on_cpu(event, cpumsf_attr(DIAGNOSTIC), 8))
-		return -1;
 	event->ring->aux_offset = event->ring_size;
 	event->ring->aux_size = AUX_PAGES * getpagesize();
 	self->aux = mmap(NULL, event->ring->aux_size, PROT_READ | PROT_WRITE, MAP_SHARED,
 			 event->fd, event->ring->aux_offset);
 	return self->aux == MAP_FAILED ? -1 : event_enable(event);
+}
+
+static int open_diagnostic(cpumsf_fixture *self)
+{
+	return open_on_cpu(&self->event, cpumsf_attr(DIAGNOSTIC), 8) ?: map_aux_and_enable(self);
 }
 
 static bool play(cpumsf_fixture *self, int nr, __u64 first_word, __u64 ip, pid_t tid)
@@ -289,6 +292,21 @@ TEST_F(cpumsf, sampling_goes_on_with_a_new_period)
 	ASSERT_TRUE(play(self, PAIRS_PER_BLOCK, USER, 0x1000, self->other));
 	ASSERT_EQ(event_disable(&self->event), 0);
 	EXPECT_EQ(self->event.ring->aux_head, 2 * getpagesize());
+}
+
+TEST_F(cpumsf, a_task_that_found_the_buffer_full_is_sampled_later)
+{
+	ASSERT_EQ(event_open(&self->event, cpumsf_attr(DIAGNOSTIC), -1, 8), 0);
+	ASSERT_EQ(map_aux_and_enable(self), 0);
+	while (play(self, 1, USER, 0x1000, self->other))
+		;
+	usleep(1000);
+	ASSERT_EQ(event_enable(&self->event), 0);
+
+	self->event.ring->aux_tail = self->event.ring->aux_head;
+	for (int i = 0; i < 3; i++)
+		usleep(10000);
+	EXPECT_TRUE(play(self, 1, USER, 0x1000, self->other));
 }
 
 TEST_F(cpumsf, a_full_aux_buffer_is_reported)

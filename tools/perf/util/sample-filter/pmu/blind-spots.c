@@ -12,7 +12,8 @@ enum filter_blind_spot filter_blind_spot__find(const struct perf_event_attr *att
 	if (software && attr->config == PERF_COUNT_SW_BPF_OUTPUT)
 		return FILTER_SEES_NOTHING;
 	/* The other PMUs there also deliver late, when a task is switched out. */
-	if (e_machine == EM_S390 && !software && attr->type != PERF_TYPE_BREAKPOINT)
+	if (e_machine == EM_S390 && !software && attr->type != PERF_TYPE_BREAKPOINT &&
+	    attr->type != PERF_TYPE_TRACEPOINT)
 		return FILTER_SEES_WRONG_TASK;
 	if (attr->precise_ip && !attr->freq && !pmu)
 		return FILTER_MISSES_BATCHES;

@@ -62,9 +62,8 @@ static bool is_needed(const struct judge_thread *judge, const union perf_event *
 	       live_tasks__need(&judge->names->tasks, event);
 }
 
-static bool keeps(void *priv, struct perf_sample *sample)
+static bool keeps(struct judge_thread *judge, struct perf_sample *sample)
 {
-	struct judge_thread *judge = priv;
 	struct live_tasks *tasks = &judge->names->tasks;
 	bool placed;
 
@@ -75,6 +74,18 @@ static bool keeps(void *priv, struct perf_sample *sample)
 	if (evsel__judge_sample(sample->evsel, sample, live_tasks__machine_of(tasks, sample)))
 		return true;
 	tasks->nr_unplaced += !placed;
+	return false;
+}
+
+static bool keeps_entry(void *priv, struct perf_sample *sample)
+{
+	struct judge_thread *judge = priv;
+	struct live_tasks *tasks = &judge->names->tasks;
+
+	sample->pid = live_tasks__pid_of(tasks, sample->tid, judge->round_end);
+	if (keeps(judge, sample))
+		return true;
+	tasks->nr_unknown += sample->pid == (u32)-1;
 	return false;
 }
 
@@ -274,8 +285,8 @@ int judge_thread__start(struct judge_thread **result, struct evlist *evlist,
 	INIT_LIST_HEAD(&judge->queued);
 	ordered_events__init(&judge->queue, deliver, judge);
 	evsel = evlist__cpumsf_pages_event(evlist);
-	if (evsel)
-		s390_pages__init(&judge->pages, evsel, &names->tasks.machines.host, keeps, judge);
+	if (evsel && evsel__is_judged(evsel))
+		s390_pages__init(&judge->pages, evsel, keeps_entry, judge);
 
 	err = spool__init(&judge->spool, folder);
 	if (!err && !live_tasks__machine(&names->tasks, /*with_kernel=*/false))

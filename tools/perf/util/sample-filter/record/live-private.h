@@ -71,6 +71,7 @@ static inline bool evsel__is_tracepoint(const struct evsel *evsel)
 }
 
 void evsel__describe_for_filter(struct evsel *evsel, struct filter_event *event);
+enum filter_blind_spot evsel__blind_spot(struct evsel *evsel);
 /* The value for filter_constraints->classes, by the event's terms. @pmu may be NULL. */
 unsigned int evsel__driver_classes(const struct evsel *evsel, const struct filter_pmu *pmu);
 /* Set the terms with which the driver drops what it can, and narrow @constraints to match. */
@@ -113,7 +114,6 @@ const struct live_backend *evsel__choose_late_backend(struct evsel *evsel);
 /* Fill in live_filter->kernel, for the plan that it has. */
 void evsel__describe_kernel(struct evsel *evsel);
 void evsel__filter_constraints(struct evsel *evsel, struct filter_constraints *constraints);
-enum filter_blind_spot evsel__blind_spot(struct evsel *evsel);
 /*
  * Push down to the PMU what it can do, and see that the other stages will be able to
  * do the rest. The event is not configured yet: @user_only says that it will

@@ -156,6 +156,9 @@ void perf_stage__delete(struct perf_stage *stage, bool cache)
 		if (stage->names->tasks.nr_unplaced)
 			pr_warning("Warning: --filter: %lu samples were dropped in mappings that perf had no record of\n",
 				   stage->names->tasks.nr_unplaced);
+		if (stage->names->tasks.nr_unknown)
+			pr_warning("Warning: --filter: %lu samples were dropped of threads that perf had no record of\n",
+				   stage->names->tasks.nr_unknown);
 		if (cache)
 			elf_files__cache_unreachable(&stage->names->resolver.mapped.files);
 	}
@@ -394,7 +397,8 @@ int perf_stage__hold_aux(struct perf_stage *stage, struct mmap *map, const union
 	void *copy;
 	int err;
 
-	if (!stage || !stage->aux_delay)
+	/* Pages that are not judged wait too, or their rounds would fall among the others. */
+	if (!perf_stage__holds_back(stage) || !evlist__cpumsf_pages_event(stage->evlist))
 		return 0;
 
 	copy = malloc(head + len1 + len2);

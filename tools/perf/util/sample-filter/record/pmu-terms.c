@@ -2,6 +2,7 @@
 /* The event terms through which a PMU does a part of the filter itself. */
 #include "live-private.h"
 #include "util/amd-ibs/open.h"
+#include "util/bpf-gen/regs.h"
 #include "util/kernel-support/features.h"
 #include "util/pmu.h"
 #include "util/sample-filter/common/event.h"
@@ -21,6 +22,18 @@ void evsel__describe_for_filter(struct evsel *evsel, struct filter_event *event)
 
 	local_event__describe(&evsel->core.attr, pmu ? pmu->name : NULL, event);
 	filter_event__set_evsel(event, evsel);
+}
+
+enum filter_blind_spot evsel__blind_spot(struct evsel *evsel)
+{
+	struct perf_event_attr attr = evsel->core.attr;
+	struct filter_event event;
+
+	/* Until the event is open, 'P' stands for a precision that is yet to be found. */
+	if (evsel->precise_max && !evsel->core.fd)
+		attr.precise_ip = 1;
+	evsel__describe_for_filter(evsel, &event);
+	return filter_blind_spot__find(&attr, event.pmu, pt_regs_host_machine());
 }
 
 static bool has_term(const struct evsel *evsel, const char *term)

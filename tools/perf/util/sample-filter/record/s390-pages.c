@@ -6,6 +6,7 @@
 #include "live-private.h"
 #include "s390-pages.h"
 #include "util/debug.h"
+#include "util/kernel-support/features.h"
 #include "util/record.h"
 #include "util/s390-cpumsf/event.h"
 #include "util/sample.h"
@@ -30,7 +31,8 @@ int evsel__check_s390_filter(struct evsel *evsel, const struct record_opts *opts
 	const struct filter_test *test;
 	int i;
 
-	if (evsel__blind_spot(evsel) != FILTER_SEES_WRONG_TASK)
+	if ((evsel->core.attr.type != PERF_TYPE_HARDWARE &&
+	     evsel->core.attr.type != PERF_TYPE_RAW) || !kernel_has_pmu("cpum_sf", "type"))
 		return 0;
 
 	live_filter__for_each_test(evsel->live_filter, test, i) {
@@ -72,11 +74,11 @@ static int fetch(void *context __maybe_unused, uint64_t where, size_t nr_pages, 
 	return 0;
 }
 
-void s390_pages__init(struct s390_pages *pages, struct evsel *evsel, struct machine *host,
-		      s390_pages_keeps_fn *keeps, void *priv)
+void s390_pages__init(struct s390_pages *pages, struct evsel *evsel, s390_pages_keeps_fn *keeps,
+		      void *priv)
 {
 	*pages = (struct s390_pages) {
-		.evsel = evsel, .host = host, .keeps = keeps, .priv = priv,
+		.evsel = evsel, .keeps = keeps, .priv = priv,
 		.decoder = { .machine_type = CPUMSF_NO_MACHINE, .fetch = fetch },
 	};
 	cpumsf_decoder__configure(&pages->decoder, &evsel->core.attr);
@@ -91,6 +93,9 @@ int s390_pages__add(struct s390_pages *pages, struct perf_record_auxtrace *recor
 {
 	u8 *bytes = (u8 *)record + record->header.size;
 	struct cpumsf_stream *stream;
+
+	if (!pages->evsel)
+		return 0;
 
 	stream = cpumsf_decoder__stream(&pages->decoder, record->cpu, record->tid, /*create=*/true);
 	if (!stream)
@@ -118,7 +123,6 @@ static void judge_entry(struct s390_pages *pages, const struct cpumsf_item *item
 	perf_sample__init(&sample, /*all=*/true);
 	cpumsf_item__fill_sample(item, &sample);
 	sample.evsel = evsel__get(evsel);
-	sample.pid = cpumsf_find_pid(pages->host, sample.tid);
 	sample.period = cpumsf_sample_period(&evsel->core.attr);
 	sample.id = evsel->core.id[0];
 	sample.stream_id = sample.id;

@@ -14,7 +14,6 @@
 #include "util/s390-cpumsf/decoder/decoder.h"
 
 struct evsel;
-struct machine;
 struct perf_record_auxtrace;
 struct perf_sample;
 struct record_opts;
@@ -24,7 +23,6 @@ typedef bool s390_pages_keeps_fn(void *priv, struct perf_sample *sample);
 /* All zeros, it has nothing to judge. */
 struct s390_pages {
 	struct evsel *evsel;
-	struct machine *host;
 	s390_pages_keeps_fn *keeps;
 	void *priv;
 	struct cpumsf_decoder decoder;
@@ -35,9 +33,9 @@ int evsel__check_s390_filter(struct evsel *evsel, const struct record_opts *opts
 /* How long an entry may stay in the AUX buffer before the kernel reports it, in nanoseconds. */
 u64 s390_pages__max_delay(const struct evsel *evsel, const struct record_opts *opts);
 
-/* @host gives each entry its pid, and then @keeps is asked about it. */
-void s390_pages__init(struct s390_pages *pages, struct evsel *evsel, struct machine *host,
-		      s390_pages_keeps_fn *keeps, void *priv);
+/* @keeps is asked about each entry, as a sample that lacks its pid. */
+void s390_pages__init(struct s390_pages *pages, struct evsel *evsel, s390_pages_keeps_fn *keeps,
+		      void *priv);
 void s390_pages__exit(struct s390_pages *pages);
 
 /*

@@ -74,18 +74,6 @@ void evsel__filter_constraints(struct evsel *evsel, struct filter_constraints *c
 		constraints->modes = evsel->probe->uprobe ? MODE(USER) : MODE(KERNEL);
 }
 
-enum filter_blind_spot evsel__blind_spot(struct evsel *evsel)
-{
-	struct perf_event_attr attr = evsel->core.attr;
-	struct filter_event event;
-
-	/* Until the event is open, 'P' stands for a precision that is yet to be found. */
-	if (evsel->precise_max && !evsel->core.fd)
-		attr.precise_ip = 1;
-	evsel__describe_for_filter(evsel, &event);
-	return filter_blind_spot__find(&attr, event.pmu, pt_regs_host_machine());
-}
-
 static int lower(struct live_filter *live, const struct filter_constraints *constraints,
 		 const struct filter_limits *limits)
 {

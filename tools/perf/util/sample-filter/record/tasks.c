@@ -6,6 +6,7 @@
 #include "util/event.h"
 #include "util/map.h"
 #include "util/maps.h"
+#include "util/s390-cpumsf/event.h"
 #include "util/sample.h"
 #include "util/sample-filter/names/resolver.h"
 #include "util/synthetic-events.h"
@@ -147,22 +148,30 @@ static bool has_mapping(struct live_tasks *tasks, struct thread *thread,
 	return map;
 }
 
-static void ask_proc(struct live_tasks *tasks, const struct perf_sample *sample)
+/* Returns false if it has been asked about @tid in this @round already. @pid may be -1. */
+static bool ask_proc(struct live_tasks *tasks, pid_t pid, u32 tid, u64 round)
 {
+	typeof(*tasks->asked) *asked = &tasks->asked[tid % LIVE_TASKS_ASKED];
 	struct machine *host = &tasks->machines.host;
-	union perf_event *event = malloc(sizeof(*event) + host->id_hdr_size);
+	union perf_event *event;
+	pid_t found;
 
-	if (event && perf_event__synthesize_comm(&tasks->tool, event, sample->tid, describe,
-						 host) == (pid_t)sample->pid &&
-	    tasks->resolver->nr_slots)
-		perf_event__synthesize_mmap_events(&tasks->tool, event, sample->tid, sample->pid,
-						   describe, host, tasks->with_data);
+	if (asked->tid == tid && asked->round == round)
+		return false;
+	asked->tid = tid;
+	asked->round = round;
+
+	event = malloc(sizeof(*event) + host->id_hdr_size);
+	found = event ? perf_event__synthesize_comm(&tasks->tool, event, tid, describe, host) : -1;
+	if (found > 0 && (pid == -1 || found == pid) && tasks->resolver->nr_slots)
+		perf_event__synthesize_mmap_events(&tasks->tool, event, tid, found, describe, host,
+						   tasks->with_data);
 	free(event);
+	return true;
 }
 
 bool live_tasks__place(struct live_tasks *tasks, const struct perf_sample *sample, u64 round)
 {
-	typeof(*tasks->asked) *asked = &tasks->asked[sample->tid % LIVE_TASKS_ASKED];
 	struct thread *thread;
 	bool placed;
 
@@ -175,12 +184,17 @@ bool live_tasks__place(struct live_tasks *tasks, const struct perf_sample *sampl
 
 	placed = has_mapping(tasks, thread, sample);
 	if ((!placed || !thread__comm_set(thread)) &&
-	    (asked->tid != sample->tid || asked->round != round)) {
-		asked->tid = sample->tid;
-		asked->round = round;
-		ask_proc(tasks, sample);
+	    ask_proc(tasks, sample->pid, sample->tid, round))
 		placed = has_mapping(tasks, thread, sample);
-	}
 	thread__put(thread);
 	return placed;
+}
+
+u32 live_tasks__pid_of(struct live_tasks *tasks, u32 tid, u64 round)
+{
+	u32 pid = cpumsf_find_pid(&tasks->machines.host, tid);
+
+	if (pid == (u32)-1 && ask_proc(tasks, -1, tid, round))
+		pid = cpumsf_find_pid(&tasks->machines.host, tid);
+	return pid;
 }

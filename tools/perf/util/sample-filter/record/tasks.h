@@ -36,8 +36,8 @@ struct live_tasks {
 		u32 tid;
 		u64 round;
 	} asked[LIVE_TASKS_ASKED];
-	/* For the caller: samples that were dropped in no known mapping. */
-	unsigned long nr_unplaced;
+	/* For the caller: samples that were dropped in no known mapping, and of no known thread. */
+	unsigned long nr_unplaced, nr_unknown;
 };
 
 /* It is made on the first call, and gets the kernel's maps if @with_kernel. Or NULL. */
@@ -63,5 +63,7 @@ struct machine *live_tasks__machine_of(struct live_tasks *tasks, const struct pe
  * Returns false if the mapping is needed and still unknown.
  */
 bool live_tasks__place(struct live_tasks *tasks, const struct perf_sample *sample, u64 round);
+/* The same for a sample that has only a @tid: returns its pid, or -1 if that is still unknown. */
+u32 live_tasks__pid_of(struct live_tasks *tasks, u32 tid, u64 round);
 
 #endif /* __PERF_SAMPLE_FILTER_TASKS_H */
