@@ -79,7 +79,9 @@ def _built():
         "lib/libname.so.1.2.3": named,
         "late/plugin": library("plugin", "in_plugin"),
         "late/other": cbuild.workload("name-origins", "-DOTHER", name="origins-other"),
-        "static": cbuild.workload("name-origins", "-DOTHER", "-static", name="origins-static"),
+        # Above the regions, or its heap would now and then start among them.
+        "static": cbuild.workload("name-origins", "-DOTHER", "-static",
+                                  "-Wl,-Ttext-segment=0x20000000", name="origins-static"),
         "libswap.so": library("old", "swapped"),
         "late/new": library("new", "swapped", "-DPADDING"),
         "libgone.so": library("gone", "doomed"),

@@ -65,9 +65,10 @@ def comparable(text):
 def test_output_is_upstreams(recordings, name):
     if name in REAL and not recordings[name].exists():
         pytest.skip("the real recordings are not here")
-    # Upstream does not find the inlined functions of a PIE.
+    # Upstream does not find the inlined functions of a PIE, and names any kernel from this one.
+    options = ["--no-inline", *["--kallsyms", "/proc/kallsyms"] * (name in REAL)]
     for command in COMMANDS:
-        ours, theirs = (run(binary, *command.split(), "--no-inline", "-i", recordings[name])
+        ours, theirs = (run(binary, *command.split(), *options, "-i", recordings[name])
                         for binary in (PERF, PERF_UPSTREAM))
         assert (ours.returncode, theirs.returncode) == (0, 0), command
         assert "truncated" not in ours.stderr, command

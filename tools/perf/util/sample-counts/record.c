@@ -296,8 +296,9 @@ static void fprintf_counts(struct evsel *evsel, FILE *fp)
 	fprintf(fp, " ]\n");
 	fprintf_stages(evsel, total.dropped, fp);
 	if (pauses)
-		fprintf(fp, "[ perf record: %s: sampling paused %u time%s, as the AUX buffer was full; -m ,PAGES enlarges it ]\n",
-			evsel__name(evsel), pauses, pauses == 1 ? "" : "s");
+		fprintf(fp, "[ perf record: %s: sampling paused %u time%s, as %s ]\n",
+			evsel__name(evsel), pauses, pauses == 1 ? "" : "s",
+			"the AUX buffer was full; -m ,PAGES enlarges it");
 
 	/* A lost sample had passed the filter, unless it was lost in s390's pages. */
 	if (!kept && total.dropped && (!total.lost || evsel__records_cpumsf_pages(evsel))) {
