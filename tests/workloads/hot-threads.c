@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * hot-threads [MS]: four tasks, each of which spends MS ms in a function of its own.
+ * hot-threads [MS]: four tasks, each of which spends at least MS ms in a function of its own.
  *
  * alpha and beta are threads that run at once. After a pause comes the child process gamma,
  * and after another the program delta, which is this one run anew. Each prints its name, pid
@@ -24,7 +24,7 @@ static cpu_set_t allowed;
 #define HOT_FUNCTION(name, step)					\
 static __attribute__((noipa)) void in_##name(void)			\
 {									\
-	for (unsigned int i = 0; i < 1000000; i += step)			\
+	for (unsigned int i = 0; i < 1000000 * step; i += step)			\
 		asm volatile("" : "+r" (i));				\
 }
 
@@ -43,14 +43,17 @@ static long used_ms(void)
 
 static void work(const char *name, void (*function)(void))
 {
-	long end;
+	long end, calls = 0;
 
 	prctl(PR_SET_NAME, name);
 	dprintf(STDERR_FILENO, "task %s %d %d\n", name, getpid(), gettid());
 	/* Samples have rough times, so keep them clear of the change of name. */
 	usleep(PAUSE_US / 10);
-	for (end = used_ms() + milliseconds; used_ms() < end;)
+	/* In an emulator on a busy host, the time can pass with no work done. */
+	for (end = used_ms() + milliseconds; used_ms() < end || calls < milliseconds; calls++)
 		function();
+	/* In basic mode, a sample has a name only if its task is there when it is delivered. */
+	usleep(PAUSE_US / 2);
 }
 
 /* Threads that take turns on a CPU may never run for long enough to fill a page of entries. */
