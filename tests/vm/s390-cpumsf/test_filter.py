@@ -47,8 +47,10 @@ def test_names_on_running_tasks(s390x_guest, work, event, way, user):
                               cpumsf.workload())
     samples, said = recording.samples(ON_HOST), counts.only(recording.said)
     assert len(samples) == said.kept and sum(said) == cpumsf.entries_made(s390x_guest) - before
-    assert all(sample.comm == "beta" or sample.sym in ("in_gamma", "in_delta")
-               for sample in samples)
+    # By tid: a file no longer names a thread in the samples that follow its exit record.
+    assert not [sample for sample in samples
+                if sample.tid != recording.tasks["beta"][1]
+                and sample.sym not in ("in_gamma", "in_delta")]
     assert ("without its pid" in recording.said) == (event == "rb0000" and way != "task")
     assert checks.hot_faults(recording, samples) == [
         "the hottest function of alpha is not in_alpha, but []"]
