@@ -24,7 +24,7 @@ static cpu_set_t allowed;
 #define HOT_FUNCTION(name, step)					\
 static __attribute__((noipa)) void in_##name(void)			\
 {									\
-	for (unsigned int i = 0; i < 1000000 * step; i += step)			\
+	for (unsigned int i = 0; i < 1000000 * (step); i += (step))	\
 		asm volatile("" : "+r" (i));				\
 }
 
