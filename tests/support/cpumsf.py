@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Records in the s390x guest, whose sampling facility is a model, and replays entries there."""
 
+import contextlib
 import functools
 
 from sieve import arch, cpumsf, perf
@@ -28,9 +29,19 @@ def entries_made(guest):
     return sum(map(int, guest.run(f"cat {MODEL}/stored {MODEL}/overflowed").stdout.split()))
 
 
-def set_model(guest, rate=100000, **files):
+def _set_model(guest, rate=100000, **files):
     guest.run("".join(f"echo {value} >{MODEL}/{name} && " for name, value in
                       {**DEFAULTS, **files}.items()) + f"echo {rate} >{RATE}", check=True)
+
+
+@contextlib.contextmanager
+def replaying(guest, **settings):
+    """Meanwhile the model stores only the entries that are played."""
+    _set_model(guest, replay=1, **settings)
+    try:
+        yield
+    finally:
+        _set_model(guest)
 
 
 def write_entries(path, entries):
@@ -45,9 +56,6 @@ def play(path):
 
 def replay(guest, path, script, *options, **model):
     """Record CPU 0 while a shell script plays entries."""
-    set_model(guest, rate=10**7, replay=1, **model)
-    try:
+    with replaying(guest, rate=10**7, **model):
         return cpumsf.record(in_guest(guest), path, "task", "-C", "0", "-c", "1300000", *options,
                              "sh", "-ec", script)
-    finally:
-        set_model(guest)

@@ -79,12 +79,9 @@ def test_elapsed_counts_from_the_start(s390x_guest, work):
 def test_a_thread_without_a_record_is_looked_up(s390x_guest, work):
     """The event is on dd alone, so no record names the other two threads. One is gone."""
     entries = write_entries(work / "entries", [Entry(0x1000, INIT), Entry(0x4000, 30000)] * 2100)
-    cpumsf.set_model(s390x_guest, replay=1)
-    try:
+    with cpumsf.replaying(s390x_guest):
         recording = checks.record(in_guest(s390x_guest), work / "perf.data", "task", "-e", "rbd000",
                                   "-m", ",512", "--filter", "comm == init", *play(entries).split())
-    finally:
-        cpumsf.set_model(s390x_guest)
     said = counts.only(recording.said)
     assert said.kept > 1000 and {sample.ip for sample in recording.samples(ON_HOST)} == {0x1000}
     assert f"{said.dropped} samples were dropped of threads that perf had no" in recording.said

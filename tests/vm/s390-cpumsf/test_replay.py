@@ -87,15 +87,12 @@ def test_sampling_goes_on_after_a_full_aux_buffer(s390x_guest, work):
 def test_a_buffer_that_fills_while_perf_writes_is_reported(s390x_guest, work):
     """perf has read half of the buffer, and waits for a pipe that nobody reads yet."""
     entries = write_entries(work / "entries", [Entry(tid=INIT)] * 64 * 21)
-    cpumsf.set_model(s390x_guest, replay=1)
-    try:
+    with cpumsf.replaying(s390x_guest):
         done = s390x_guest.run(f"""
             perf record -o - -C 0 -e rbd000 sh -c '{play(entries)}
                 until grep -q pipe_write /proc/$PPID/wchan; do sleep 0.1; done
                 {play(entries)}; touch played' |
             (until [ -e played ]; do sleep 0.1; done; cat >/dev/null)""", cwd=work, timeout=120)
-    finally:
-        cpumsf.set_model(s390x_guest)
     assert "sampling paused 1 time" in done.stderr
 
 
