@@ -15,6 +15,9 @@ FLAGS = ("prefix=/usr", "WERROR=1", "BUILD_BPF_SKEL=1", "NO_JVMTI=1", "NO_LIBLLV
          "PYTHON=python3")
 # The sysroots have neither library.
 CROSS_FLAGS = ("NO_JEVENTS=1", "NO_LIBPYTHON=1", "NO_LIBDEBUGINFOD=1")
+# Records are read where they lie in a file, and some kinds are not aligned there.
+SANITIZER_FLAGS = ("EXTRA_CFLAGS=-O1 -fsanitize=address,undefined -fno-sanitize=alignment",
+                   "DEBUG=1", "WERROR=0", "NO_JEVENTS=1", "NO_LIBPYTHON=1")
 
 # perf's own build leaves out, with a mere warning, what it cannot find.
 REQUIRED = {"CONFIG_LIBELF": "libelf", "CONFIG_LIBBPF": "libbpf", "CONFIG_LIBDW": "libdw",
@@ -26,8 +29,9 @@ SOURCES = ("tools", "scripts/bpf_doc.py", ":!tools/testing", ":!tools/perf/Docum
            ":!tools/perf/tests/shell")
 
 
-def binary(arch: Arch, upstream: bool = False) -> Path:
-    return paths.BUILD / ("perf" + "-upstream" * upstream + f"-{arch.name}" * (not arch.native))
+def binary(arch: Arch, upstream: bool = False, sanitized: bool = False) -> Path:
+    return paths.BUILD / ("perf" + "-upstream" * upstream + "-sanitized" * sanitized
+                          + f"-{arch.name}" * (not arch.native))
 
 
 def _library_versions() -> str:
@@ -58,19 +62,21 @@ def make(arch: Arch, source: Path, objects: Path, *targets: str) -> None:
             raise Error(f"perf's build did not find {need}, and perf is of no use without it")
 
 
-def build(arch: Arch, upstream: bool = False) -> Path:
+def build(arch: Arch, upstream: bool = False, sanitized: bool = False) -> Path:
     """The binary, up to date. The patched one needs tree.sync() first."""
     command.install_packages("build", *([] if arch.native else ["cross"]))
-    target = binary(arch, upstream)
+    target = binary(arch, upstream, sanitized)
+    flags = SANITIZER_FLAGS if sanitized else ()
 
     def inputs() -> list[str]:
         return [pristine.get().commit if upstream else tree.fingerprint(*SOURCES), *FLAGS,
-                product.compiler_version(arch.cross_prefix), _library_versions()]
+                *flags, product.compiler_version(arch.cross_prefix), _library_versions()]
 
     def compile_into(folder: Path) -> None:
         objects = paths.BUILD / "obj" / target.name
         command.say(f"Building {target.name} (a few minutes the first time)")
-        make(arch, pristine.get().path if upstream else paths.TREE, objects, f"{objects}/perf")
+        make(arch, pristine.get().path if upstream else paths.TREE, objects, *flags,
+             f"{objects}/perf")
         if not upstream and (gone := features.left_out(features.our_code(), objects)):
             raise Error("\n".join(["perf was built without some of our code:", *gone]))
         shutil.copy(objects / "perf", folder / target.name)

@@ -45,7 +45,8 @@ ROOMS = {
                              "s390-cpumsf")),
     "sample-counts": Room((FILTER + "record",)),
     "kernel-check": Room((FILTER + "record",)),
-    FILTER + "session": Room((FILTER + "common", FILTER + "names", "sample-counts")),
+    FILTER + "session": Room((FILTER + "common", FILTER + "names", "sample-counts",
+                              "data-file")),
     "script-wrappers": Room((FILTER + "session",)),
 }
 # Words that the files under a path may not use outside #include lines, and why.

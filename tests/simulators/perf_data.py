@@ -37,6 +37,7 @@ class Recording:
     cpuid: str = "AuthenticAMD,25,17,1"
     ibs_caps: tuple = ("zen4_ibs_extensions",)
     records: list = field(default_factory=list)
+    more_features: dict = field(default_factory=dict)  # their bytes, by number
 
     def pack(self, layout, *values):
         return struct.pack(self.order + layout, *values)
@@ -111,12 +112,13 @@ class Recording:
         pmus = b"".join(self.pack("I", kind) + self.string(name) for name, kind in PMUS.items())
         caps = b"".join(self.string(name) + self.string("1") for name in self.ibs_caps)
         ibs = {31: self.pack("II", 1, len(self.ibs_caps)) + caps + self.string("ibs_op")}
-        return {3: self.string("example"), 4: self.string("6.12.0"), 6: self.string(self.arch),
-                7: self.pack("II", 4, 4), 9: self.string(self.cpuid),
-                12: self.pack("II", len(self.events), 136) + events,
-                14: self.pack("IIQQ", 1, 0, 1 << 20, 1 << 19) + self.string("0-3"),
-                16: self.pack("I", len(PMUS)) + pmus,
-                22: self.pack("7Q", 1, 1 << 27, 1, 0, 8, 8, 0xff), **(ibs if caps else {})}
+        found = {3: self.string("example"), 4: self.string("6.12.0"), 6: self.string(self.arch),
+                 7: self.pack("II", 4, 4), 9: self.string(self.cpuid),
+                 12: self.pack("II", len(self.events), 136) + events,
+                 14: self.pack("IIQQ", 1, 0, 1 << 20, 1 << 19) + self.string("0-3"),
+                 16: self.pack("I", len(PMUS)) + pmus,
+                 22: self.pack("7Q", 1, 1 << 27, 1, 0, 8, 8, 0xff), **(ibs if caps else {})}
+        return dict(sorted({**found, **self.more_features}.items()))
 
     def write(self, path, pipe=False):
         head, data = self.pack("Q", int.from_bytes(b"PERFILE2", "little")), b"".join(self.records)

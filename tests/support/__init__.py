@@ -2,12 +2,15 @@
 """What tests share: where things are, and running programs on the host."""
 
 import subprocess
+from pathlib import Path
 
 from sieve import command, paths
 
 ROOT, BUILD, TREE = paths.ROOT, paths.BUILD, paths.TREE
 PERF = BUILD / "perf"
 PERF_UPSTREAM = BUILD / "perf-upstream"
+PERF_SANITIZED = BUILD / "perf-sanitized"  # which only `make test-all` builds
+PERF_DEBIAN = Path("/usr/bin/perf")  # 6.1
 DATA = ROOT.parent / "shared/data"  # outside data, which may be absent
 USER = 1000  # a user with no capabilities
 

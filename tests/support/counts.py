@@ -32,6 +32,12 @@ def only(stderr):
     return counts
 
 
+def overwritten(stderr):
+    """For each event that has any: how many samples were overwritten, and whether that is exact."""
+    return {name: (int(number), not about) for name, about, number in re.findall(
+        r"^\[ perf record: (.*): \d+ kept, .* lost, (about )?(\d+) overwritten", stderr, re.M)}
+
+
 def in_file(path, perf=PERF):
     """The counts of each event, from `perf report --stats` of our perf or of upstream's."""
     stats = run(perf, "report", "--stats", "-f", "-i", path, check=True).stdout

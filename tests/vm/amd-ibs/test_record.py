@@ -104,6 +104,12 @@ def test_memory_tools_record_only_memory_ops(guest, work, app, tool, expected):
     assert set(operations(work)) - {"LOAD+STORE"} == expected
 
 
+def test_a_memory_profile_for_pprof_has_no_drop_counts(guest, work, app):
+    said = counts.only(record(guest, work, "--no-drop-counts", app, "mem record").stderr)
+    assert said.kept and said.dropped
+    assert list(counts.in_file(work / "perf.data").values()) == [(said.kept, 0, said.lost)]
+
+
 def test_ldlat_keeps_the_slow_loads_and_the_stores(guest, work):
     kept = [ibs.op(0x1000, load=True, level="l2", latency=50),
             ibs.op(0x2000, load=True, level="ram", latency=3000),

@@ -269,6 +269,19 @@ def test_time_off_the_cpu(work, text, threshold):
     assert event == "offcpu-time:" and int(period) > 150e6
 
 
+def test_time_off_the_cpu_that_begins_while_perf_is_held_up(work):
+    """perf starts the workload by writing one byte. strace delays its return from that."""
+    def traced(*options):
+        return run("strace", "-e", "trace=write", *options, PERF, *RECORD, "-o", work / "perf.data",
+                   "--synth=no", "--off-cpu", "-e", "dummy:u", "sleep", "0.3", check=True).stderr
+
+    calls = re.findall(r"^write\(.*", traced(), re.M)
+    start = next(number for number, call in enumerate(calls, 1) if re.search(r", 1\) += 1$", call))
+    assert re.search(r", 1\) .*DELAYED", traced("-e", f"inject=write:delay_exit=200ms:when={start}"))
+    periods = known_counts.script(work / "perf.data", "period", "-G")
+    assert max(map(int, periods), default=0) > 250e6
+
+
 def test_two_events_of_one_kind_lose_nothing(host, work):
     """This kernel may give the samples of both the id of one."""
     done = record(host, work, "-d", "-e", "page-faults/period=1,name=a/u", "--filter",

@@ -24,6 +24,8 @@ struct sample_counts {
 	struct hit_counter *hits;	/* see hits.c; or NULL */
 	u64 kept;		/* taken from the ring buffers; the perf stage may drop some */
 	u64 dropped_written;	/* drops that have been written to the output */
+	u64 written;		/* seen in buffers that are overwritten; see overwritten.c */
+	u64 overwritten_written;
 	/* What s390's pages hold beside samples, and how often they have filled the AUX buffer */
 	u64 dropped_in_pages;
 	u64 lost_in_pages;
@@ -33,6 +35,7 @@ struct sample_counts {
 	u64 dropped_in_file;	/* all drops */
 	u64 dropped_later;	/* of those, the ones after the recording */
 	u64 dropped_now;	/* of those, the ones by this command's --filter */
+	u64 overwritten_in_file;
 	u64 delivered;		/* samples that the command was given */
 	u64 hidden_guests;	/* of those, the ones that it does not show for being a guest's */
 	/* What the samples of @dropped_now would have added to the totals of the hists */
@@ -63,11 +66,14 @@ void evlist__fprintf_sample_counts(struct evlist *evlist, FILE *fp);
 void evsel__make_drop_count(const struct evsel *evsel, u64 dropped, u64 time,
 			    struct perf_record_lost_samples_and_ids *record,
 			    struct perf_sample *sample);
+/* A count of overwritten samples is one too. */
 bool perf_event__is_drop_count(const union perf_event *event);
 void evlist__account_drops(struct evlist *evlist, const struct perf_tool *tool,
 			   struct evsel *evsel, const union perf_event *event);
 size_t evsel__fprintf_drops(struct evsel *evsel, FILE *fp);
 int evsel__scnprintf_drops(struct evsel *evsel, char *buf, size_t size);
+/* Samples that were recorded, and dropped by a filter on the file before this command's */
+u64 evlist__dropped_by_inject(struct evlist *evlist);
 void evlist__explain_no_samples(struct evlist *evlist);
 
 #endif /* __PERF_SAMPLE_COUNTS_H */

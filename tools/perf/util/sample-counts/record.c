@@ -2,14 +2,14 @@
 /* Counts the kept, dropped and lost samples of open events. */
 #include <inttypes.h>
 #include <string.h>
-#include <internal/lib.h>
-#include <internal/mmap.h>
 #include <internal/xyarray.h>
 #include <perf/evsel.h>
 #include <perf/threadmap.h>
 
 #include "counts.h"
 #include "hits.h"
+#include "overwritten.h"
+#include "ring.h"
 #include "util/amd-ibs/open.h"
 #include "util/debug.h"
 #include "util/event.h"
@@ -47,12 +47,6 @@ void perf_event_attr__hide_drop_count(struct perf_event_attr *attr)
 		attr->read_format &= ~(u64)PERF_FORMAT_DROPPED;
 }
 
-/* Records are aligned to 8 bytes, so no word of one wraps around the buffer's end. */
-static const void *ring_word(const struct perf_mmap *map, u64 position)
-{
-	return map->base + page_size + (position & map->mask);
-}
-
 static void add_kept(struct evlist *evlist, u64 id, u64 count)
 {
 	struct evsel *evsel = count ? evlist__id2evsel(evlist, id) : NULL;
@@ -79,12 +73,12 @@ static void note_comm(struct evlist *evlist, const struct perf_mmap *map, u64 po
  */
 void evlist__count_kept(struct evlist *evlist, const struct perf_mmap *map)
 {
-	bool has_id = evlist__nr_entries(evlist) > 1 && evlist__id_pos(evlist) >= 0;
 	u64 size = map->end - map->start, run_id = 0, run = 0;
+	size_t id_offset = evlist__id_offset(evlist);
 	const struct perf_event_header *header;
 
 	for (u64 done = 0; done < size; done += header->size) {
-		u64 position = map->start + done, id = 0;
+		u64 position = map->start + done, id;
 
 		header = ring_word(map, position);
 		if (!header->size)
@@ -94,9 +88,7 @@ void evlist__count_kept(struct evlist *evlist, const struct perf_mmap *map)
 		if (header->type != PERF_RECORD_SAMPLE)
 			continue;
 
-		if (has_id)
-			id = *(const u64 *)ring_word(map, position + sizeof(*header) +
-							  evlist__id_pos(evlist) * sizeof(u64));
+		id = ring_sample_id(map, position, id_offset);
 		if (id != run_id) {
 			add_kept(evlist, run_id, run);
 			run_id = id;
@@ -176,27 +168,41 @@ int evsel__scnprintf_dropped(struct evsel *evsel, char *buf, size_t size)
 	return dropped ? scnprintf(buf, size, " dropped by filter: %" PRIu64, dropped) : 0;
 }
 
-/* Give @process a record of each event's drops since the last call. */
+/* Of a @total so far, count what goes beyond *@written. */
+static int synthesize_growth(struct evsel *evsel, u64 total, u64 *written, u16 flag,
+			     const struct perf_tool *tool, perf_event__handler_t process)
+{
+	struct perf_record_lost_samples_and_ids record;
+	struct perf_sample sample;
+
+	if (total <= *written)
+		return 0;
+
+	evsel__make_drop_count(evsel, total - *written, /*time=*/0, &record, &sample);
+	record.lost.header.misc |= flag;
+	*written = total;
+	return process(tool, (union perf_event *)&record, &sample, NULL);
+}
+
+/* Give @process records of each event's dropped and overwritten samples since the last call. */
 int evlist__synthesize_drops(struct evlist *evlist, const struct perf_tool *tool,
 			     perf_event__handler_t process)
 {
 	struct evsel *evsel;
 
 	evlist__for_each_entry(evlist, evsel) {
-		u64 *written = &evsel->sample_counts.dropped_written;
-		u64 dropped = read_totals(evsel).dropped;
-		struct perf_record_lost_samples_and_ids record;
-		struct perf_sample sample;
+		struct sample_counts *counts = &evsel->sample_counts;
 		int err;
 
-		if (dropped <= *written)
-			continue;
-
-		evsel__make_drop_count(evsel, dropped - *written, /*time=*/0, &record, &sample);
-		err = process(tool, (union perf_event *)&record, &sample, NULL);
+		err = synthesize_growth(evsel, read_totals(evsel).dropped, &counts->dropped_written,
+					/*flag=*/0, tool, process);
 		if (err)
 			return err;
-		*written = dropped;
+		err = synthesize_growth(evsel, evsel__overwritten(evsel, /*exact=*/NULL),
+					&counts->overwritten_written,
+					PERF_RECORD_MISC_LOST_SAMPLES_OVERWRITTEN, tool, process);
+		if (err)
+			return err;
 	}
 	return 0;
 }
@@ -284,9 +290,13 @@ static void fprintf_counts(struct evsel *evsel, FILE *fp)
 	struct perf_counts_values total = read_totals(evsel);
 	u64 kept = evsel->sample_counts.kept - evsel__dropped_by_perf(evsel);
 	unsigned int pauses = evsel->sample_counts.aux_filled;
+	bool exact = true;
+	u64 overwritten = evsel__overwritten(evsel, &exact);
 
 	fprintf(fp, "[ perf record: %s: %" PRIu64 " kept, %" PRIu64 " dropped, %" PRIu64 " lost",
 		evsel__name(evsel), kept, total.dropped, total.lost);
+	if (overwritten)
+		fprintf(fp, ", %s%" PRIu64 " overwritten", exact ? "" : "about ", overwritten);
 	if (evsel__needs_hit_counter(evsel) && !evsel->sample_counts.hits)
 		fprintf(fp, " (the drops of the kernel's filter go uncounted)");
 	else if (partial && evsel->core.attr.sample_type & PERF_SAMPLE_READ)
@@ -301,7 +311,8 @@ static void fprintf_counts(struct evsel *evsel, FILE *fp)
 			"the AUX buffer was full; -m ,PAGES enlarges it");
 
 	/* A lost sample had passed the filter, unless it was lost in s390's pages. */
-	if (!kept && total.dropped && (!total.lost || evsel__records_cpumsf_pages(evsel))) {
+	if (!kept && !overwritten && total.dropped &&
+	    (!total.lost || evsel__records_cpumsf_pages(evsel))) {
 		fprintf(fp, "[ perf record: %s: the filter kept nothing ]\n", evsel__name(evsel));
 		evsel__explain_empty_filter(evsel, fp);
 	}

@@ -49,6 +49,18 @@ void evlist__account_drops(struct evlist *evlist, const struct perf_tool *tool,
 	u32 *nr_events = evlist__stats(evlist)->nr_events;
 	u64 dropped = event->lost_samples.lost;
 
+	/* The record was counted by its type on the way here. */
+	if (nr_events[PERF_RECORD_LOST_SAMPLES])
+		nr_events[PERF_RECORD_LOST_SAMPLES]--;
+
+	if (event->header.misc & PERF_RECORD_MISC_LOST_SAMPLES_OVERWRITTEN) {
+		if (evsel)
+			evsel->sample_counts.overwritten_in_file += dropped;
+		if (tool->show_drops)
+			printf("%s: %" PRIu64 " samples overwritten\n", evsel__name(evsel), dropped);
+		return;
+	}
+
 	evlist__stats(evlist)->total_dropped_samples += dropped;
 	if (evsel)
 		evsel->sample_counts.dropped_in_file += dropped;
@@ -57,10 +69,16 @@ void evlist__account_drops(struct evlist *evlist, const struct perf_tool *tool,
 
 	if (tool->show_drops && dropped)
 		printf("%s: dropped %" PRIu64 " samples\n", evsel__name(evsel), dropped);
+}
 
-	/* The record was counted by its type on the way here. */
-	if (nr_events[PERF_RECORD_LOST_SAMPLES])
-		nr_events[PERF_RECORD_LOST_SAMPLES]--;
+u64 evlist__dropped_by_inject(struct evlist *evlist)
+{
+	struct evsel *evsel;
+	u64 dropped = 0;
+
+	evlist__for_each_entry(evlist, evsel)
+		dropped += evsel->sample_counts.dropped_later - evsel->sample_counts.dropped_now;
+	return dropped;
 }
 
 enum drop_origin { BY_RECORD, BY_INJECT, BY_OPTION, NR_ORIGINS };
@@ -108,6 +126,18 @@ static u64 describe_drops(struct evsel *evsel, char *origins, size_t size)
 	return total;
 }
 
+static u64 count_overwritten(struct evsel *evsel)
+{
+	u64 total = evsel->sample_counts.overwritten_in_file;
+	struct evsel *member;
+
+	if (evsel__is_group_event(evsel)) {
+		for_each_group_member(member, evsel)
+			total += member->sample_counts.overwritten_in_file;
+	}
+	return total;
+}
+
 /* For the heading of a table: each line comes after a newline, and has none at its end. */
 size_t evsel__fprintf_drops(struct evsel *evsel, FILE *fp)
 {
@@ -119,6 +149,9 @@ size_t evsel__fprintf_drops(struct evsel *evsel, FILE *fp)
 		printed += fprintf(fp, "\n# Dropped samples: %" PRIu64, total);
 	if (origins[0])
 		printed += fprintf(fp, "\n# Of those: %s", origins);
+	total = count_overwritten(evsel);
+	if (total)
+		printed += fprintf(fp, "\n# Overwritten samples: %" PRIu64, total);
 	return printed;
 }
 
@@ -133,6 +166,9 @@ int evsel__scnprintf_drops(struct evsel *evsel, char *buf, size_t size)
 		len += scnprintf(buf, size, ", Dropped: %" PRIu64, total);
 	if (origins[0])
 		len += scnprintf(buf + len, size - len, " (%s)", origins);
+	total = count_overwritten(evsel);
+	if (total)
+		len += scnprintf(buf + len, size - len, ", Overwritten: %" PRIu64, total);
 	return len;
 }
 

@@ -77,13 +77,16 @@ static unsigned int basis_of(struct evsel *evsel)
 static u64 add_counted_drops(struct evsel *evsel, u64 in_file)
 {
 	const struct sample_counts *counts = sampler_counts(evsel);
-	double total;
+	double total, recorded;
 
 	if (!(basis_of(evsel) & BY_COUNT))
 		return in_file;
 
-	total = in_file * ((double)counts->delivered + counts->dropped_in_file) /
-		(counts->delivered + counts->dropped_now) + 0.5;
+	/* The recording's drops are of the whole run, and of its overwritten part too. */
+	recorded = (double)counts->delivered + counts->dropped_later;
+	total = recorded + (counts->dropped_in_file - counts->dropped_later) *
+			   (recorded / (recorded + counts->overwritten_in_file));
+	total = in_file * total / (counts->delivered + counts->dropped_now) + 0.5;
 	return total < (double)UINT64_MAX ? (u64)total : UINT64_MAX;
 }
 

@@ -76,15 +76,15 @@ static void follow_exit(struct live_tasks *tasks, const struct perf_record_fork 
 {
 	struct thread **slot = &tasks->exited[tasks->nr_exits++ % LIVE_TASKS_EXITED];
 	struct machine *host = &tasks->machines.host;
+	struct thread *old = *slot;
 
-	if (*slot) {
-		struct thread *now = machine__find_thread(host, thread__pid(*slot),
-							  thread__tid(*slot));
+	if (old) {
+		struct thread *now = machine__find_thread(host, thread__pid(old), thread__tid(old));
 
-		if (RC_CHK_EQUAL(now, *slot))
+		if (RC_CHK_EQUAL(now, old))
 			machine__remove_thread(host, now);
 		thread__put(now);
-		thread__put(*slot);
+		thread__put(old);
 	}
 	*slot = machine__find_thread(host, record->pid, record->tid);
 }

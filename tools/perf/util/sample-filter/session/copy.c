@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
-#include <sys/stat.h>
 #include <linux/zalloc.h>
 
 #include "copy.h"
@@ -21,16 +18,12 @@
 #include "util/symbol_conf.h"
 #include "util/tool.h"
 #include "util/trace-event.h"
-#include "util/util.h"
 
 /* This much always fits in one compressed record. */
-#define CHUNK_SIZE	(48 * 1024)
+#define CHUNK_SIZE	(32 * 1024)
 
 struct filtered_copy {
 	struct perf_data *output;
-	const char *path;		/* that the user asked for */
-	char draft[PATH_MAX];		/* where the output is until it is whole, or empty */
-
 	struct perf_session *session;
 	struct perf_tool *tool;
 	bool decodes_trace;
@@ -47,96 +40,11 @@ struct filtered_copy {
 	u64 record[PERF_SAMPLE_MAX_SIZE / sizeof(u64)];	/* the chunk, compressed */
 };
 
-static int make_draft(struct filtered_copy *copy)
+void filtered_copy__delete(struct filtered_copy *copy)
 {
-	struct perf_data *output = copy->output;
-	char draft[PATH_MAX];
-	int fd;
-
-	if (snprintf(draft, sizeof(draft), "%s.XXXXXX", output->path) >= (int)sizeof(draft)) {
-		errno = ENAMETOOLONG;
-		return -1;
-	}
-	fd = mkstemp(draft);
-	if (fd < 0)
-		return -1;
-	close(fd);
-	if (output->is_dir)
-		unlink(draft);
-
-	strcpy(copy->draft, draft);
-	copy->path = output->path;
-	output->path = copy->draft;
-	return 0;
-}
-
-static bool may_be_replaced(const char *path)
-{
-	struct stat st;
-
-	if (!strcmp(path, "-"))
-		return false;
-	if (lstat(path, &st))
-		return true;
-	/* perf writes through a link, such as /dev/stdout, unless it leads to earlier data. */
-	if (S_ISLNK(st.st_mode) && (stat(path, &st) || !st.st_size))
-		return false;
-	return S_ISREG(st.st_mode) || S_ISDIR(st.st_mode);
-}
-
-int filtered_copy__open(struct filtered_copy **copy, struct perf_data *output)
-{
-	if (file_filter__given()) {
-		*copy = zalloc(sizeof(**copy));
-		if (!*copy)
-			return -1;
-		(*copy)->output = output;
-		if (may_be_replaced(output->path) && make_draft(*copy)) {
-			zfree(copy);
-			return -1;
-		}
-	}
-
-	if (!perf_data__open(output))
-		return 0;
-	filtered_copy__close(*copy);
-	*copy = NULL;
-	return -1;
-}
-
-void filtered_copy__close(struct filtered_copy *copy)
-{
-	int saved_errno = errno;
-
-	if (!copy)
-		return;
-
-	if (copy->draft[0] && unlink(copy->draft))
-		rm_rf_perf_data(copy->draft);
-	free(copy->formats);
+	if (copy)
+		free(copy->formats);
 	free(copy);
-	errno = saved_errno;
-}
-
-int filtered_copy__commit(struct filtered_copy *copy)
-{
-	struct perf_data final = { .mode = PERF_DATA_MODE_WRITE };
-
-	if (!copy || !copy->draft[0])
-		return 0;
-
-	/* Opening it moves an earlier file to NAME.old, as every perf command does. */
-	final.path = copy->path;
-	if (perf_data__open(&final))
-		return -1;
-	perf_data__close(&final);
-
-	if ((copy->output->is_dir && unlink(copy->path)) || rename(copy->draft, copy->path)) {
-		pr_err("Can't move %s to %s: %m\n", copy->draft, copy->path);
-		return -1;
-	}
-	copy->draft[0] = '\0';
-	return 0;
 }
 
 /* The records go out sorted, so a round may end after any of them, unless one is held back. */
@@ -201,6 +109,12 @@ int filtered_copy__write_feature(struct filtered_copy *copy, int feature,
 	return writer->write(writer, copy->formats, copy->formats_size) ?: 1;
 }
 
+void filtered_copy__see_feature(struct filtered_copy *copy, union perf_event *event)
+{
+	if (copy && event->feat.feat_id == HEADER_COMPRESSED)
+		perf_event__process_feature(copy->tool, copy->session, event);
+}
+
 static void sort_records(struct filtered_copy *copy)
 {
 	struct perf_session *session = copy->session;
@@ -219,7 +133,7 @@ void filtered_copy__new_events(struct filtered_copy *copy)
 {
 	struct evsel *evsel;
 
-	if (!copy || !copy->session)
+	if (!copy || !file_filter__given())
 		return;
 
 	evlist__for_each_entry(copy->session->evlist, evsel) {
@@ -228,36 +142,55 @@ void filtered_copy__new_events(struct filtered_copy *copy)
 	}
 }
 
-int filtered_copy__start(struct filtered_copy *copy, struct perf_session *session,
-			 struct perf_tool *tool, struct itrace_synth_opts *itrace, u64 *written)
+/*
+ * Compressed records can be copied as they are, unless the streams of several threads would
+ * be mixed, or the header has lost what describes them.
+ */
+static bool must_unpack(const struct perf_session *session)
 {
-	struct perf_tool reader;
-	int err;
+	return session->header.env.comp_type == PERF_COMP_ZSTD &&
+	       (session->data->dir.nr || session->header.truncated);
+}
 
-	if (!copy)
+static int find_trace_type(struct perf_session *session __maybe_unused, union perf_event *event,
+			   u64 offset __maybe_unused, void *type)
+{
+	if (event->header.type != PERF_RECORD_AUXTRACE_INFO)
 		return 0;
+	*(u32 *)type = event->auxtrace_info.type;
+	return 1;
+}
 
-	err = file_filter__attach(session, FILE_FILTER_BARE_TOOL | FILE_FILTER_COPYING);
+/* perf script shows each call in a trace of branches, and the default samples of others. */
+static void decode_as_script_does(struct perf_session *session, struct itrace_synth_opts *itrace)
+{
+	u32 type = PERF_AUXTRACE_UNKNOWN;
+
+	pr_info("Note: --filter: decoding the hardware trace, as perf script does\n");
+	perf_session__peek_events(session, session->header.data_offset, session->header.data_size,
+				  find_trace_type, &type);
+	itrace->default_no_sample = type == PERF_AUXTRACE_INTEL_PT ||
+				    type == PERF_AUXTRACE_INTEL_BTS || type == PERF_AUXTRACE_CS_ETM;
+	itrace_do_parse_synth_opts(itrace, /*str=*/NULL, /*unset=*/0);
+	if (type == PERF_AUXTRACE_ARM_SPE) {
+		itrace->period_type = PERF_ITRACE_PERIOD_INSTRUCTIONS;
+		itrace->period = 1;
+	}
+}
+
+static int start_filter(struct filtered_copy *copy, struct itrace_synth_opts *itrace)
+{
+	struct perf_session *session = copy->session;
+	int err = file_filter__attach(session, FILE_FILTER_BARE_TOOL | FILE_FILTER_COPYING);
+
 	if (err)
 		return err;
-	session->filtered_copy = copy;
-	copy->session = session;
-	copy->tool = tool;
-	copy->written = written;
-
-	/* perf inject copies compressed records unread. Give it a reader's callback for them. */
-	perf_tool__init(&reader, /*ordered_events=*/false);
-	tool->compressed = reader.compressed;
-	copy->write_record = tool->tracing_data;
-	tool->tracing_data = copy_tracing_data;
 
 	/* The only DSOs so far are those with a build ID in the header. Keep them all. */
 	perf_session__dsos_hit_all(session);
 
-	if (itrace && !itrace->set && perf_header__has_feat(&session->header, HEADER_AUXTRACE)) {
-		pr_info("Note: --filter: decoding the hardware trace, as with --itrace\n");
-		itrace_do_parse_synth_opts(itrace, /*str=*/NULL, /*unset=*/0);
-	}
+	if (itrace && !itrace->set && perf_header__has_feat(&session->header, HEADER_AUXTRACE))
+		decode_as_script_does(session, itrace);
 	copy->decodes_trace = itrace && itrace->set;
 
 	if (file_filter__uses_names(session)) {
@@ -268,44 +201,76 @@ int filtered_copy__start(struct filtered_copy *copy, struct perf_session *sessio
 	return 0;
 }
 
-/*
- * Called with no @data_size to start a record, and again after its data. Returns the bytes
- * that it has added. Every perf that knows compression reads this type of record.
- */
-static ssize_t frame_record(void *record, size_t room, size_t data_size)
+int filtered_copy__start(struct filtered_copy **result, struct perf_session *session,
+			 struct perf_tool *tool, struct perf_data *output, u64 *written,
+			 struct itrace_synth_opts *itrace, bool unpack)
 {
-	struct perf_record_compressed *packed = record;
+	struct filtered_copy *copy;
+	struct perf_tool reader;
 
-	if (data_size) {
-		packed->header.size += data_size;
+	if (!file_filter__given() && !unpack && !must_unpack(session))
 		return 0;
-	}
-	if (room < sizeof(*packed))
-		return -1;
-	packed->header = (struct perf_event_header) {
-		.type = PERF_RECORD_COMPRESSED,
-		.size = sizeof(*packed),
-	};
-	return sizeof(*packed);
+
+	copy = zalloc(sizeof(*copy));
+	if (!copy)
+		return -ENOMEM;
+	*result = copy;
+	session->filtered_copy = copy;
+	copy->session = session;
+	copy->tool = tool;
+	copy->output = output;
+	copy->written = written;
+
+	/* perf inject copies compressed records unread. Give it a reader's callback for them. */
+	perf_tool__init(&reader, /*ordered_events=*/false);
+	tool->compressed = reader.compressed;
+	if (session->header.env.comp_type == PERF_COMP_ZSTD)
+		perf_header__set_feat(&session->header, HEADER_COMPRESSED);
+	copy->write_record = tool->tracing_data;
+	tool->tracing_data = copy_tracing_data;
+
+	return file_filter__given() ? start_filter(copy, itrace) : 0;
+}
+
+/* A chunk makes one record, which gets its header afterwards. */
+static ssize_t no_header(void *record __maybe_unused, size_t room __maybe_unused,
+			 size_t data_size __maybe_unused)
+{
+	return 0;
 }
 
 int filtered_copy__flush(struct filtered_copy *copy)
 {
+	union perf_event *record;
+	size_t head;
 	ssize_t size;
+	bool padded;
 
 	if (!copy || !copy->chunk_len)
 		return 0;
 
-	size = zstd_compress_stream_to_records(&copy->session->zstd_data, copy->record,
-					       sizeof(copy->record), copy->chunk, copy->chunk_len,
-					       UINT16_MAX - sizeof(struct perf_record_compressed),
-					       frame_record);
+	/* Older perfs know only the kind of record that is not padded. */
+	padded = evlist__stats(copy->session->evlist)->nr_events[PERF_RECORD_COMPRESSED2];
+	record = (union perf_event *)copy->record;
+	head = padded ? sizeof(record->pack2) : sizeof(record->pack);
+	size = zstd_compress_stream_to_records(&copy->session->zstd_data, (void *)record + head,
+					       2 * CHUNK_SIZE - 2 * head, copy->chunk,
+					       copy->chunk_len, 2 * CHUNK_SIZE, no_header);
 	copy->chunk_len = 0;
 	if (size < 0)
 		return -ENOMEM;
-	if (perf_data__write(copy->output, copy->record, size) < 0)
+
+	record->header = (struct perf_event_header) {
+		.type = padded ? PERF_RECORD_COMPRESSED2 : PERF_RECORD_COMPRESSED,
+		.size = padded ? PERF_ALIGN(head + size, sizeof(u64)) : head + size,
+	};
+	if (padded)
+		record->pack2.data_size = size;
+	memset((void *)record + head + size, 0, record->header.size - head - size);
+
+	if (perf_data__write(copy->output, record, record->header.size) < 0)
 		return -errno;
-	*copy->written += size;
+	*copy->written += record->header.size;
 	return 0;
 }
 
@@ -314,7 +279,7 @@ int filtered_copy__compress(struct filtered_copy *copy, const union perf_event *
 	size_t size = event->header.size, room;
 	bool packable;
 
-	if (!copy || !copy->session || copy->session->header.env.comp_type != PERF_COMP_ZSTD)
+	if (!copy || copy->session->header.env.comp_type != PERF_COMP_ZSTD)
 		return 0;
 
 	/* A reader unpacks each record into a buffer of the size that the header names. */

@@ -1,8 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The output of perf inject --filter. Without the option @copy is NULL, and these do nothing. */
+/*
+ * What perf inject --filter does beyond judging samples. Some other copies need part of it, to
+ * look inside compressed records. Otherwise @copy is NULL, and these do nothing.
+ */
 #ifndef __PERF_FILE_FILTER_COPY_H
 #define __PERF_FILE_FILTER_COPY_H
 
+#include <stdbool.h>
 #include <linux/types.h>
 
 struct feat_writer;
@@ -14,22 +18,17 @@ struct perf_tool;
 union perf_event;
 
 /*
- * As perf_data__open(), and it sets *@copy, which was NULL. A file is written under a
- * draft name until filtered_copy__commit(), as a pipe may show late that the filter
- * does not suit it.
+ * Filter @session, whose tool is @tool, and add to @written the bytes that are written to
+ * @output here. A hardware trace is to be decoded as @itrace says, unless that is NULL. With
+ * @unpack, the tool must see every record. It sets *@copy, which was NULL, and returns -ENOMEM
+ * or what file_filter__attach() does.
  */
-int filtered_copy__open(struct filtered_copy **copy, struct perf_data *output);
-int filtered_copy__commit(struct filtered_copy *copy);
-/* After perf_data__close(). It removes a draft that was not committed. */
-void filtered_copy__close(struct filtered_copy *copy);
-
-/*
- * Filter @session, whose tool is @tool, and add to @written the bytes that are written
- * here. A hardware trace is to be decoded as @itrace says, unless that is NULL.
- * Returns what file_filter__attach() does.
- */
-int filtered_copy__start(struct filtered_copy *copy, struct perf_session *session,
-			 struct perf_tool *tool, struct itrace_synth_opts *itrace, u64 *written);
+int filtered_copy__start(struct filtered_copy **copy, struct perf_session *session,
+			 struct perf_tool *tool, struct perf_data *output, u64 *written,
+			 struct itrace_synth_opts *itrace, bool unpack);
+void filtered_copy__delete(struct filtered_copy *copy);
+/* A pipe has described a feature, in its own byte order. */
+void filtered_copy__see_feature(struct filtered_copy *copy, union perf_event *event);
 /* A pipe has described another event. */
 void filtered_copy__new_events(struct filtered_copy *copy);
 

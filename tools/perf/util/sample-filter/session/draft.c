@@ -10,6 +10,8 @@
 
 #include "draft.h"
 #include "option.h"
+#include "util/data-file/draft.h"
+#include "util/data-file/interrupt.h"
 #include "util/debug.h"
 
 static int open_beside(struct output_draft *draft, const char *path, const struct stat *old)
@@ -19,12 +21,7 @@ static int open_beside(struct output_draft *draft, const char *path, const struc
 	if (access(path, W_OK))
 		return -1;
 	draft->target = realpath(path, NULL);
-	if (!draft->target || asprintf(&draft->path, "%s.XXXXXX", draft->target) < 0) {
-		draft->path = NULL;
-		return -1;
-	}
-
-	fd = mkstemp(draft->path);
+	fd = draft->target ? draft__create(draft->target, 0600) : -1;
 	if (fd < 0) {
 		pr_err("Can't write beside %s, to replace it only once the output is whole: %m\n",
 		       path);
@@ -40,42 +37,36 @@ static int open_beside(struct output_draft *draft, const char *path, const struc
 int output_draft__open(struct output_draft *draft, const char *path, int flags)
 {
 	struct stat st;
-	int fd;
 
 	if (!file_filter__given())
 		return open(path, flags, 0666);
 
+	interrupt__catch(path, /*reads_pipe=*/false);
 	if (lstat(path, &st)) {
-		draft->path = strdup(path);
-		fd = draft->path ? open(path, flags, 0666) : -1;
-	} else if (!(flags & O_EXCL) && !stat(path, &st) && S_ISREG(st.st_mode) && st.st_size) {
-		fd = open_beside(draft, path, &st);
-	} else {
-		/* There is nothing to lose, and it may be /dev/stdout. */
-		return open(path, flags, 0666);
+		draft->target = strdup(path);
+		return draft->target ? draft__create(path, 0666) : -1;
 	}
+	if (!(flags & O_EXCL) && !stat(path, &st) && S_ISREG(st.st_mode) && st.st_size)
+		return open_beside(draft, path, &st);
 
-	if (fd < 0) {
-		int saved_errno = errno;
-
-		zfree(&draft->path);
-		zfree(&draft->target);
-		errno = saved_errno;
-	}
-	return fd;
+	/* There is nothing to lose, and it may be /dev/stdout. */
+	return open(path, flags, 0666);
 }
 
 int output_draft__finish(struct output_draft *draft, bool keep)
 {
 	int ret = 0;
 
-	if (draft->path && !keep) {
-		unlink(draft->path);
-	} else if (draft->target && rename(draft->path, draft->target)) {
-		pr_err("Can't move %s to %s: %m\n", draft->path, draft->target);
-		ret = -1;
+	if (draft->target && keep) {
+		const char *name = draft__claim();
+
+		ret = name ? rename(name, draft->target) : -1;
+		if (ret)
+			pr_err("Can't create %s: %m\n", draft->target);
+		else
+			draft__keep();
 	}
-	zfree(&draft->path);
+	draft__discard();
 	zfree(&draft->target);
 	return ret;
 }

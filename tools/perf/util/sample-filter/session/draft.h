@@ -10,8 +10,7 @@
 
 /* Start with it zeroed. */
 struct output_draft {
-	char *path;	/* the file that has been created, or NULL */
-	char *target;	/* the earlier file that it is to replace, or NULL */
+	char *target;	/* where it is to be once it is whole; NULL if it is written in place */
 };
 
 /* As open() with the mode 0666, and just that without --filter. */

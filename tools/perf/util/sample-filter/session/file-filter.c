@@ -28,6 +28,16 @@ bool file_filter__holds_samples(const struct perf_session *session)
 	return session->filter && !list_empty(&session->filter->held);
 }
 
+u64 file_filter__nr_dropped(const struct perf_session *session)
+{
+	const struct file_filter *ff = session->filter;
+	u64 dropped = 0;
+
+	for (int i = 0; ff && i < ff->nr_events; i++)
+		dropped += ff->events[i].dropped;
+	return dropped;
+}
+
 const struct filter *file_filter__parsed(const struct perf_session *session)
 {
 	return session && session->filter ? &session->filter->filter : NULL;

@@ -48,6 +48,8 @@ int file_filter__attach(struct perf_session *session, unsigned int flags);
 bool file_filter__uses_names(const struct perf_session *session);
 /* Does it hold back samples, which the tool may get after later ones? */
 bool file_filter__holds_samples(const struct perf_session *session);
+/* The samples of all events that it has rejected so far */
+u64 file_filter__nr_dropped(const struct perf_session *session);
 /* Returns NULL if there is no filter. @session may be NULL. */
 const struct filter *file_filter__parsed(const struct perf_session *session);
 /* Does @filter, which need not be the session's, suit the events that are known so far? */

@@ -66,13 +66,11 @@ void file_filter__explain(struct perf_session *session)
 {
 	struct file_filter *ff = session->filter;
 	struct filter_blame blame = {};
-	u64 dropped = 0;
 	size_t size;
 	char *text;
 
-	for (int i = 0; ff && i < ff->nr_events; i++)
-		dropped += ff->events[i].dropped;
-	if (!dropped || evlist__stats(session->evlist)->nr_events[PERF_RECORD_SAMPLE])
+	if (!file_filter__nr_dropped(session) ||
+	    evlist__stats(session->evlist)->nr_events[PERF_RECORD_SAMPLE])
 		return;
 
 	blame.resolver = &ff->resolver;
