@@ -11,11 +11,15 @@ from support import run
 Call = collections.namedtuple("Call", "name number line")
 
 
-def traced(argv, names, *options, **how):
-    """Run the command. Returns its result, and its calls of those `names`, numbered by name."""
+def traced(argv, names, *options, alone=False, **how):
+    """Run the command. Returns its result, and its calls of those `names`, numbered by name.
+
+    perf looks through /proc, so it closes as many files each time only if it is `alone` there.
+    """
     with tempfile.NamedTemporaryFile("r", errors="replace") as log:
-        done = run("strace", "-qq", "-y", "-s", "0", "-o", log.name, "-e", f"trace={names}", *options,
-                   *argv, text=False, timeout=60, **how)
+        done = run(*["unshare", "-pf", "--mount-proc"] * alone, "strace", "-qq", "-y", "-s", "0",
+                   "-o", log.name, "-e", f"trace={names}", *options, *argv, text=False, timeout=60,
+                   **how)
         lines = re.findall(r"^(\d+ +)?(\w+)(\(.*)", log.read(), re.M)
     done.stderr = done.stderr.decode(errors="replace")
     numbers, calls = collections.Counter(), []

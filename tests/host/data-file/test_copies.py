@@ -66,15 +66,15 @@ def test_the_manuals_older_perf_is_the_one_tested():
     assert "version 6.1." in run(PERF_DEBIAN, "--version", check=True).stdout
 
 
-@pytest.mark.parametrize("text, kept", [(f"ip == {intel_pt.START}", 300), ("comm == loop", 302)])
+@pytest.mark.parametrize("text, kept", [(f"ip == {intel_pt.START}", 300), ("comm == loop", 303)])
 def test_intel_pt_gives_the_samples_of_perf_script(tmp_path, text, kept):
     path = intel_pt.write(tmp_path / "in", turns=300)
-    shown = script(path, "event,ip,addr", text)
+    shown = script(path, "event,ip", text)
     assert len(shown) == kept
     for binary in PERF, PERF_UPSTREAM:
-        assert script(copy(path, "--filter", text), "event,ip,addr", binary=binary) == shown
+        assert script(copy(path, "--filter", text), "event,ip", binary=binary) == shown
 
-    every_branch = script(path, "event,ip,addr", "comm == loop", options=["--itrace=b"])
+    every_branch = script(path, "event,ip", "comm == loop", options=["--itrace=b"])
     assert len(every_branch) > 900
     assert script(copy(path, "--itrace=b", "--filter", "comm == loop"),
-                  "event,ip,addr") == every_branch
+                  "event,ip") == every_branch

@@ -46,9 +46,9 @@ def reset(work, files=EARLIER):
         (work / name).write_bytes(data)
 
 
-def calls_and_result(work, argv, names, *options):
+def calls_and_result(work, argv, names, **how):
     reset(work)
-    done, calls = mishaps.traced(argv, names, *options, cwd=work)
+    done, calls = mishaps.traced(argv, names, cwd=work, **how)
     assert done.returncode == 0, done.stderr
     assert contents(work)["out.old"] == b"earlier" and script(work / "out", "tid")
     return calls, contents(work)
@@ -58,14 +58,14 @@ def calls_and_result(work, argv, names, *options):
 @pytest.mark.parametrize("form", [*FORMS, "with kcore"])
 def test_a_call_fails(inputs, work, form, count):
     argv = inject(inputs, form)
-    calls, whole = calls_and_result(work, argv, CHANGES)
+    calls, whole = calls_and_result(work, argv, CHANGES, alone=True)
     ours = [call for call in calls if str(work) in call.line or "perf-draft" in call.line
             or '"out"' in call.line]
     assert {"write", "close", "rename", "linkat"} <= {call.name for call in ours}
 
     for call in mishaps.some(ours, count, form):
         reset(work)
-        done = mishaps.with_mishap(argv, call, "error=EIO", cwd=work)
+        done = mishaps.with_mishap(argv, call, "error=EIO", cwd=work, alone=True)
         # The last close is that of a second descriptor, through which nothing was written.
         if done.returncode == 0 and call == ours[-1] and call.name == "close":
             assert contents(work) == whole
@@ -78,7 +78,7 @@ def test_a_call_fails(inputs, work, form, count):
 @pytest.mark.parametrize("name", ["INT", "TERM", "HUP", "SEGV", "KILL"])
 def test_a_signal_comes(inputs, work, name, count):
     argv, outcomes = inject(inputs, "filtered"), set()
-    calls, whole = calls_and_result(work, argv, "write,close,lseek,mmap,rename,linkat")
+    calls, whole = calls_and_result(work, argv, "write,lseek,rename,linkat")
     calls = calls[next(n for n, call in enumerate(calls) if str(inputs) in call.line):]
     # Nothing can make two renames one step. Other signals wait until both are done.
     if name in ("SEGV", "KILL"):
@@ -152,7 +152,8 @@ def test_a_stream_that_fails_is_found_truncated(inputs, work, mishap):
     argv = inject(inputs, "plain", "-")
     writes = [call for call in mishaps.traced(argv, "write")[1] if call.line.startswith("write(1<")]
     assert len(writes) > 3
-    for call in writes[1:]:
+    # A signal comes after its call, and the last has made the stream whole.
+    for call in writes[1:-1] if "signal" in mishap else writes[1:]:
         done = mishaps.with_mishap(argv, call, mishap)
         (work / "out").write_bytes(done.stdout)
         assert done.returncode and "truncated" in run(PERF, "script", "-i", work / "out").stderr

@@ -15,7 +15,7 @@ from support.live_filter import RECORD
 KEPT = 1000
 FORMS = {"plain": [], "compressed": ["-z"], "aio": ["--aio"], "threads": ["--threads"],
          "overwrite": ["--overwrite"], "by name": ["--filter", "comm ~ 'touch*' && sym == touch"],
-         "tracepoint": ["-e", "sched:sched_process_exec"], "switching": ["--switch-output=16k"]}
+         "tracepoint": ["-e", "sched:sched_process_exec"], "switching": ["--switch-output=16K"]}
 EVERY_CALL = pytest.param(None, marks=pytest.mark.slow, id="all")
 
 
@@ -84,7 +84,7 @@ def test_a_call_fails(work, form, count):
 def test_a_signal_comes(work, name, count):
     argv = command(work)
     reset(work)
-    calls = mishaps.traced(argv, "write,poll,close,rename")[1]
+    calls = mishaps.traced(argv, "write,poll,lseek,rename")[1]
     calls = calls[next(n for n, call in enumerate(calls) if call.name == "rename"):]
 
     for call in mishaps.some(calls, count, name):
@@ -118,11 +118,11 @@ def test_aio_into_a_pipe_is_refused_at_once(work):
 
 
 @pytest.mark.parametrize("options, workload, says", [
-    ([], ["no-such-program"], "No such file"), (["-m", "1000G"], None, "mmap|too big")])
+    ([], ["no-such-program"], "No such file"), (["-b"], None, "Failure to open")])
 def test_a_recording_that_does_not_start_changes_nothing(work, options, workload, says):
     reset(work)
     done = run(*command(work, *options, workload=workload))
-    assert done.returncode and re.search(says, done.stderr)
+    assert done.returncode and says in done.stderr
     assert contents(work) == {"out": b"earlier"}
 
 

@@ -143,8 +143,8 @@ int inject_output__close(struct inject_output *out, int status)
 	if (!out->data)
 		return status;
 
-	interrupt__block();
 	err = status ? perf_data__finish(out->data) : inject_output__seal(out);
+	interrupt__block();
 	if (err)
 		pr_err("Error: cannot write %s: %s\n", out->data->is_pipe ? "the output" : path,
 		       str_error_r(-err, reason, sizeof(reason)));

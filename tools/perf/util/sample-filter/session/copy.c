@@ -232,6 +232,11 @@ int filtered_copy__start(struct filtered_copy **result, struct perf_session *ses
 	return file_filter__given() ? start_filter(copy, itrace) : 0;
 }
 
+static bool has_read(const struct filtered_copy *copy, u32 type)
+{
+	return evlist__stats(copy->session->evlist)->nr_events[type];
+}
+
 /* A chunk makes one record, which gets its header afterwards. */
 static ssize_t no_header(void *record __maybe_unused, size_t room __maybe_unused,
 			 size_t data_size __maybe_unused)
@@ -250,7 +255,7 @@ int filtered_copy__flush(struct filtered_copy *copy)
 		return 0;
 
 	/* Older perfs know only the kind of record that is not padded. */
-	padded = evlist__stats(copy->session->evlist)->nr_events[PERF_RECORD_COMPRESSED2];
+	padded = has_read(copy, PERF_RECORD_COMPRESSED2);
 	record = (union perf_event *)copy->record;
 	head = padded ? sizeof(record->pack2) : sizeof(record->pack);
 	size = zstd_compress_stream_to_records(&copy->session->zstd_data, (void *)record + head,
@@ -279,7 +284,8 @@ int filtered_copy__compress(struct filtered_copy *copy, const union perf_event *
 	size_t size = event->header.size, room;
 	bool packable;
 
-	if (!copy || copy->session->header.env.comp_type != PERF_COMP_ZSTD)
+	if (!copy ||
+	    !(has_read(copy, PERF_RECORD_COMPRESSED) || has_read(copy, PERF_RECORD_COMPRESSED2)))
 		return 0;
 
 	/* A reader unpacks each record into a buffer of the size that the header names. */

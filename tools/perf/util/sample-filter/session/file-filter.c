@@ -390,6 +390,12 @@ bool file_filter__on_read(struct perf_session *session, union perf_event *event)
 		    is_needed_feature(event->feat.feat_id))
 			perf_event__process_feature(session->tool, session, event);
 		break;
+	case PERF_RECORD_EVENT_UPDATE:
+		/* That is how a pipe names its events. */
+		if (event->event_update.type == PERF_EVENT_UPDATE__NAME &&
+		    session->tool->event_update != perf_event__process_event_update)
+			perf_event__process_event_update(session->tool, event, &session->evlist);
+		break;
 	case PERF_RECORD_AUXTRACE_INFO:
 		if (!(ff->flags & FILE_FILTER_COPYING) || session->itrace_synth_opts)
 			break;
