@@ -21,7 +21,7 @@ SANITIZERS = {"ASAN_OPTIONS": f"detect_leaks=0:abort_on_error=1:hard_rss_limit_m
                               f"allocator_may_return_null=1:max_allocation_size_mb={MEMORY_MB}",
               "UBSAN_OPTIONS": "halt_on_error=1:abort_on_error=1:print_stacktrace=1"}
 # The options of perf record, and whether it writes a pipe
-REAL = {"plain": (["-g"], False), "pipe": (["-g"], True), "-z": (["-z"], False),
+REAL = {"plain": ([], False), "pipe": ([], True), "-z": (["-z"], False),
         "-z pipe": (["-z"], True), "threads": (["--threads"], False),
         "dwarf": (["--call-graph", "dwarf,512", "--all-cgroups", "-I"], False),
         "group": (["-e", "{minor-faults,major-faults}:Su", "-c", "3"], False),
@@ -95,8 +95,8 @@ def test_tracepoints_without_their_formats_are_refused(tmp_path):
 def corpus(new_folder):
     folder = new_folder()
     for name, (options, pipe) in REAL.items():
-        data_file.record(folder / name, "--filter", "tid > 0 && addr != 0x10002000", *options,
-                         pages=30, pipe=pipe)
+        data_file.record(folder / name, "--filter", "tid > 0 && addr != 0x10002000", "-gR",
+                         *options, pages=30, pipe=pipe)
     ibs_file.write(folder / "ibs", [ibs.op(0x400000 + n, load=True, latency=n) for n in range(20)])
     foreign = Recording([Event("f", ("callchain", "regs", "branches", "raw"), regs_mask=3)], ">")
     foreign.comm(1, 1, "foreign")
@@ -127,7 +127,7 @@ def damaged(data, draw):
 
 
 @pytest.mark.parametrize("binary, seeds", [
-    (PERF, range(2)), pytest.param(PERF_SANITIZED, range(2, 42), marks=pytest.mark.slow)],
+    (PERF, range(4)), pytest.param(PERF_SANITIZED, range(4, 64), marks=pytest.mark.slow)],
     ids=["plain", "sanitized"])
 @pytest.mark.parametrize("name", [*REAL, "ibs", "big-endian", "s390", "s390 pipe", "pt"])
 def test_no_damage_crashes_or_hangs(corpus, tmp_path, name, binary, seeds):
@@ -138,11 +138,14 @@ def test_no_damage_crashes_or_hangs(corpus, tmp_path, name, binary, seeds):
         (shutil.copytree if (corpus / name).is_dir() else shutil.copy)(corpus / name, path)
         victim = draw.choice(sorted(file for file in [path, *path.glob("*")]
                                     if file.is_file() and file.stat().st_size))
-        victim.write_bytes(damaged(victim.read_bytes(), draw))
+        intact = seed == seeds[0]
+        if not intact:
+            victim.write_bytes(damaged(victim.read_bytes(), draw))
 
         for command in ["script"], ["report", "--stdio"], ["inject", "-o", tmp_path / "out"]:
             text = draw.choice(FILTERS) if name in REAL else SIMPLE_FILTER
+            command += ["--itrace"] * (name == "s390 pipe")
             done = run(*limit, binary, *command, "-f", "-i", path, "--filter", text,
                        timeout=SECONDS, env={**SANITIZERS, "DEBUGINFOD_URLS": ""})
-            assert done.returncode >= 0 and "perf: Segm" not in done.stderr, \
+            assert done.returncode in ([0] if intact else range(256)), \
                 f"{done.args}:\n{done.stderr[-3000:]}"

@@ -114,11 +114,18 @@ const struct filter_arg *evsel__trace_fields(struct evsel *evsel)
 	const struct tep_event *event = evsel->filter_args ? NULL : format_of(evsel);
 	const struct tep_format_field *field;
 	struct filter_arg *arg;
+	size_t nr = 0;
 
 	if (!event)
 		return evsel->filter_args;
 
-	arg = calloc(event->format.nr_fields + event->format.nr_common + 1, sizeof(*arg));
+	/* A format that could be parsed only in part has fields, but no count of them. */
+	for (field = event->format.fields; field; field = field->next)
+		nr++;
+	for (field = event->format.common_fields; field; field = field->next)
+		nr++;
+
+	arg = calloc(nr + 1, sizeof(*arg));
 	evsel->filter_args = arg;
 	for (field = event->format.fields; arg && field; field = field->next)
 		*arg++ = describe(field);
