@@ -62,6 +62,18 @@ def test_its_writer_reads_the_copy(tmp_path, writer, options, pipe, pipe_out):
                 <= {kind for _, kind, _, _ in records(before)})
 
 
+@pytest.mark.parametrize("pipe_out", [False, True], ids=["file", "pipe"])
+@pytest.mark.parametrize("options", ["", "-b", "--itrace"])
+@pytest.mark.parametrize("packing", ["", "-z"])
+def test_a_pipe_with_tracepoints_and_no_filter(tmp_path, packing, options, pipe_out):
+    path = tmp_path / "in"
+    data_file.record(path, *TRACEPOINT, *packing.split(), pages=10, pipe=True)
+    out = copy(path, *options.split(), pipe=True, pipe_out=pipe_out)
+    before, after = (sorted(perf("script", path=one, binary=PERF_UPSTREAM).stdout.splitlines())
+                     for one in (path, out))
+    assert after == before and any("filename=" in line for line in after)
+
+
 def test_the_manuals_older_perf_is_the_one_tested():
     assert "version 6.1." in run(PERF_DEBIAN, "--version", check=True).stdout
 

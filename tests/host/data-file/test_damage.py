@@ -69,6 +69,7 @@ def test_a_compressed_file_that_is_cut(tmp_path, writer, pipe):
         for options in [[]] * (not pipe) + [["--filter", "tid > 0"]]:
             assert "truncated" in perf("inject", *options, "-o", out, path=cut, pipe=pipe).stderr
             assert script(out, "tid,addr,time", options=["--ns"], binary=PERF_UPSTREAM) == found
+            assert perf("report", "--stats", path=out).stderr.count("is truncated") == 1
     assert len(found) > 20000 > samples_in_whole_blocks(data, start + size - 9) > 0
 
 

@@ -159,6 +159,14 @@ def test_a_stream_that_fails_is_found_truncated(inputs, work, mishap):
         assert done.returncode and "truncated" in run(PERF, "script", "-i", work / "out").stderr
 
 
+def test_a_stream_into_a_file_that_has_no_room(inputs, work):
+    whole = run(*inject(inputs, "plain", "-"), text=False, check=True).stdout
+    *_, (end, _, _, _) = data_file.records(whole)
+    done = run("sh", "-c", '"$@" > out', "sh", "prlimit", f"--fsize={end}",
+               *inject(inputs, "plain", "-"), cwd=work)
+    assert done.returncode and "truncated" in run(PERF, "script", "-i", work / "out").stderr
+
+
 def test_ctrl_c_loses_nothing_of_a_pipeline(work):
     """The samples are still in the ring buffer when the key is pressed."""
     reset(work)

@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 """The output of perf record is whole, or else the command fails and the earlier one is intact."""
 
+import os
 import re
 import shutil
 import signal
+import subprocess
 
 import pytest
 
@@ -124,6 +126,38 @@ def test_a_recording_that_does_not_start_changes_nothing(work, options, workload
     done = run(*command(work, *options, workload=workload))
     assert done.returncode and says in done.stderr
     assert contents(work) == {"out": b"earlier"}
+
+
+def test_a_pipe_that_fails_is_found_truncated_and_so_is_its_copy(work):
+    done = run(*command(work, "-o", "-", workload=["no-such-program"]), text=False)
+    assert done.returncode
+    run(PERF, "inject", "-o", work / "out", input=done.stdout, text=False, check=True)
+    assert not is_whole(work / "out")
+
+
+def test_a_second_failure_keeps_the_part_of_the_first(work):
+    for limit in 20000, 10000:
+        assert run("prlimit", f"--fsize={limit}", *command(work)).returncode
+    assert {name: len(data) for name, data in contents(work).items()} == {
+        "out.incomplete": 10000, "out.incomplete.old": 20000}
+
+
+def test_a_hangup_leaves_the_workload_running(work):
+    reset(work)
+    workload = ["sh", "-c", "kill -HUP $PPID; read line; echo $line"]
+    with subprocess.Popen(command(work, workload=workload), stdin=subprocess.PIPE, text=True,
+                          stdout=subprocess.PIPE, stderr=subprocess.PIPE) as perf:
+        assert perf.wait(60) == -signal.SIGHUP
+        stdout, stderr = perf.communicate("alive\n")
+    assert stdout == "alive\n" and check_whole(work, stderr) == 0
+
+
+def test_nobody_reads_the_messages(work):
+    reader, writer = os.pipe()
+    os.close(reader)
+    assert subprocess.call(list(map(str, command(work))), stderr=writer) == 0
+    os.close(writer)
+    assert is_whole(work / "out") and len(script(work / "out", "addr")) == KEPT
 
 
 def test_a_workload_that_fails_is_recorded(work):

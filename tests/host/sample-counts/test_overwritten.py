@@ -29,7 +29,7 @@ def check_sum(said, name, passed):
     return overwritten
 
 
-@pytest.mark.parametrize("options", ["", "-g", "-z", "--threads"])
+@pytest.mark.parametrize("options", ["", "-g", "-z", "--threads", "--aio"])
 def test_the_counts_add_up(tmp_path, options):
     path = tmp_path / "out"
     said = record(path, *options.split())
@@ -54,6 +54,13 @@ def test_perf_comes_a_whole_buffer_late(tmp_path):
     said = record(tmp_path / "out", command=[cbuild.workload("touch-pages"), PASSED, "stop-parent"])
     check_sum(said, "f", PASSED)
     assert not counts.overwritten(said)["f"][1]
+
+
+def test_an_event_of_which_no_sample_was_seen_is_not_called_exact(tmp_path):
+    said = record(tmp_path / "out", "-e", "minor-faults/period=1,name=m/u", "--filter",
+                  f"addr == {data_file.START}", command=[
+                      "taskset", "-c", "0", cbuild.workload("touch-pages"), PASSED, "stop-parent"])
+    assert counts.overwritten(said)["m"] == (0, False)
 
 
 def test_a_buffer_that_never_fills(tmp_path):

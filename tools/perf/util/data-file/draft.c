@@ -118,9 +118,11 @@ static int undo(void)
 		return unlink(draft.name);
 	if (draft.kind == EMPTY)
 		return ftruncate(draft.fd, 0);
-	if (draft.kind == STREAM && poll(&room, 1, STREAM_WAIT_MS) > 0 && room.revents == POLLOUT)
-		return write(draft.fd, "", 1);
-	return 0;
+	if (draft.kind != STREAM || poll(&room, 1, STREAM_WAIT_MS) < 1 || room.revents != POLLOUT ||
+	    write(draft.fd, "", 1) == 1)
+		return 0;
+	/* A file without room for a byte can lose one. */
+	return ftruncate(draft.fd, lseek(draft.fd, 0, SEEK_END) - 1);
 }
 
 void draft__discard(void)

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "earlier.h"
+#include "util/data.h"
 #include "util/debug.h"
 #include "util/util.h"
 
@@ -42,10 +43,10 @@ void earlier_output__restore(const struct earlier_output *earlier)
 int earlier_output__keep_part(const struct earlier_output *earlier, const char *from)
 {
 	char part[PATH_MAX];
+	struct perf_data last_part = { .path = part, .mode = PERF_DATA_MODE_WRITE };
 
 	snprintf(part, sizeof(part), "%s.incomplete", earlier->path);
-	rm_rf_perf_data(part);
-	if (rename(from, part)) {
+	if (perf_data__back_up(&last_part) || rename(from, part)) {
 		pr_err("Can't move %s to %s: %m\n", from, part);
 		return -1;
 	}

@@ -93,7 +93,7 @@ u64 evsel__overwritten(struct evsel *evsel, bool *exact)
 	struct mmap *maps = evlist__overwrite_mmap(evsel->evlist);
 	u64 samples = 0, missed = 0, written = counts->written;
 
-	if (!maps || !written)
+	if (!maps || !evsel->core.attr.write_backward)
 		return 0;
 
 	for (int i = 0; i < evlist__core(evsel->evlist)->nr_mmaps; i++) {
@@ -102,6 +102,7 @@ u64 evsel__overwritten(struct evsel *evsel, bool *exact)
 	}
 	if (exact)
 		*exact = !missed;
-	written += (u64)((double)missed * counts->written / samples + 0.5);
+	if (samples)
+		written += (u64)((double)missed * counts->written / samples + 0.5);
 	return written > counts->kept ? written - counts->kept : 0;
 }

@@ -295,7 +295,7 @@ static void fprintf_counts(struct evsel *evsel, FILE *fp)
 
 	fprintf(fp, "[ perf record: %s: %" PRIu64 " kept, %" PRIu64 " dropped, %" PRIu64 " lost",
 		evsel__name(evsel), kept, total.dropped, total.lost);
-	if (overwritten)
+	if (overwritten || !exact)
 		fprintf(fp, ", %s%" PRIu64 " overwritten", exact ? "" : "about ", overwritten);
 	if (evsel__needs_hit_counter(evsel) && !evsel->sample_counts.hits)
 		fprintf(fp, " (the drops of the kernel's filter go uncounted)");
@@ -311,7 +311,7 @@ static void fprintf_counts(struct evsel *evsel, FILE *fp)
 			"the AUX buffer was full; -m ,PAGES enlarges it");
 
 	/* A lost sample had passed the filter, unless it was lost in s390's pages. */
-	if (!kept && !overwritten && total.dropped &&
+	if (!kept && !overwritten && exact && total.dropped &&
 	    (!total.lost || evsel__records_cpumsf_pages(evsel))) {
 		fprintf(fp, "[ perf record: %s: the filter kept nothing ]\n", evsel__name(evsel));
 		evsel__explain_empty_filter(evsel, fp);

@@ -12,6 +12,7 @@
 #include "util/evsel.h"
 #include "counts.h"
 #include "util/sample.h"
+#include "util/session.h"
 #include "util/synthetic-events.h"
 #include "util/tool.h"
 
@@ -52,6 +53,9 @@ void evlist__account_drops(struct evlist *evlist, const struct perf_tool *tool,
 	/* The record was counted by its type on the way here. */
 	if (nr_events[PERF_RECORD_LOST_SAMPLES])
 		nr_events[PERF_RECORD_LOST_SAMPLES]--;
+
+	if (event->header.misc & PERF_RECORD_MISC_LOST_SAMPLES_TRUNCATED && evlist__session(evlist))
+		perf_header__set_truncated(&evlist__session(evlist)->header);
 
 	if (event->header.misc & PERF_RECORD_MISC_LOST_SAMPLES_OVERWRITTEN) {
 		if (evsel)

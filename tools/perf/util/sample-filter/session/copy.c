@@ -26,7 +26,7 @@ struct filtered_copy {
 	struct perf_data *output;
 	struct perf_session *session;
 	struct perf_tool *tool;
-	bool decodes_trace;
+	bool decodes_trace, unpacks;
 	u64 *written;
 	/* The tool's own callbacks, which this file wraps */
 	event_oe write_round;
@@ -208,7 +208,8 @@ int filtered_copy__start(struct filtered_copy **result, struct perf_session *ses
 	struct filtered_copy *copy;
 	struct perf_tool reader;
 
-	if (!file_filter__given() && !unpack && !must_unpack(session))
+	unpack |= file_filter__given() || must_unpack(session);
+	if (!unpack && !perf_data__is_pipe(session->data))
 		return 0;
 
 	copy = zalloc(sizeof(*copy));
@@ -223,7 +224,9 @@ int filtered_copy__start(struct filtered_copy **result, struct perf_session *ses
 
 	/* perf inject copies compressed records unread. Give it a reader's callback for them. */
 	perf_tool__init(&reader, /*ordered_events=*/false);
-	tool->compressed = reader.compressed;
+	if (unpack)
+		tool->compressed = reader.compressed;
+	copy->unpacks = unpack;
 	if (session->header.env.comp_type == PERF_COMP_ZSTD)
 		perf_header__set_feat(&session->header, HEADER_COMPRESSED);
 	copy->write_record = tool->tracing_data;
@@ -284,7 +287,7 @@ int filtered_copy__compress(struct filtered_copy *copy, const union perf_event *
 	size_t size = event->header.size, room;
 	bool packable;
 
-	if (!copy ||
+	if (!copy || !copy->unpacks ||
 	    !(has_read(copy, PERF_RECORD_COMPRESSED) || has_read(copy, PERF_RECORD_COMPRESSED2)))
 		return 0;
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What perf inject --filter does beyond judging samples. Some other copies need part of it, to
- * look inside compressed records. Otherwise @copy is NULL, and these do nothing.
+ * What perf inject --filter does beyond judging samples. Some other copies need part of it, for
+ * compressed records or for the formats of tracepoints in a pipe. Otherwise @copy is NULL, and
+ * these do nothing.
  */
 #ifndef __PERF_FILE_FILTER_COPY_H
 #define __PERF_FILE_FILTER_COPY_H
