@@ -121,7 +121,8 @@ def damaged(data, draw):
         at = draw.randrange(min(len(data), draw.choice([512, 4096, len(data), len(data)])))
         size = draw.choice([1, 2, 4, 8])
         at -= at % size
-        value = draw.choice([0, 1, -1, 8, 1 << 8 * size - 1, draw.getrandbits(8), draw.getrandbits(64),
+        value = draw.choice([0, 1, -1, 8, 1 << 8 * size - 1, draw.getrandbits(8),
+                             draw.getrandbits(64),
                              int.from_bytes(data[at:at + size], "little") + draw.randint(-8, 8)])
         data[at:at + size] = (value % (1 << 8 * size)).to_bytes(size, "little")
     return data

@@ -113,9 +113,9 @@ def test_the_disk_fills_at_each_page(inputs, work):
     pages = -(-(work / "out").stat().st_size // 4096)
     (work / "disk").mkdir()
     for room in range(pages + 1):
-        done = run("unshare", "-m", "sh", "-c", f'mount -t tmpfs -o size={4 * room + 4}k none disk; '
-                   'echo earlier > disk/out; "$@"; echo $?; ls -A disk; head -c 7 disk/out', "sh",
-                   *argv, cwd=work)
+        line = (f"mount -t tmpfs -o size={4 * room + 4}k none disk; echo earlier > disk/out; "
+                '"$@"; echo $?; ls -A disk; head -c 7 disk/out')
+        done = run("unshare", "-m", "sh", "-c", line, "sh", *argv, cwd=work)
         status, *rest = done.stdout.split()
         if room < pages:
             assert status != "0" and "No space left" in done.stderr and rest == ["out", "earlier"]

@@ -20,7 +20,7 @@ def kept_and_counts(path):
 
 
 def config(tmp_path, command, setting):
-    (tmp_path / "config").write_text(f"[{command}]\n" + f"drop-counts = {setting}\n" * bool(setting))
+    (tmp_path / "config").write_text(f"[{command}]\ndrop-counts = {setting}\n" if setting else "")
     return {"PERF_CONFIG": str(tmp_path / "config")}
 
 

@@ -39,8 +39,11 @@ def test_the_counts_add_up(tmp_path, options):
     assert counts.in_file(path, PERF_UPSTREAM)["f"] == (kept.kept, kept.dropped + overwritten, 0)
     assert re.search(rf"OVERWRITTEN_SAMPLES events: +{overwritten}\n",
                      perf("report", "--stats", path=path).stdout)
+    assert f"f: overwrote {overwritten} samples\n" in perf("script", "--show-lost-events", "-F",
+                                                           "tid", path=path).stdout
     report = perf("report", "--stdio", path=path)
-    assert f"# Overwritten samples: {overwritten}\n" in report.stdout and "lost" not in report.stderr
+    assert f"# Overwritten samples: {overwritten}\n" in report.stdout
+    assert "lost" not in report.stderr
 
 
 def test_two_events_share_a_buffer(tmp_path):

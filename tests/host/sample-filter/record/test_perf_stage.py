@@ -277,7 +277,8 @@ def test_time_off_the_cpu_that_begins_while_perf_is_held_up(work):
 
     calls = re.findall(r"^write\(.*", traced(), re.M)
     start = next(number for number, call in enumerate(calls, 1) if re.search(r", 1\) += 1$", call))
-    assert re.search(r", 1\) .*DELAYED", traced("-e", f"inject=write:delay_exit=200ms:when={start}"))
+    said = traced("-e", f"inject=write:delay_exit=200ms:when={start}")
+    assert re.search(r", 1\) .*DELAYED", said)
     periods = known_counts.script(work / "perf.data", "period", "-G")
     assert max(map(int, periods), default=0) > 250e6
 

@@ -56,7 +56,7 @@ int earlier_output__keep_part(const struct earlier_output *earlier, const char *
 
 void earlier_output__roll_back(const struct earlier_output *earlier, bool keep_part)
 {
-	/* It could not be moved; or it held nothing, as /dev/null does, and was written in place. */
+	/* It could not be moved, or was empty or a device, and so was written in place. */
 	if (earlier_output__is_there(earlier))
 		return;
 

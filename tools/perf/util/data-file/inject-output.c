@@ -101,7 +101,6 @@ int inject_output__add_folders(struct inject_output *out, const char *from, cons
 {
 	struct strlist *entries = lsdir(from, lsdir_no_dot_filter);
 	char source[PATH_MAX], target[PATH_MAX];
-	const char *argv[] = { "cp", "-r", "-n", "--", source, target, NULL };
 	struct str_node *entry;
 	int err = 0;
 
@@ -112,7 +111,8 @@ int inject_output__add_folders(struct inject_output *out, const char *from, cons
 			continue;
 		snprintf(source, sizeof(source), "%s/%s", from, entry->s);
 		snprintf(target, sizeof(target), "%s/%s%s", out->data->path, entry->s, suffix);
-		err = run_command_v_opt(argv, /*opt=*/0);
+		err = run_command_v_opt((const char *[]) { "cp", "-rn", "--", source, target, NULL },
+					/*opt=*/0);
 	}
 	strlist__delete(entries);
 	return err ? -1 : 0;

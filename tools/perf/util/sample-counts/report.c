@@ -61,7 +61,7 @@ void evlist__account_drops(struct evlist *evlist, const struct perf_tool *tool,
 		if (evsel)
 			evsel->sample_counts.overwritten_in_file += dropped;
 		if (tool->show_drops)
-			printf("%s: %" PRIu64 " samples overwritten\n", evsel__name(evsel), dropped);
+			printf("%s: overwrote %" PRIu64 " samples\n", evsel__name(evsel), dropped);
 		return;
 	}
 
