@@ -96,6 +96,11 @@ int inject_output__seal(struct inject_output *out)
 	return err;
 }
 
+static int copy_folder(const char *from, const char *to)
+{
+	return run_command_v_opt((const char *[]) { "cp", "-rn", "--", from, to, NULL }, /*opt=*/0);
+}
+
 int inject_output__add_folders(struct inject_output *out, const char *from, const char *glob,
 			       const char *suffix)
 {
@@ -111,8 +116,7 @@ int inject_output__add_folders(struct inject_output *out, const char *from, cons
 			continue;
 		snprintf(source, sizeof(source), "%s/%s", from, entry->s);
 		snprintf(target, sizeof(target), "%s/%s%s", out->data->path, entry->s, suffix);
-		err = run_command_v_opt((const char *[]) { "cp", "-rn", "--", source, target, NULL },
-					/*opt=*/0);
+		err = copy_folder(source, target);
 	}
 	strlist__delete(entries);
 	return err ? -1 : 0;
