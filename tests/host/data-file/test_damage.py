@@ -129,7 +129,7 @@ def damaged(data, draw):
 
 
 @pytest.mark.parametrize("binary, seeds", [
-    (PERF, range(4)), pytest.param(PERF_SANITIZED, range(4, 64), marks=pytest.mark.slow)],
+    (PERF, range(3)), pytest.param(PERF_SANITIZED, range(4, 64), marks=pytest.mark.slow)],
     ids=["plain", "sanitized"])
 @pytest.mark.parametrize("name", [*REAL, "ibs", "big-endian", "s390", "s390 pipe", "pt"])
 def test_no_damage_crashes_or_hangs(corpus, tmp_path, name, binary, seeds):

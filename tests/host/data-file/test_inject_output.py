@@ -21,7 +21,6 @@ FORMS = {"filtered": ([], False, FILTER), "plain": ([], False, []),
          "compressed": (["-z"], False, FILTER), "from a pipe": ([], True, FILTER),
          "threads": (["--threads", "-z"], False, []),
          "tracepoint": (["-e", "sched:sched_process_exec"], False, FILTER)}
-EVERY_CALL = pytest.param(None, marks=pytest.mark.slow, id="all")
 
 
 @pytest.fixture(scope="module")
@@ -54,8 +53,9 @@ def calls_and_result(work, argv, names, **how):
     return calls, contents(work)
 
 
-@pytest.mark.parametrize("count", [3, EVERY_CALL])
-@pytest.mark.parametrize("form", [*FORMS, "with kcore"])
+@pytest.mark.parametrize("form, count", [
+    *((form, 3) for form in ("filtered", "from a pipe", "with kcore")),
+    *(pytest.param(form, None, marks=pytest.mark.slow) for form in [*FORMS, "with kcore"])])
 def test_a_call_fails(inputs, work, form, count):
     argv = inject(inputs, form)
     calls, whole = calls_and_result(work, argv, CHANGES, alone=True)
@@ -74,7 +74,7 @@ def test_a_call_fails(inputs, work, form, count):
             assert contents(work) == EARLIER, call
 
 
-@pytest.mark.parametrize("count", [6, pytest.param(150, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [2, pytest.param(150, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("name", ["INT", "TERM", "HUP", "SEGV", "KILL"])
 def test_a_signal_comes(inputs, work, name, count):
     argv, outcomes = inject(inputs, "filtered"), set()

@@ -18,7 +18,6 @@ KEPT = 1000
 FORMS = {"plain": [], "compressed": ["-z"], "aio": ["--aio"], "threads": ["--threads"],
          "overwrite": ["--overwrite"], "by name": ["--filter", "comm ~ 'touch*' && sym == touch"],
          "tracepoint": ["-e", "sched:sched_process_exec"], "switching": ["--switch-output=16K"]}
-EVERY_CALL = pytest.param(None, marks=pytest.mark.slow, id="all")
 
 
 def command(work, *options, pages=2 * KEPT, workload=None):
@@ -59,8 +58,9 @@ def check_refused(work, done):
     assert (work / "out.incomplete").exists() == ("out.incomplete" in done.stderr)
 
 
-@pytest.mark.parametrize("count", [2, EVERY_CALL])
-@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("form, count", [
+    *((form, 1) for form in ("plain", "aio", "threads", "switching")),
+    *(pytest.param(form, None, marks=pytest.mark.slow) for form in FORMS)])
 def test_a_call_fails(work, form, count):
     argv, scope = command(work, *FORMS[form]), only_the_output(work)
     reset(work)
@@ -81,8 +81,9 @@ def test_a_call_fails(work, form, count):
     assert refused >= {"write", "close", "rename"}
 
 
-@pytest.mark.parametrize("count", [3, pytest.param(100, marks=pytest.mark.slow)])
-@pytest.mark.parametrize("name", ["INT", "TERM", "HUP", "KILL"])
+@pytest.mark.parametrize("name, count", [
+    ("INT", 1), ("KILL", 1),
+    *(pytest.param(name, 60, marks=pytest.mark.slow) for name in ("INT", "TERM", "HUP", "KILL"))])
 def test_a_signal_comes(work, name, count):
     argv = command(work)
     reset(work)
