@@ -8,19 +8,19 @@ from support.live_filter import RECORD
 
 START = 0x10000000
 FAULTS = ["-e", "page-faults/period=1,name=f/u", "-d"]
-COMPRESSED, COMPRESSED2 = 81, 83
+COMPRESSED2 = 83
 
 
 def first_pages(count):
     return f"addr in {START}..{START + (count - 1) * 4096}"
 
 
-def record(path, *options, pages=3000, pipe=False, binary=PERF, events=FAULTS, command=None):
+def record(path, *options, pages=3000, pipe=False, binary=PERF, command=None):
     """Record touch-pages, on each of two CPUs. Returns what perf has said."""
     touch = cbuild.workload("touch-pages")
     command = command or ["sh", "-c", 'taskset -c 0 "$0" $1 & taskset -c 1 "$0" $1; wait', touch,
                           pages]
-    done = run(binary, *RECORD, "-N", "-m", "2048", "-o", "-" if pipe else path, *events, *options,
+    done = run(binary, *RECORD, "-N", "-m", "2048", "-o", "-" if pipe else path, *FAULTS, *options,
                "--", *command, text=False, check=True)
     if pipe:
         path.write_bytes(done.stdout)

@@ -22,11 +22,6 @@ static bool is_at(const struct earlier_output *earlier, const char *path)
 	       st.st_ino == earlier->st.st_ino;
 }
 
-bool earlier_output__is_there(const struct earlier_output *earlier)
-{
-	return is_at(earlier, earlier->path);
-}
-
 void earlier_output__restore(const struct earlier_output *earlier)
 {
 	char old[PATH_MAX];
@@ -57,7 +52,7 @@ int earlier_output__keep_part(const struct earlier_output *earlier, const char *
 void earlier_output__roll_back(const struct earlier_output *earlier, bool keep_part)
 {
 	/* It could not be moved, or was empty or a device, and so was written in place. */
-	if (earlier_output__is_there(earlier))
+	if (is_at(earlier, earlier->path))
 		return;
 
 	if (!keep_part)

@@ -13,8 +13,6 @@ struct earlier_output {
 };
 
 void earlier_output__note(struct earlier_output *earlier, const char *path);
-/* Is it still at its path? */
-bool earlier_output__is_there(const struct earlier_output *earlier);
 /* Once the path is free: undo the move to PATH.old, if there was one, or say that it stands. */
 void earlier_output__restore(const struct earlier_output *earlier);
 

@@ -19,10 +19,10 @@
 #include "util/debug.h"
 #include "util/event.h"
 #include "util/evlist.h"
-#include "util/evsel.h"
 #include "util/header.h"
 #include "util/session.h"
 #include "util/tool.h"
+#include "util/trace-event.h"
 
 /* For a recording that has lost the size of its ring buffers. It is only address space. */
 #define MAX_UNPACKED_SIZE	SZ_256M
@@ -99,19 +99,14 @@ void perf_session__fit_to_file(struct perf_session *session)
 int perf_session__check_truncated(struct perf_session *session)
 {
 	const struct perf_header *header = &session->header;
-	struct evsel *evsel;
 
-	if (!header->truncated || perf_header__has_feat(header, HEADER_TRACING_DATA))
+	if (!header->truncated || perf_header__has_feat(header, HEADER_TRACING_DATA) ||
+	    !have_tracepoints(&evlist__core(session->evlist)->entries))
 		return 0;
 
 	/* This machine's formats may be those of other tracepoints with the same numbers. */
-	evlist__for_each_entry(session->evlist, evsel) {
-		if (evsel->core.attr.type != PERF_TYPE_TRACEPOINT)
-			continue;
-		pr_err("The formats of its tracepoints were in the missing part.\n");
-		return -EINVAL;
-	}
-	return 0;
+	pr_err("The formats of its tracepoints were in the missing part.\n");
+	return -EINVAL;
 }
 
 /* @event, whose header is in our byte order, has only its first @size bytes. */
