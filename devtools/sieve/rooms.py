@@ -35,7 +35,7 @@ ROOMS = {
     FILTER + "plan": Room((FILTER + "lang",), core=True),
     FILTER + "backend": Room((FILTER + "plan",), core=True),
     FILTER + "pmu": Room((FILTER + "plan",), core=True),
-    FILTER + "names": Room((FILTER + "plan",)),
+    FILTER + "names": Room((FILTER + "plan", "kernel-support")),
     FILTER + "common": Room((FILTER + "pmu", FILTER + "names")),
     "bpf-probe": Room(("bpf-probe/dwarf", FILTER + "names")),
     "bpf-probe/calls": Room(("bpf-probe", FILTER + "common")),

@@ -12,6 +12,9 @@
 /* Not ABI, only in perf_sample_data::sample_flags: the filter has already kept this sample. */
 #define PERF_SAMPLE_FILTERED	BIT_ULL(62)
 
+/* So many bytes of a raw record can be shown to a filter ahead of its sample. */
+#define PERF_FILTER_RAW_AHEAD	64
+
 #ifdef CONFIG_PERF_SAMPLE_FILTER
 
 int perf_event_set_sample_filter(struct file *file, const void __user *uattr);
@@ -20,6 +23,11 @@ void perf_event_free_sample_filter(struct perf_event *event);
 bool perf_sample_filter_is_late(const struct perf_sample_filter *filter);
 u32 perf_sample_filter_run(struct perf_event *event, struct perf_sample_data *data,
 			   struct pt_regs *regs, const struct perf_sample_filter *filter);
+
+bool perf_sample_filter_needs_only(const struct perf_sample_filter *filter, u16 raw_words);
+u32 perf_sample_filter_run_ahead(const struct perf_sample_filter *filter,
+				 const struct perf_sample_data *data, const void *raw,
+				 u32 raw_size);
 
 /* Children use their parent's filter, so one store replaces it for all. Interrupts are off. */
 static __always_inline const struct perf_sample_filter *

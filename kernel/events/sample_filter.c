@@ -63,6 +63,19 @@ static const struct field *field_at(u32 offset)
 	return field;
 }
 
+/* What a load from @offset adds to perf_filter_loads::raw_words. */
+static u32 raw_word(u32 offset)
+{
+	if (offset - PERF_FILTER_RAW < PERF_FILTER_RAW_AHEAD)
+		return BIT((offset - PERF_FILTER_RAW) / sizeof(u32));
+
+	if (offset == offsetof(struct perf_filter_data, missing) ||
+	    offset == offsetof(struct perf_filter_data, raw_size) ||
+	    round_down(offset, sizeof(u64)) == offsetof(struct perf_filter_data, weight))
+		return 0;
+	return NEEDS_SAMPLE;
+}
+
 /* Note a load from *@offset, and make that an offset in struct perf_filter_context. */
 static int note_load(struct perf_filter_loads *loads, u32 *offset)
 {
@@ -72,6 +85,7 @@ static int note_load(struct perf_filter_loads *loads, u32 *offset)
 	if (*offset % sizeof(u32))
 		return -EINVAL;
 
+	loads->raw_words |= raw_word(*offset);
 	if (*offset < sizeof(struct perf_filter_data)) {
 		__set_bit(*offset / sizeof(u32), loads->words);
 		loads->groups |= field_at(*offset)->groups;

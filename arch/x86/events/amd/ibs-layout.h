@@ -13,6 +13,10 @@
 /* The swfilt term, in perf_event_attr::config2 */
 #define IBS_SWFILT	BIT_ULL(0)
 
+/* In IBS_OP_DATA3: IbsLdOp and IbsStOp; IbsDcMissLat and IbsTlbRefillLat */
+#define IBS_OP_DATA3_LDST	GENMASK_ULL(1, 0)
+#define IBS_OP_DATA3_LATENCIES	GENMASK_ULL(63, 32)
+
 /* Where the interrupt handler puts each register in perf_ibs_data::regs. */
 enum { FETCH_CTL, FETCH_LIN_ADDR, FETCH_PHYS_ADDR };
 enum { OP_CTL, OP_RIP, OP_DATA, OP_DATA2, OP_DATA3, OP_LIN_ADDR, OP_PHYS_ADDR, OP_BR_TARGET };

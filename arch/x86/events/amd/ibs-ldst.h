@@ -18,9 +18,6 @@
 #define IBS_STOP	BIT_ULL(2)
 #define IBS_LDST	(IBS_LDOP | IBS_STOP)
 
-/* IbsLdOp and IbsStOp in IBS_OP_DATA3 */
-#define IBS_OP_DATA3_LDST	GENMASK_ULL(1, 0)
-
 extern const struct attribute_group ibs_ldst_format_group;
 extern const struct attribute_group ibs_ldst_caps_group;
 

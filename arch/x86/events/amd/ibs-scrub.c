@@ -15,7 +15,6 @@
 #include <asm/amd/ibs.h>
 
 #include "../perf_event.h"
-#include "ibs-layout.h"
 #include "ibs-scrub.h"
 
 static void scrub_op(struct perf_ibs_data *ibs_data)
@@ -36,13 +35,7 @@ static void scrub_op(struct perf_ibs_data *ibs_data)
 	if ((ibs_data->caps & IBS_CAPS_BRNTRGT) && !data.op_brn_ret)
 		regs[OP_BR_TARGET] = 0;
 
-	/* For such an op, the data source and latencies are left from an earlier access. */
-	if (!data3.ld_op && !data3.st_op) {
-		data3.dc_miss_lat = 0;
-		data3.tlb_refill_lat = 0;
-		regs[OP_DATA3] = data3.val;
-		regs[OP_DATA2] = 0;
-	}
+	ibs_scrub_op_data(regs);
 }
 
 static void scrub_fetch(struct perf_ibs_data *ibs_data)

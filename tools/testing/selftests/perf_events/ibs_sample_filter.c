@@ -57,6 +57,71 @@ TEST_F(replay, the_drivers_fields)
 	EXPECT_TRUE(keeps_op(self, user_load(), IN_USER));
 }
 
+/* Keep @op if the word at @offset is @value, and again if it is not. */
+static void expect_word(struct __test_metadata *_metadata, replay_fixture *self, struct ibs_op op,
+			enum ibs_landing landing, __u32 offset, __u32 value)
+{
+	for (int equal = 0; equal < 2; equal++) {
+		__u64 before = dropped(self);
+
+		ASSERT_EQ(attach(self->event.fd, LOAD(offset), IF(BPF_JEQ, value),
+				 BPF_STMT(BPF_RET | BPF_K, equal),
+				 BPF_STMT(BPF_RET | BPF_K, !equal)), 0);
+		EXPECT_EQ(keeps_op(self, op, landing), equal)
+			TH_LOG("offset %#x, IbsOpData3 %#llx", offset, op.data3);
+		EXPECT_EQ(dropped(self) - before, !equal);
+	}
+}
+
+static void expect_each_word(struct __test_metadata *_metadata, replay_fixture *self,
+			     struct ibs_op op, enum ibs_landing landing)
+{
+	__u32 raw[20] = {}, size;
+	__u64 weight;
+
+	ASSERT_EQ(remove_filter(self->event.fd), 0);
+	ASSERT_TRUE(keeps_op(self, op, landing));
+	size = self->sample.raw_size;
+	weight = self->sample.weight;
+	memcpy(raw, self->sample.raw, size);
+
+	expect_word(_metadata, self, op, landing, AT(missing), 0);
+	expect_word(_metadata, self, op, landing, AT(raw_size), size);
+	expect_word(_metadata, self, op, landing, LOW(AT(weight)), weight);
+	expect_word(_metadata, self, op, landing, HIGH(AT(weight)), weight >> 32);
+	for (int i = 0; i < 20; i++) {
+		/* The upper half of the control register is a count, which changes. */
+		if (i != 2)
+			expect_word(_metadata, self, op, landing, PERF_FILTER_RAW + 4 * i, raw[i]);
+	}
+}
+
+/* The driver asks a filter that loads only an op's data before it has made the sample. */
+TEST_F(replay, a_filter_on_one_word_sees_that_of_the_sample)
+{
+	const __u64 fields = PERF_SAMPLE_RAW | PERF_SAMPLE_DATA_SRC;
+	const struct perf_event_attr attrs[] = {
+		ibs_op_attr(0, fields | PERF_SAMPLE_WEIGHT),
+		user_op(fields | PERF_SAMPLE_WEIGHT_STRUCT),
+	};
+	struct ibs_op load = user_load(), store = user_load(), other = user_load();
+
+	if (!have_filters())
+		SKIP(return, NO_FILTERS);
+	load.data = 77 << 16 | 5;
+	store.data3 ^= OP_LOAD | OP_STORE;
+	other.data3 ^= OP_LOAD;
+
+	for (int i = 0; i < 4; i++) {
+		enum ibs_landing landing = i / 2 ? IN_KERNEL : IN_USER;
+
+		ASSERT_EQ(reopen(self, attrs[i % 2]), 0);
+		expect_each_word(_metadata, self, load, landing);
+		expect_each_word(_metadata, self, store, landing);
+		expect_each_word(_metadata, self, other, landing);
+	}
+}
+
 /* At the lowest rate, every interrupt that is accounted throttles the event. */
 TEST_F(replay, drops_throttle)
 {

@@ -65,9 +65,25 @@ static void find_nearest(const struct filter_blame *blame, enum filter_type type
 	for (struct elf_file *file = blame->resolver->mapped.files.first; file; file = file->next) {
 		for (int i = 0; type == FILTER_TYPE_DSO && i < FILE_MAX_NAMES; i++)
 			consider(nearest, file->names.names[i]);
-		if (type != FILTER_TYPE_DSO && file->map)
-			nearest_name__consider_symbols(nearest, map__dso(file->map), type);
+		if (type != FILTER_TYPE_DSO)
+			elf_file__suggest(file, type, nearest);
 	}
+	if (type != FILTER_TYPE_DSO && blame->resolver->passed_over_kallsyms)
+		nearest_name__consider_kallsyms(nearest, type);
+}
+
+/* Then it is not misspelt: that code just had no samples. */
+static bool names_a_symbol(const struct name_resolver *resolver, const struct filter_value *value)
+{
+	for (const struct known_file *file = resolver->files; file; file = file->next) {
+		if (symbol_matches__have(&file->matches, value))
+			return true;
+	}
+	for (const struct elf_file *file = resolver->mapped.files.first; file; file = file->next) {
+		if (symbol_matches__have(&file->matches, value))
+			return true;
+	}
+	return false;
 }
 
 /* A glob is compared by its longest run of plain characters. */
@@ -124,7 +140,8 @@ static void suggest(const struct filter_blame *blame, const struct filter_node *
 		if ((*left)-- <= 0)
 			break;
 		word_of(value, word, sizeof(word));
-		if (suggest_from_debug_info(blame, value, &nearest))
+		if (suggest_from_debug_info(blame, value, &nearest) ||
+		    names_a_symbol(blame->resolver, value))
 			continue;
 		find_nearest(blame, node->test->field->type, &nearest);
 		if (*nearest.name && strcmp(nearest.name, nearest.word))
@@ -217,7 +234,8 @@ void filter_blame__comm(struct filter_blame *blame, const struct filter_node *pa
 /* A stripped file was read, and a JIT need not have a map. */
 static bool is_unread(const struct known_file *file)
 {
-	return file->symbols && !dso__has_symbols(file->symbols) && !file->elf && !file->jit_pid;
+	return file->symbols && !dso__has_symbols(file->symbols) && !file->elf && !file->jit_pid &&
+	       !file->passed_over;
 }
 
 void name_resolver__warn_of_unread(const struct name_resolver *resolver, FILE *out)

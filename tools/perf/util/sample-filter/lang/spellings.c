@@ -117,9 +117,13 @@ static size_t without_parameters(const struct speller *s)
 /* How the depth of brackets changes at @at. */
 static int nesting(const struct speller *s, size_t at, int depth)
 {
-	if (strchr("<({[", s->text[at]))
+	char c = s->text[at];
+
+	if (c == '<' || c == '(' || c == '{' || c == '[')
 		return 1;
-	return depth && strchr(">)}]", s->text[at]) && s->text[at - 1] != '-' ? -1 : 0;
+	if (c == '>' || c == ')' || c == '}' || c == ']')
+		return depth && s->text[at - 1] != '-' ? -1 : 0;
+	return 0;
 }
 
 /* The name starts after the last space outside brackets. An operator's may have spaces. */
@@ -225,6 +229,11 @@ static void drop_all_arguments(struct speller *s, char *buffer)
 	}
 	memmove(buffer + len, buffer + at, s->len - at);
 	cut_to(s, len + s->len - at);
+}
+
+bool filter_name__keeps_start(const char *name)
+{
+	return *name != '<' && *name != '[' && !strchr(name, '(');
 }
 
 #define PYTHON	"py::"

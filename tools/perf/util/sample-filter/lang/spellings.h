@@ -39,6 +39,9 @@ typedef void (*filter_spelling_fn)(void *priv, const char *text, size_t len,
 bool filter_name__spell(const char *name, size_t len, enum filter_name_form form,
 			filter_spelling_fn fn, void *priv);
 
+/* Do all the spellings of @name start as it does? False if in doubt. */
+bool filter_name__keeps_start(const char *name);
+
 /* Is it how Python's perf trampoline names a function? */
 bool filter_name__is_python(const char *name, size_t len);
 

@@ -71,12 +71,17 @@ static int resolve_cgroup(const struct lookup *l)
 				  "give it as /proc/PID/cgroup does; for one that comes later, use a glob after '~'");
 }
 
+static bool is_named(const struct lookup *l, const struct file_names *names)
+{
+	return !l->value->file.text || filter_value__names_file(l->value, names);
+}
+
 /* Look in one file. FILE:SYMBOL counts only if @names are FILE's, but all of it counts anywhere. */
 static bool has_symbol(struct lookup *l, const struct symbol_matches *matches, struct dso *dso,
 		       const struct file_names *names)
 {
 	const struct filter_value *value = l->value;
-	bool named = !value->file.text || filter_value__names_file(value, names);
+	bool named = is_named(l, names);
 
 	l->nr_files += named;
 	l->nr_without_debug_info += named && matches->no_debug_info;
@@ -95,7 +100,7 @@ static bool has_symbol(struct lookup *l, const struct symbol_matches *matches, s
 static bool is_in_kernel(struct lookup *l)
 {
 	struct name_resolver *resolver = l->scope->resolver;
-	bool found = false;
+	bool found = false, named = false;
 
 	for (int i = 0; l->scope->kernel && !found && i < resolver->nr_kernel_parts; i++) {
 		struct known_file *file;
@@ -106,9 +111,12 @@ static bool is_in_kernel(struct lookup *l)
 		if (file) {
 			name_resolver__ranges(resolver, file, map, l->test);
 			found = has_symbol(l, &file->matches, file->symbols, &file->names);
+			named |= is_named(l, &file->names);
 		}
 		map__put(map);
 	}
+	if (l->nearest && named && resolver->passed_over_kallsyms)
+		nearest_name__consider_kallsyms(l->nearest, l->test->field->type);
 	return found;
 }
 
@@ -122,7 +130,9 @@ static bool is_in_files(struct lookup *l)
 	l->nr_without_debug_info = 0;
 	name_scope__for_each_file(scope, file) {
 		matches = name_resolver__search(scope->resolver, file);
-		if (has_symbol(l, matches, file->map ? map__dso(file->map) : NULL, &file->names))
+		if (l->nearest && is_named(l, &file->names))
+			elf_file__suggest(file, l->test->field->type, l->nearest);
+		if (has_symbol(l, matches, /*dso=*/NULL, &file->names))
 			return true;
 	}
 

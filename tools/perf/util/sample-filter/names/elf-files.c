@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "elf-files.h"
+#include "selection.h"
 #include "util/debug.h"
 #include "util/dso.h"
 #include "util/map.h"
@@ -230,22 +231,17 @@ bool elf_file__is_at_its_path(const struct elf_file *file)
 	return leads;
 }
 
-struct dso *elf_file__load(struct elf_file *file)
+static struct map *new_map(const struct elf_file *file)
 {
-	struct dso *dso;
-	bool by_path;
-
-	if (file->map)
-		return map__dso(file->map);
-
-	pr_debug("filter: looking for symbols in %s\n", file->names.path);
 	/* The path is better, as it also leads to the debug files beside it. */
-	by_path = elf_file__is_at_its_path(file);
-	file->map = dso__new_map(by_path ? file->names.path : FD_PATH(file->fd));
-	if (!file->map)
+	bool by_path = elf_file__is_at_its_path(file);
+	struct map *map = dso__new_map(by_path ? file->names.path : FD_PATH(file->fd));
+	struct dso *dso;
+
+	if (!map)
 		return NULL;
 
-	dso = map__dso(file->map);
+	dso = map__dso(map);
 	/* Whatever was written over the file is not what the task mapped. */
 	if (build_id__is_defined(&file->build_id))
 		dso__set_build_id(dso, &file->build_id);
@@ -254,8 +250,35 @@ struct dso *elf_file__load(struct elf_file *file)
 		dso__set_nsinfo(dso, nsinfo__get(file->nsinfo));
 		mutex_unlock(dso__lock(dso));
 	}
-	dso__load(dso, file->map);
-	return dso;
+	return map;
+}
+
+struct dso *elf_file__load(struct elf_file *file, const struct wanted_symbols *wanted)
+{
+	if (file->map)
+		return map__dso(file->map);
+
+	pr_debug("filter: looking for symbols in %s\n", file->names.path);
+	file->map = new_map(file);
+	if (!file->map)
+		return NULL;
+
+	file->partial = map__load_selected(file->map, wanted);
+	return map__dso(file->map);
+}
+
+void elf_file__suggest(struct elf_file *file, enum filter_type type, struct nearest_name *nearest)
+{
+	struct map *whole = file->partial ? new_map(file) : NULL;
+
+	if (whole) {
+		map__load(whole);
+		map__put(file->map);
+		file->map = whole;
+		file->partial = false;
+	}
+	if (file->map)
+		nearest_name__consider_symbols(nearest, map__dso(file->map), type);
 }
 
 void elf_files__cache_unreachable(const struct elf_files *files)

@@ -48,7 +48,8 @@ struct elf_file {
 	bool followed, scanned;
 	const char *link_name;	/* the base name of a link that led to it, or NULL */
 
-	struct map *map;	/* with its symbols, once they are read */
+	struct map *map;	/* with the symbols that a filter may name, once they are read */
+	bool partial;		/* that is not all of them */
 	bool matched;		/* for resolver.c: @matches is filled in */
 	struct symbol_matches matches;
 };
@@ -70,7 +71,9 @@ struct elf_file *elf_files__get_link(struct elf_files *files, const char *path);
 void elf_files__exit(struct elf_files *files);
 
 /* Its symbols are read as perf report reads them, from separate debug files too. Or NULL. */
-struct dso *elf_file__load(struct elf_file *file);
+struct dso *elf_file__load(struct elf_file *file, const struct wanted_symbols *wanted);
+/* Consider all its symbols, if it has been loaded. */
+void elf_file__suggest(struct elf_file *file, enum filter_type type, struct nearest_name *nearest);
 /* Let perf report read the files whose symbols only perf's descriptors still gave. */
 void elf_files__cache_unreachable(const struct elf_files *files);
 

@@ -177,7 +177,7 @@ static void try_word(struct name_scope *scope, const char *word, const char *bin
 
 static bool is_path_char(unsigned char c)
 {
-	return c && ((c < 0x80 && isalnum(c)) || strchr("/._+-", c));
+	return (c < 0x80 && isalnum(c)) || c == '/' || c == '.' || c == '_' || c == '+' || c == '-';
 }
 
 /* @binary is the path of the program that @text is from, or NULL if it is for a shell. */

@@ -7,6 +7,7 @@
 
 #include "debug-info.h"
 #include "resolver.h"
+#include "selection.h"
 #include "util/debug.h"
 #include "util/dso.h"
 #include "util/hashmap.h"
@@ -71,8 +72,10 @@ void name_resolver__add(struct name_resolver *r, struct filter *filter)
 		test->slot = r->nr_slots++;
 		filter_test__for_each_value(test, value)
 			filter_value__find_paths(value, &r->arena);
-		if (test->field->type == FILTER_TYPE_DATA_TYPE)
+		if (test->field->type == FILTER_TYPE_DATA_TYPE) {
+			r->tests_types = true;
 			data_types__prepare();
+		}
 		if (test->field->type == FILTER_TYPE_DSO ||
 		    test->field->type == FILTER_TYPE_DATA_TYPE)
 			continue;
@@ -123,7 +126,7 @@ static struct symbol_matches search(struct name_resolver *r, struct dso *dso, st
 
 const struct symbol_matches *name_resolver__search(struct name_resolver *r, struct elf_file *file)
 {
-	struct dso *dso = file->matched ? NULL : elf_file__load(file);
+	struct dso *dso = file->matched ? NULL : elf_file__load(file, &r->wanted);
 
 	if (dso) {
 		file->matches = search(r, dso, file->map, file->names.path);
@@ -238,6 +241,7 @@ static void read_symbols(struct name_resolver *r, struct known_file *file, struc
 			file->elf = mapped_files__open_dso(&r->mapped, file->mapped);
 		if (!file->elf)
 			file->symbols = dso__get(file->mapped);
+		file->passed_over = r->passed_over_kallsyms && dso__kernel(file->mapped);
 	}
 
 	if (file->elf) {
@@ -347,6 +351,20 @@ static const struct kernel_part *find_kernel_part(const struct name_resolver *r,
 	return NULL;
 }
 
+/* That gives modules their symbols, and may change the maps. */
+static void load_kernel(struct name_resolver *r, struct machine *machine)
+{
+	struct map *map = machine__kernel_map(machine);
+
+	if (!map || dso__loaded(map__dso(map)))
+		return;
+	/* The search of debug info starts from symbols. */
+	if (machine == r->own_machine && !r->wanted.inlines && !r->wanted.sources)
+		r->passed_over_kallsyms = map__load_selected(map, &r->wanted);
+	else
+		map__load(map);
+}
+
 struct known_file *name_resolver__in_kernel(struct name_resolver *r, struct machine *machine,
 					    const struct filter_test *test, u64 address,
 					    struct map **map)
@@ -354,9 +372,8 @@ struct known_file *name_resolver__in_kernel(struct name_resolver *r, struct mach
 	const struct kernel_part *part = NULL;
 	struct known_file *file;
 
-	/* That gives modules their symbols, and may change the maps. */
-	if (test->field->type != FILTER_TYPE_DSO && machine__kernel_map(machine))
-		map__load(machine__kernel_map(machine));
+	if (test->field->type != FILTER_TYPE_DSO)
+		load_kernel(r, machine);
 
 	*map = maps__find(machine__kernel_maps(machine), address);
 	if (!*map)

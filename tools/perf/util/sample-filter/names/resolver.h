@@ -29,6 +29,7 @@ struct known_file {
 	off_t jit_map_size;		/* when that was read */
 
 	struct dso *symbols;		/* NULL until they are needed */
+	bool passed_over;		/* they are in kallsyms, where nothing matches */
 	struct symbol_matches matches;
 	struct file_verdict *verdicts;	/* by test->slot */
 };
@@ -49,10 +50,13 @@ struct name_resolver {
 
 	struct wanted_symbols wanted;
 	int nr_slots;
+	bool tests_types;
 	struct known_file *files;
 	struct hashmap *by_dso;
 	struct kernel_part *kernel_parts;
 	int nr_kernel_parts;
+	struct machine *own_machine;	/* nobody else needs the symbols of its kernel */
+	bool passed_over_kallsyms;	/* and so they were not read */
 	bool warned_of_ifunc;
 	unsigned long nr_unmapped;	/* samples for whose data_dso there was no mapping */
 	struct known_cgroups cgroups;

@@ -3,11 +3,13 @@
 #include <string.h>
 #include <linux/err.h>
 #include <linux/string.h>
+#include <symbol/kallsyms.h>
 
 #include "aliases.h"
 #include "symbols.h"
 #include "util/dso.h"
 #include "util/hashmap.h"
+#include "util/kernel-support/kallsyms-cache.h"
 #include "util/sample-filter/lang/glob.h"
 #include "util/sample-filter/lang/spellings.h"
 #include "util/symbol.h"
@@ -15,7 +17,8 @@
 /* One pass over the symbols of a dso. */
 struct search {
 	const struct wanted_symbols *wanted;
-	struct filter_arena *arena;
+	struct filter_arena *arena;	/* NULL if only @named is of interest */
+	bool named;			/* a spelling has matched */
 	struct symbol_matches matches;
 	const struct symbol *sym;	/* whose range a match gets; NULL for an inlined function */
 	int first;			/* of its matches */
@@ -46,12 +49,14 @@ static void want(struct wanted_symbols *wanted, struct wanted_name name, struct 
 		return;
 	*copy = name;
 	copy->len = strlen(name.text);
+	filter_clues__add(&wanted->clues, name.text);
 	if (name.glob) {
 		copy->next_glob = wanted->globs;
 		wanted->globs = copy;
 		return;
 	}
 
+	wanted->initials[(u8)*name.text] = true;
 	if (!wanted->exact)
 		wanted->exact = hashmap__new(hash_name, same_name, NULL);
 	if (IS_ERR(wanted->exact))
@@ -173,12 +178,22 @@ void symbol_matches__add(struct symbol_matches *matches, const struct wanted_nam
 	at[matches->nr++] = (struct symbol_match) { .wanted = wanted, .range = range };
 }
 
+bool symbol_matches__have(const struct symbol_matches *matches, const struct filter_value *value)
+{
+	for (int i = 0; i < matches->nr; i++) {
+		if (matches->at[i].wanted->value == value)
+			return true;
+	}
+	return false;
+}
+
 static void add_match(struct search *s, const struct wanted_name *wanted)
 {
 	const struct symbol *sym = s->sym;
 	struct filter_range range = {};
 
-	if (!can_match(wanted->test->field->type, sym))
+	s->named = true;
+	if (!s->arena || !can_match(wanted->test->field->type, sym))
 		return;
 	for (int i = s->first; i < s->matches.nr; i++) {
 		if (s->matches.at[i].wanted == wanted)
@@ -207,6 +222,37 @@ static void try_spelling(void *priv, const char *text, size_t len, enum filter_s
 		    filter_long_glob__match(name->glob, text, len))
 			add_match(s, name);
 	}
+}
+
+/* A quick test that most names fail. */
+static bool is_promising(const struct wanted_symbols *wanted, const char *name)
+{
+	if (!wanted->globs && !wanted->initials[(u8)*name] && filter_name__keeps_start(name))
+		return false;
+	return filter_clues__allow(&wanted->clues, name);
+}
+
+bool wanted_symbols__may_name(const struct wanted_symbols *wanted, const char *name)
+{
+	struct search s = { .wanted = wanted };
+
+	if (!is_promising(wanted, name))
+		return false;
+	if (!spell_name(name, /*has_mangled=*/false, try_spelling, &s))
+		return true;
+	/* Its form depends on its aliases. Only these names gain spellings in the other. */
+	if (strpbrk(name, "<[:") && !spell_name(name, /*has_mangled=*/true, try_spelling, &s))
+		return true;
+	return s.named;
+}
+
+static bool has_promising_name(const struct wanted_symbols *wanted, const struct symbol *sym)
+{
+	bool has = is_promising(wanted, sym->name);
+
+	for (const struct symbol_alias *alias = sym->aliases; alias && !has; alias = alias->next)
+		has = is_promising(wanted, alias->name);
+	return has;
 }
 
 /* Give @sym the matches of the names of @named. */
@@ -262,6 +308,8 @@ struct symbol_matches wanted_symbols__find(const struct wanted_symbols *wanted, 
 		return s.matches;
 
 	dso__for_each_symbol(dso, sym, node) {
+		if (!has_promising_name(wanted, sym))
+			continue;
 		match_symbol(&s, sym, sym);
 		if (s.matches.nr > s.first &&
 		    (symbol__type(sym) == STT_GNU_IFUNC || symbol__ifunc_alias(sym)))
@@ -316,4 +364,22 @@ void nearest_name__consider_symbols(struct nearest_name *nearest, struct dso *ds
 		if (can_match(type, sym))
 			spell_symbol(sym, consider_spelling, nearest);
 	}
+}
+
+static int consider_variable(void *priv, const char *name, char type, u64 start __maybe_unused)
+{
+	if (strchr("bBdD", type))
+		spell_name(name, /*has_mangled=*/false, consider_spelling, priv);
+	return 0;
+}
+
+static int consider_any(void *priv, const char *name, char type, u64 start)
+{
+	return consider_variable(priv, name, kallsyms__is_function(type) ? 'd' : type, start);
+}
+
+void nearest_name__consider_kallsyms(struct nearest_name *nearest, enum filter_type type)
+{
+	kallsyms_cache__parse("/proc/kallsyms", nearest,
+			      type == FILTER_TYPE_DATA_SYM ? consider_variable : consider_any);
 }

@@ -3,6 +3,7 @@
 #ifndef __PERF_SAMPLE_FILTER_SYMBOLS_H
 #define __PERF_SAMPLE_FILTER_SYMBOLS_H
 
+#include "util/sample-filter/lang/clues.h"
 #include "util/sample-filter/lang/filter.h"
 #include "util/sample-filter/plan/ranges.h"
 
@@ -39,7 +40,9 @@ struct wanted_in_debug_info {
 /* Empty when zeroed. One pass over a file's symbols serves thousands of names. */
 struct wanted_symbols {
 	struct hashmap *exact;
+	bool initials[256];		/* of those */
 	struct wanted_name *globs;
+	struct filter_clues clues;	/* of both */
 	struct wanted_in_debug_info *inlines, *sources;
 };
 
@@ -60,12 +63,15 @@ void wanted_symbols__add(struct wanted_symbols *wanted, const struct filter_test
 			 struct filter_arena *arena);
 struct symbol_matches wanted_symbols__find(const struct wanted_symbols *wanted, struct dso *dso,
 					   struct filter_arena *arena);
+/* False only if no value names a symbol that has @name, as its own or as an alias. */
+bool wanted_symbols__may_name(const struct wanted_symbols *wanted, const char *name);
 /* The values of 'inline' that name a function, as matches without a range. */
 struct symbol_matches wanted_symbols__find_inline(const struct wanted_symbols *wanted,
 						  const char *name, const char *demangled,
 						  struct filter_arena *arena);
 void symbol_matches__add(struct symbol_matches *matches, const struct wanted_name *wanted,
 			 struct filter_range range, struct filter_arena *arena);
+bool symbol_matches__have(const struct symbol_matches *matches, const struct filter_value *value);
 void wanted_symbols__exit(struct wanted_symbols *wanted);
 
 /* NULL if @value is not looked for there. */
@@ -80,5 +86,7 @@ void nearest_name__consider(struct nearest_name *nearest, const char *text, size
 /* Each spelling of each symbol that a test of @type can match. */
 void nearest_name__consider_symbols(struct nearest_name *nearest, struct dso *dso,
 				    enum filter_type type);
+/* The same for those of the running kernel. */
+void nearest_name__consider_kallsyms(struct nearest_name *nearest, enum filter_type type);
 
 #endif /* __PERF_SAMPLE_FILTER_SYMBOLS_H */

@@ -27,6 +27,8 @@ struct machine *live_tasks__machine(struct live_tasks *tasks, bool with_kernel)
 	host->env = &tasks->env;
 	host->single_address_space = perf_env__single_address_space(host->env);
 	thread__put(machine__idle_thread(host));
+	/* 'type' disassembles the function that a sample is in. */
+	tasks->resolver->own_machine = tasks->resolver->tests_types ? NULL : host;
 	if (with_kernel && !machine__create_kernel_maps(host))
 		name_resolver__see_kernel(tasks->resolver, host);
 	return host;
