@@ -64,6 +64,28 @@ int inject_output__open(struct inject_output *out, struct perf_data *data, const
 	return 0;
 }
 
+void inject_output__buffer(struct inject_output *out)
+{
+	static char buffer[256 * 1024];
+	struct perf_data_file *file = &out->data->file;
+	FILE *stream = file->use_stdio ? NULL : fdopen(file->fd, "w");
+
+	if (!stream)
+		return;
+	setvbuf(stream, buffer, _IOFBF, sizeof(buffer));
+	file->fptr = stream;
+	file->use_stdio = true;
+}
+
+int inject_output__flush(struct inject_output *out)
+{
+	struct perf_data_file *file = &out->data->file;
+
+	if (file->use_stdio && fflush(file->fptr) && !file->error)
+		file->error = errno;
+	return -file->error;
+}
+
 /* The draft becomes the file "data" in a directory of its own name. */
 static int wrap_in_directory(const char *draft)
 {

@@ -16,6 +16,9 @@ struct inject_output {
 
 /* As perf_data__open(), with a message. @input is the path of the input. */
 int inject_output__open(struct inject_output *out, struct perf_data *data, const char *input);
+/* The records of a file are buffered from here, until the flush. That returns 0 or -errno. */
+void inject_output__buffer(struct inject_output *out);
+int inject_output__flush(struct inject_output *out);
 /*
  * All records and the header have been written. For a directory, data->path then names one to
  * which more can be added. Returns 0 or a negative errno.

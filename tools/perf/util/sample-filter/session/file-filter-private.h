@@ -5,6 +5,8 @@
 
 #include "deferred.h"
 #include "file-filter.h"
+#include "input-memory.h"
+#include "place-cache.h"
 #include "util/sample-filter/common/kept-nothing.h"
 #include "util/sample-filter/common/sample.h"
 #include "util/sample-filter/names/resolver.h"
@@ -22,10 +24,12 @@ struct file_filter {
 	/* Its ANDed parts. The first @nr_numbers need no names, and so no earlier records. */
 	const struct filter_node **parts;
 	int nr_parts, nr_numbers;
+	bool by_place;			/* the others depend on the thread and ip alone */
 	struct name_resolver resolver;
 	struct seen_comms comms;
 
 	bool checked;			/* against the recording's events */
+	u16 e_machine;			/* from then on */
 	bool refused;			/* an error has been printed; no record is wanted now */
 	bool warned_of_counts;
 	struct filtered_event *events;	/* by the evsel's index */
@@ -40,6 +44,8 @@ struct file_filter {
 	bool releasing;			/* the sample in hand is one of those, and has passed */
 	int err;			/* of the tool, for a record that the filter gave it */
 	struct drop_watcher watcher;
+	struct input_memory memory;
+	struct place_cache places;
 };
 
 /* Returns FILE_FILTER_REFUSED. */

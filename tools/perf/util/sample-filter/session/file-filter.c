@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <elf.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <linux/zalloc.h>
@@ -6,10 +7,12 @@
 
 #include "file-filter-private.h"
 #include "util/debug.h"
+#include "util/dso.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/evswitch.h"
 #include "util/machine.h"
+#include "util/map.h"
 #include "util/sample.h"
 #include "util/sample-counts/counts.h"
 #include "util/sample-filter/common/event.h"
@@ -36,6 +39,16 @@ u64 file_filter__nr_dropped(const struct perf_session *session)
 	for (int i = 0; ff && i < ff->nr_events; i++)
 		dropped += ff->events[i].dropped;
 	return dropped;
+}
+
+/* On POWER, perf may leave out a frame, by what the debug info says. */
+bool file_filter__has_seen_maps(struct perf_session *session, const struct perf_sample *sample,
+				struct machine *machine)
+{
+	struct file_filter *ff = session->filter;
+
+	return ff && ff->checked && ff->e_machine != EM_PPC64 &&
+	       place_cache__has_seen_maps(&ff->places, sample, machine);
 }
 
 const struct filter *file_filter__parsed(const struct perf_session *session)
@@ -86,13 +99,29 @@ static int add_new_events(struct file_filter *ff)
 		if (evsel->core.idx < ff->nr_events)
 			continue;
 		events[evsel->core.idx] = (struct filtered_event) {
-			.judge = { .parts = ff->parts, .resolver = &ff->resolver },
+			.judge.resolver = &ff->resolver,
 		};
 		recorded_event__describe(evsel, &events[evsel->core.idx].judge.event);
 	}
 	ff->events = events;
 	ff->nr_events = nr;
 	return 0;
+}
+
+static bool depends_on_place(const struct filter_node *node)
+{
+	const struct filter_field *field = node->test ? node->test->field : NULL;
+	const struct filter_node *child;
+
+	if (field)
+		return field->type == FILTER_TYPE_COMM ||
+		       (field->source == FILTER_SRC_IP && !field->frames &&
+			field->type != FILTER_TYPE_DATA_TYPE);
+	filter_node__for_each_child(node, child) {
+		if (!depends_on_place(child))
+			return false;
+	}
+	return true;
 }
 
 static int list_parts(struct file_filter *ff)
@@ -110,6 +139,10 @@ static int list_parts(struct file_filter *ff)
 				ff->parts[ff->nr_parts++] = part;
 		}
 	}
+
+	ff->by_place = true;
+	for (int i = ff->nr_numbers; i < ff->nr_parts; i++)
+		ff->by_place &= depends_on_place(ff->parts[i]);
 	return 0;
 }
 
@@ -148,6 +181,7 @@ static int check(struct file_filter *ff)
 	if (file_filter__check(ff->session, &ff->filter, &err))
 		return file_filter__print_error(&err);
 
+	ff->e_machine = recorded_machine(&ff->session->header.env);
 	ff->checked = true;
 	return 0;
 }
@@ -303,9 +337,41 @@ static void skip_counts(struct file_filter *ff, struct evsel *evsel, struct perf
 	}
 }
 
-/* Judge a sample by the first @nr_parts. */
-static bool drop_unless(struct file_filter *ff, int nr_parts, struct evsel *evsel,
-			struct perf_sample *sample, struct machine *machine)
+static bool passes_parts(struct file_filter *ff, struct sample_judge *judge, int first, int end,
+			 struct perf_sample *sample, struct machine *machine)
+{
+	judge->parts = ff->parts + first;
+	judge->nr_parts = end - first;
+	return first == end || sample_judge__passes(judge, sample, machine);
+}
+
+/* Reading the kernel's symbols may change its maps. */
+static bool maps_are_settled(const struct perf_sample *sample, struct machine *machine)
+{
+	struct map *kernel = machine__kernel_map(machine);
+
+	return sample->cpumode == PERF_RECORD_MISC_USER || (kernel && dso__loaded(map__dso(kernel)));
+}
+
+static bool passes_names(struct file_filter *ff, struct evsel *evsel, struct perf_sample *sample,
+			 struct machine *machine)
+{
+	struct sample_judge *judge = &ff->events[evsel->core.idx].judge;
+	enum { UNKNOWN, FAILS, PASSES };
+	u8 unused = UNKNOWN, *verdict = &unused;
+
+	if (ff->by_place && place_cache__suits(sample, machine) && maps_are_settled(sample, machine))
+		verdict = place_cache__find(&ff->places, sample,
+					    evsel->core.idx << 8 | sample->cpumode, sample->ip);
+	if (*verdict == UNKNOWN)
+		*verdict = passes_parts(ff, judge, ff->nr_numbers, ff->nr_parts, sample, machine) ?
+			   PASSES : FAILS;
+	return *verdict == PASSES;
+}
+
+/* Without a @machine, judge a sample only by the parts that need no names. */
+static bool drop_unless(struct file_filter *ff, struct evsel *evsel, struct perf_sample *sample,
+			struct machine *machine)
 {
 	struct evlist *evlist = ff->session->evlist;
 	struct filtered_event *event;
@@ -315,11 +381,12 @@ static bool drop_unless(struct file_filter *ff, int nr_parts, struct evsel *evse
 		return stop(ff);
 
 	event = &ff->events[evsel->core.idx];
-	event->judge.nr_parts = nr_parts;
 	event->judge.began = ff->began;
 	/* A pipe may rename an event at any time. */
 	event->judge.event.name = evsel->name;
-	passes = sample_judge__passes(&event->judge, sample, machine);
+	passes = passes_parts(ff, &event->judge, 0, ff->nr_numbers, sample, machine);
+	if (passes && machine && ff->nr_numbers < ff->nr_parts)
+		passes = passes_names(ff, evsel, sample, machine);
 	if (machine && name_resolver__failed(&ff->resolver) && no_memory())
 		return stop(ff);
 	if (passes)
@@ -358,7 +425,7 @@ static bool drop_unsorted(struct file_filter *ff, union perf_event *event)
 
 	perf_sample__init(&sample, /*all=*/false);
 	drop = !evsel__parse_sample(evsel, event, &sample) &&
-	       drop_unless(ff, ff->nr_numbers, evsel, &sample, /*machine=*/NULL);
+	       drop_unless(ff, evsel, &sample, /*machine=*/NULL);
 	if (drop && note_time(ff, event, &sample))
 		keep_beginning(ff, evsel, &sample);
 	perf_sample__exit(&sample);
@@ -381,6 +448,7 @@ bool file_filter__on_read(struct perf_session *session, union perf_event *event)
 	if (ff->refused)
 		return true;
 
+	input_memory__use(&ff->memory, session, event);
 	switch (event->header.type) {
 	case PERF_RECORD_SAMPLE:
 		return drop_unsorted(ff, event);
@@ -404,6 +472,7 @@ bool file_filter__on_read(struct perf_session *session, union perf_event *event)
 		return stop(ff);
 	case PERF_RECORD_COMPRESSED:
 	case PERF_RECORD_COMPRESSED2:
+		input_memory__free_unpacked(&ff->memory, session, event);
 		if (!perf_tool__compressed_is_stub(session->tool))
 			break;
 		file_filter__refuse("the recording is compressed",
@@ -448,8 +517,7 @@ static int judge_held(void *priv, union perf_event *event, struct perf_sample *s
 	struct perf_session *session = ff->session;
 	int err;
 
-	if (ff->refused ||
-	    drop_unless(ff, ff->nr_parts, merged->evsel, merged, &session->machines.host))
+	if (ff->refused || drop_unless(ff, merged->evsel, merged, &session->machines.host))
 		return 0;
 
 	/* It was counted when it was read. */
@@ -476,7 +544,7 @@ static bool drop_sample(struct file_filter *ff, union perf_event *event, struct 
 
 	if (!passes && ff->tests_frames && sample->deferred_callchain)
 		return held_samples__add(&ff->held, event, sample) ? no_memory() && stop(ff) : true;
-	if (!passes && drop_unless(ff, ff->nr_parts, sample->evsel, sample, machine))
+	if (!passes && drop_unless(ff, sample->evsel, sample, machine))
 		return true;
 
 	if (sample->deferred_callchain && drops_deferred_chains(ff) &&
@@ -498,6 +566,8 @@ bool file_filter__on_delivery(struct perf_session *session, union perf_event *ev
 	if (ff->refused)
 		return true;
 
+	input_memory__use(&ff->memory, session, event);
+	place_cache__see(&ff->places, event);
 	first = note_time(ff, event, sample);
 	if (event->header.type == PERF_RECORD_CALLCHAIN_DEFERRED)
 		return drop_chain(ff, sample);
@@ -527,6 +597,7 @@ int file_filter__finish(struct perf_session *session, int err)
 
 	if (!ff)
 		return err;
+	input_memory__exit(&ff->memory);
 	if (!err && !session_done())
 		err = held_samples__release(&ff->held, session->evlist, NULL, judge_held, ff);
 	if (ff->refused)
