@@ -46,7 +46,7 @@ ROOMS = {
     "sample-counts": Room((FILTER + "record",)),
     "kernel-check": Room((FILTER + "record",)),
     FILTER + "session": Room((FILTER + "common", FILTER + "names", "sample-counts",
-                              "data-file")),
+                              "data-file", "fast-report")),
     "script-wrappers": Room((FILTER + "session",)),
 }
 # Words that the files under a path may not use outside #include lines, and why.

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "s390-cpumsf/decoder/dump.h"
+#include "s390-cpumsf/decoder/entry.h"
 
 void put_be(uint8_t *at, size_t size, uint64_t value)
 {

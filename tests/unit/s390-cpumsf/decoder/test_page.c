@@ -5,6 +5,7 @@
 #include "kselftest_harness.h"
 #include "s390-cpumsf/decoder/clock.h"
 #include "s390-cpumsf/decoder/dump.h"
+#include "s390-cpumsf/decoder/entry.h"
 #include "simulators/cpumsf-pages.h"
 
 #define Z14		3906

@@ -1,14 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Numbers are converted eight digits at a time, in the bytes of a word, and stored whole.
+ * So the functions that format need room beyond what they keep. Rare values and widths are
+ * left to fprintf().
+ */
 #include "fput.h"
 
+#include <endian.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
 #include <stdio_ext.h>
-#include <string.h>
+#include <stdlib.h>
 #include <unistd.h>
 
-/* Numbers are written backwards, into a buffer that holds any of them and some padding. */
-#define BUF_SIZE	48
+#define ROOM		64
+#define MAX_WIDTH	16
+#define DIGITS		8
+#define DIGITS_LIMIT	100000000
+#define ONES		0x0101010101010101ULL
 
 void fput_enlarge_stdout(void)
 {
@@ -20,116 +29,154 @@ void fput_enlarge_stdout(void)
 		setvbuf(stdout, buffer, _IOFBF, sizeof(buffer));
 }
 
-static inline void put_bytes(FILE *fp, const char *text, int len)
-{
+/* What the putc_unlocked() macro does for one byte, at a fraction of fwrite()'s cost. */
 #if defined(__GLIBC__) && !defined(__UCLIBC__)
-	/* What the putc_unlocked() macro does for one byte, at a third of fwrite()'s cost. */
-	if (fp->_IO_write_end - fp->_IO_write_ptr >= len && len) {
-		fp->_IO_write_ptr = mempcpy(fp->_IO_write_ptr, text, len);
-		return;
-	}
+static inline char *reserve(FILE *fp, size_t size, char *spare)
+{
+	return fp->_IO_write_end - fp->_IO_write_ptr >= (ssize_t)size ? fp->_IO_write_ptr : spare;
+}
+
+static inline void advance(FILE *fp, char *end)
+{
+	fp->_IO_write_ptr = end;
+}
+#else
+static inline char *reserve(FILE *fp __maybe_unused, size_t size __maybe_unused, char *spare)
+{
+	return spare;
+}
+
+static inline void advance(FILE *fp __maybe_unused, char *end __maybe_unused)
+{
+}
 #endif
-	fwrite(text, 1, len, fp);
+
+/* @start is what reserve() has returned. */
+static inline int commit(FILE *fp, char *start, char *end, const char *spare)
+{
+	if (start == spare)
+		fwrite(start, 1, end - start, fp);
+	else
+		advance(fp, end);
+	return end - start;
 }
 
-static inline int put_spaces(FILE *fp, int count)
+/* At most MAX_WIDTH; none if @count is negative. */
+static inline char *put_spaces(char *p, int count)
 {
-	static const char spaces[] = "                ";
-
-	for (int left = count; left > 0; left -= sizeof(spaces) - 1)
-		put_bytes(fp, spaces, min_t(int, left, sizeof(spaces) - 1));
-	return count > 0 ? count : 0;
+	memset(p, ' ', MAX_WIDTH);
+	return p + max(count, 0);
 }
 
-static inline int put_padded(FILE *fp, const char *text, int len, int width)
+/* The last @len characters of @word, whose lowest byte is the first. */
+static inline char *put_last(char *p, u64 word, int len)
 {
-	int padding = put_spaces(fp, width - len);
-
-	put_bytes(fp, text, len);
-	return padding + len + put_spaces(fp, -width - len);
+	word = htole64(word >> 8 * (DIGITS - len));
+	memcpy(p, &word, sizeof(word));
+	return p + len;
 }
 
-static int put_number(FILE *fp, char *buf, char *first, int width)
+/* Split into halves, then into pairs, then into digits. The products stand for divisions. */
+static inline u64 decimal_digits(u32 value)
 {
-	char *end = buf + BUF_SIZE;
+	u64 x = value / 10000 | (u64)(value % 10000) << 32, high;
 
-	while (end - first < width && first > buf)
-		*--first = ' ';
-	return put_padded(fp, first, end - first, width);
+	high = (x * 10486 >> 20) & 0x0000007f0000007fULL;
+	x = high | (x - 100 * high) << 16;
+	high = (x * 103 >> 10) & 0x000f000f000f000fULL;
+	return high | (x - 10 * high) << 8;
 }
 
-static char *decimal(char *end, u64 value, int min_digits)
+/* @value is less than DIGITS_LIMIT. */
+static inline char *put_decimal(char *p, u32 value, int min_digits, int width)
 {
-	char *first = end;
+	u64 digits = decimal_digits(value);
+	int len = max(DIGITS - __builtin_ctzll(digits | 1ULL << 56) / 8, min_digits);
 
-	for (; value >= 100; value /= 100) {
-		unsigned int pair = value % 100;
-
-		*--first = '0' + pair % 10;
-		*--first = '0' + pair / 10;
-	}
-	*--first = '0' + value % 10;
-	if (value >= 10)
-		*--first = '0' + value / 10;
-
-	while (end - first < min_digits)
-		*--first = '0';
-	return first;
+	return put_last(put_spaces(p, width - len), digits + '0' * ONES, len);
 }
 
-static int put_signed(FILE *fp, int value, int min_len, int width)
+static inline u64 hex_digits(u32 value)
 {
-	char buf[BUF_SIZE], *first;
+	u64 x = value >> 16 | (u64)(value & 0xffff) << 32;
 
-	first = decimal(buf + BUF_SIZE, value < 0 ? -(s64)value : value, min_len - (value < 0));
-	if (value < 0)
-		*--first = '-';
-	return put_number(fp, buf, first, width);
+	x = (x >> 8 | x << 16) & 0x00ff00ff00ff00ffULL;
+	x = (x >> 4 | x << 8) & 0xf * ONES;
+	return x + '0' * ONES + ((x + 6 * ONES) >> 4 & ONES) * ('a' - '0' - 10);
 }
 
-int fput_str(FILE *fp, const char *str, int width)
+int fput_text(FILE *fp, const char *text, size_t len, int width)
 {
-	str = str ?: "(null)";
-	return put_padded(fp, str, strlen(str), width);
+	int padding = (size_t)abs(width) > len ? abs(width) - (int)len : 0;
+	char *start = padding > MAX_WIDTH ? NULL : reserve(fp, len + 2 * MAX_WIDTH, NULL), *p;
+
+	if (!start)
+		return fprintf(fp, "%*s", width, text);
+
+	p = mempcpy(put_spaces(start, width > 0 ? padding : 0), text, len);
+	advance(fp, width < 0 ? put_spaces(p, padding) : p);
+	return len + padding;
+}
+
+static inline int fput_decimal(FILE *fp, u32 value, int min_digits, int width)
+{
+	char spare[ROOM], *start = reserve(fp, ROOM, spare);
+	char *end = put_decimal(start, value, min_digits, width);
+
+	if (width < 0)
+		end = put_spaces(end, -width - (end - start));
+	return commit(fp, start, end, spare);
 }
 
 int fput_u64(FILE *fp, u64 value, int width)
 {
-	char buf[BUF_SIZE];
-
-	return put_number(fp, buf, decimal(buf + BUF_SIZE, value, 1), width);
+	if (value >= DIGITS_LIMIT || abs(width) > MAX_WIDTH)
+		return fprintf(fp, "%*llu", width, (unsigned long long)value);
+	return fput_decimal(fp, value, 1, width);
 }
 
 int fput_int(FILE *fp, int value, int width)
 {
-	return put_signed(fp, value, 1, width);
+	return value < 0 ? fprintf(fp, "%*d", width, value) : fput_u64(fp, value, width);
 }
 
 int fput_int0(FILE *fp, int value, int width)
 {
-	if (width >= BUF_SIZE)
+	if (value < 0 || value >= DIGITS_LIMIT || width < 1 || width > DIGITS)
 		return fprintf(fp, "%0*d", width, value);
-	return put_signed(fp, value, width, 0);
+	return fput_decimal(fp, value, width, 0);
 }
 
 int fput_hex(FILE *fp, u64 value, int width)
 {
-	char buf[BUF_SIZE], *first = buf + BUF_SIZE;
+	int len = (67 - __builtin_clzll(value | 1)) / 4;
+	char spare[ROOM], *start, *p;
 
-	do {
-		*--first = "0123456789abcdef"[value % 16];
-		value /= 16;
-	} while (value);
-	return put_number(fp, buf, first, width);
+	if (width < 0 || width > MAX_WIDTH)
+		return fprintf(fp, "%*llx", width, (unsigned long long)value);
+
+	start = reserve(fp, ROOM, spare);
+	p = put_spaces(start, width - len);
+	if (len > DIGITS)
+		p = put_last(p, hex_digits(value >> 32), len - DIGITS);
+	return commit(fp, start, put_last(p, hex_digits(value), min(len, DIGITS)), spare);
 }
 
 int fput_time(FILE *fp, u64 time, bool nanosecs)
 {
-	int digits = nanosecs ? 9 : 6;
-	u64 fraction = time % NSEC_PER_SEC;
-	char buf[BUF_SIZE], *first;
+	u64 seconds = time / NSEC_PER_SEC;
+	u32 fraction = time % NSEC_PER_SEC;
+	char spare[ROOM], *start = reserve(fp, ROOM, spare), *p = start;
 
-	first = decimal(buf + BUF_SIZE, nanosecs ? fraction : fraction / NSEC_PER_USEC, digits);
-	*--first = '.';
-	return put_number(fp, buf, decimal(first, time / NSEC_PER_SEC, 1), 5 + 1 + digits);
+	/* The time of day has ten digits. */
+	if (seconds >= DIGITS_LIMIT)
+		p = put_decimal(put_decimal(p, seconds / DIGITS_LIMIT, 1, 0),
+				seconds % DIGITS_LIMIT, DIGITS, 0);
+	else
+		p = put_decimal(p, seconds, 1, 5);
+	*p++ = '.';
+	p = put_decimal(p, fraction / NSEC_PER_USEC, 6, 0);
+	if (nanosecs)
+		p = put_decimal(p, fraction % NSEC_PER_USEC, 3, 0);
+	return commit(fp, start, p, spare);
 }

@@ -11,6 +11,7 @@
 #include <linux/types.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
 
 /* Give stdout a larger buffer, unless it is a terminal, line-buffered or unbuffered. */
 void fput_enlarge_stdout(void);
@@ -21,7 +22,15 @@ static inline int fput_char(FILE *fp, char c)
 	return 1;
 }
 
-int fput_str(FILE *fp, const char *str, int width);	/* "%*s" */
+/* "%*s", for a string whose length is @len */
+int fput_text(FILE *fp, const char *text, size_t len, int width);
+
+static inline int fput_str(FILE *fp, const char *str, int width)
+{
+	str = str ?: "(null)";
+	return fput_text(fp, str, strlen(str), width);
+}
+
 int fput_u64(FILE *fp, u64 value, int width);		/* "%*llu" */
 int fput_int(FILE *fp, int value, int width);		/* "%*d" */
 int fput_int0(FILE *fp, int value, int width);		/* "%0*d" */

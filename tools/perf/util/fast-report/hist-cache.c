@@ -113,6 +113,11 @@ bool hist_cache__in_order(const struct hists *hists)
 	return hists->cache && !hists->cache->out_of_order;
 }
 
+bool hist_cache__is_plain(const struct hists *hists)
+{
+	return hist_cache__in_order(hists) && hists->cache->plain_keys;
+}
+
 /* Whether comm, thread, DSO and symbol are the only sort keys. */
 static bool has_plain_keys(struct hists *hists)
 {

@@ -20,6 +20,9 @@ void hist_cache__remember(const struct hist_entry *key, struct hist_entry *he);
 /* Whether the sort keys are known to be a total order on hists->entries_in. */
 bool hist_cache__in_order(const struct hists *hists);
 
+/* Whether they are, and comm, thread, DSO and symbol are the only ones. */
+bool hist_cache__is_plain(const struct hists *hists);
+
 /* To be called before any entry leaves hists->entries_in. */
 void hist_cache__drop(struct hists *hists);
 

@@ -6,9 +6,11 @@
 #ifndef __PERF_CPUMSF_CURSOR_H
 #define __PERF_CPUMSF_CURSOR_H
 
+#include <endian.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 struct cpumsf_cursor {
 	const uint8_t *bytes;
@@ -22,24 +24,31 @@ static inline struct cpumsf_cursor cpumsf_cursor__at(const uint8_t *bytes, size_
 	return (struct cpumsf_cursor){ .bytes = bytes, .size = size, .pos = pos };
 }
 
+static inline void cpumsf_cursor__read(struct cpumsf_cursor *cur, void *to, size_t size)
+{
+	if (cur->size < size || cur->pos > cur->size - size) {
+		cur->overrun = true;
+		memset(to, 0, size);
+		return;
+	}
+	memcpy(to, cur->bytes + cur->pos, size);
+	cur->pos += size;
+}
+
 static inline uint32_t cpumsf_cursor__u32(struct cpumsf_cursor *cur)
 {
-	const uint8_t *p;
+	uint32_t word;
 
-	if (cur->pos > cur->size || cur->size - cur->pos < sizeof(uint32_t)) {
-		cur->overrun = true;
-		return 0;
-	}
-	p = cur->bytes + cur->pos;
-	cur->pos += sizeof(uint32_t);
-	return (uint32_t)p[0] << 24 | p[1] << 16 | p[2] << 8 | p[3];
+	cpumsf_cursor__read(cur, &word, sizeof(word));
+	return be32toh(word);
 }
 
 static inline uint64_t cpumsf_cursor__u64(struct cpumsf_cursor *cur)
 {
-	uint64_t high = cpumsf_cursor__u32(cur);
+	uint64_t word;
 
-	return high << 32 | cpumsf_cursor__u32(cur);
+	cpumsf_cursor__read(cur, &word, sizeof(word));
+	return be64toh(word);
 }
 
 /* Bits @first to @last of @word as IBM numbers them: bit 0 is the top one. */

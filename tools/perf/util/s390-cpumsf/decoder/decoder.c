@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "entry.h"
+
 void cpumsf_decoder__exit(struct cpumsf_decoder *dec)
 {
 	for (size_t i = 0; i < dec->nr_streams; i++) {
@@ -130,8 +132,8 @@ static struct cpumsf_item *add_item(struct cpumsf_stream *stream, enum cpumsf_it
  * Move *@index to the next entry that gives a sample, and read it. This skips and counts
  * the same entries as the driver does in basic mode. Returns false at the page's end.
  */
-static bool next_sample(struct cpumsf_decoder *dec, const struct cpumsf_page *page,
-			unsigned int *index, struct cpumsf_basic *basic)
+static inline bool next_sample(struct cpumsf_decoder *dec, const struct cpumsf_page *page,
+			       unsigned int *index, struct cpumsf_basic *basic)
 {
 	for (; *index < page->nr_entries; ++*index) {
 		cpumsf_page__basic(page, *index, basic);
@@ -261,7 +263,9 @@ static int refill(struct cpumsf_decoder *dec, struct cpumsf_stream *stream)
 
 static bool precedes(const struct cpumsf_heap_node *a, const struct cpumsf_heap_node *b)
 {
-	return a->time != b->time ? a->time < b->time : a->rank < b->rank;
+	if (a->time == b->time)
+		return a->rank < b->rank;
+	return a->time < b->time;
 }
 
 static void heap_add(struct cpumsf_decoder *dec, struct cpumsf_stream *stream)
@@ -286,8 +290,9 @@ static void heap_replace_top(struct cpumsf_decoder *dec, struct cpumsf_heap_node
 	size_t at = 0, child;
 
 	for (; (child = 2 * at + 1) < dec->heap_size; at = child) {
-		if (child + 1 < dec->heap_size && precedes(&heap[child + 1], &heap[child]))
-			child++;
+		/* A sum, as a branch would be mispredicted half of the time. */
+		if (child + 1 < dec->heap_size)
+			child += precedes(&heap[child + 1], &heap[child]);
 		if (!precedes(&heap[child], &node))
 			break;
 		heap[at] = heap[child];

@@ -9,6 +9,8 @@
 #include <endian.h>
 #include <string.h>
 
+#include "entry.h"
+
 #define put_literal(p, text)	put_bytes(p, text, sizeof(text) - 1)
 
 static inline char *put_bytes(char *p, const void *bytes, size_t size)

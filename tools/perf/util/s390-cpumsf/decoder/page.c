@@ -4,13 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cursor.h"
+#include "entry.h"
 
 #define BASIC_FORMAT		0x0001
 #define FIRST_DIAG_FORMAT	0x8001
-#define LEVEL_HOST		1
-#define LEVEL_GUEST		2
-#define HOST_ASN		0xffff
 #define TRAILER_CLOCK		(CPUMSF_TRAILER_OFFSET + 16)
 #define TRAILER_BASE		(CPUMSF_TRAILER_OFFSET + 48)
 
@@ -32,47 +29,6 @@ int cpumsf_machine_type(const char *cpuid)
 	long type = cpuid && !strncmp(cpuid, "IBM,", 4) ? strtol(cpuid + 4, NULL, 10) : 0;
 
 	return type > 0 && type <= UINT16_MAX ? type : CPUMSF_NO_MACHINE;
-}
-
-size_t cpumsf_page__entry_offset(const struct cpumsf_page *page, unsigned int index)
-{
-	return (size_t)index * (CPUMSF_BASIC_SIZE + page->trailer.diag_size);
-}
-
-static struct cpumsf_cursor entry_cursor(const struct cpumsf_page *page, unsigned int index,
-					 size_t skip)
-{
-	return cpumsf_cursor__at(page->bytes, CPUMSF_TRAILER_OFFSET,
-				 cpumsf_page__entry_offset(page, index) + skip);
-}
-
-void cpumsf_page__basic(const struct cpumsf_page *page, unsigned int index,
-			struct cpumsf_basic *basic)
-{
-	struct cpumsf_cursor cur = entry_cursor(page, index, 0);
-	uint64_t word = cpumsf_cursor__u64(&cur);
-
-	basic->format = cpumsf_bits(word, 0, 15);
-	basic->unique = cpumsf_bits(word, 20, 23);
-	basic->translation = cpumsf_bits(word, 26, 26);
-	basic->wait = cpumsf_bits(word, 27, 27);
-	basic->problem_state = cpumsf_bits(word, 28, 28);
-	basic->address_space = cpumsf_bits(word, 29, 30);
-	basic->invalid = cpumsf_bits(word, 31, 31);
-	basic->level = cpumsf_bits(word, 32, 33);
-	basic->limited = cpumsf_bits(word, 35, 35);
-	basic->asn = cpumsf_bits(word, 48, 63);
-	basic->address = cpumsf_cursor__u64(&cur);
-	basic->guest_parameter = cpumsf_cursor__u64(&cur);
-	basic->host_parameter = cpumsf_cursor__u64(&cur);
-}
-
-struct cpumsf_diag cpumsf_page__diag(const struct cpumsf_page *page, unsigned int index)
-{
-	struct cpumsf_cursor cur = entry_cursor(page, index, CPUMSF_BASIC_SIZE);
-	uint32_t word = cpumsf_cursor__u32(&cur);
-
-	return (struct cpumsf_diag){ .format = word >> 16, .invalid = word & 1 };
 }
 
 static bool read_trailer(struct cpumsf_trailer *trailer, const uint8_t *bytes, size_t size)
@@ -109,7 +65,7 @@ static enum cpumsf_damage check_entries(struct cpumsf_page *page)
 		return CPUMSF_BAD_SIZES;
 
 	for (unsigned int i = 0; i < page->nr_entries; i++) {
-		struct cpumsf_cursor cur = entry_cursor(page, i, 0);
+		struct cpumsf_cursor cur = cpumsf_page__entry(page, i, 0);
 
 		if (cpumsf_cursor__u32(&cur) >> 16 != BASIC_FORMAT)
 			return CPUMSF_BAD_BASIC_FORMAT;
@@ -162,17 +118,6 @@ void cpumsf_entry__clear(uint8_t *bytes, size_t size)
 {
 	clear_part(bytes, CPUMSF_BASIC_SIZE);
 	clear_part(bytes + CPUMSF_BASIC_SIZE, size - CPUMSF_BASIC_SIZE);
-}
-
-unsigned int cpumsf_basic__mode(const struct cpumsf_basic *basic)
-{
-	bool guest = basic->level == LEVEL_GUEST;
-
-	/* Old machines give no level; the driver makes the same guess. */
-	if (!guest && basic->level != LEVEL_HOST)
-		guest = basic->guest_parameter || basic->asn != HOST_ASN;
-
-	return (guest ? CPUMSF_MODE_GUEST : 0) | (basic->problem_state ? CPUMSF_MODE_USER : 0);
 }
 
 const char *cpumsf_damage__describe(enum cpumsf_damage damage)

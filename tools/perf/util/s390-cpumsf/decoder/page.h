@@ -80,15 +80,10 @@ int cpumsf_machine_type(const char *cpuid);
 /* Parse a page and validate all but its time. @size is how much of it the record holds. */
 enum cpumsf_damage cpumsf_page__parse(struct cpumsf_page *page, const uint8_t *bytes, size_t size,
 				      int machine_type);
-size_t cpumsf_page__entry_offset(const struct cpumsf_page *page, unsigned int index);
-void cpumsf_page__basic(const struct cpumsf_page *page, unsigned int index,
-			struct cpumsf_basic *basic);
-struct cpumsf_diag cpumsf_page__diag(const struct cpumsf_page *page, unsigned int index);
 
 /* Clear the @size bytes of a basic and a diagnostic entry, and mark both as invalid. */
 void cpumsf_entry__clear(uint8_t *bytes, size_t size);
 
-unsigned int cpumsf_basic__mode(const struct cpumsf_basic *basic);
 const char *cpumsf_damage__describe(enum cpumsf_damage damage);
 
 #endif /* __PERF_CPUMSF_PAGE_H */

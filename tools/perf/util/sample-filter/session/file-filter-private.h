@@ -6,7 +6,7 @@
 #include "deferred.h"
 #include "file-filter.h"
 #include "input-memory.h"
-#include "place-cache.h"
+#include "seen-maps.h"
 #include "util/sample-filter/common/kept-nothing.h"
 #include "util/sample-filter/common/sample.h"
 #include "util/sample-filter/names/resolver.h"

@@ -7,12 +7,10 @@
 
 #include "file-filter-private.h"
 #include "util/debug.h"
-#include "util/dso.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/evswitch.h"
 #include "util/machine.h"
-#include "util/map.h"
 #include "util/sample.h"
 #include "util/sample-counts/counts.h"
 #include "util/sample-filter/common/event.h"
@@ -48,7 +46,7 @@ bool file_filter__has_seen_maps(struct perf_session *session, const struct perf_
 	struct file_filter *ff = session->filter;
 
 	return ff && ff->checked && ff->e_machine != EM_PPC64 &&
-	       place_cache__has_seen_maps(&ff->places, sample, machine);
+	       place_cache__has_seen_maps(&ff->places, machine, sample);
 }
 
 const struct filter *file_filter__parsed(const struct perf_session *session)
@@ -345,28 +343,21 @@ static bool passes_parts(struct file_filter *ff, struct sample_judge *judge, int
 	return first == end || sample_judge__passes(judge, sample, machine);
 }
 
-/* Reading the kernel's symbols may change its maps. */
-static bool maps_are_settled(const struct perf_sample *sample, struct machine *machine)
+static bool passes_names(struct file_filter *ff, struct sample_judge *judge,
+			 struct perf_sample *sample, struct machine *machine)
 {
-	struct map *kernel = machine__kernel_map(machine);
-
-	return sample->cpumode == PERF_RECORD_MISC_USER || (kernel && dso__loaded(map__dso(kernel)));
-}
-
-static bool passes_names(struct file_filter *ff, struct evsel *evsel, struct perf_sample *sample,
-			 struct machine *machine)
-{
-	struct sample_judge *judge = &ff->events[evsel->core.idx].judge;
+	struct place *place = ff->by_place ? place_cache__find_ip(&ff->places, machine, sample) :
+					     NULL;
 	enum { UNKNOWN, FAILS, PASSES };
-	u8 unused = UNKNOWN, *verdict = &unused;
+	bool passes;
 
-	if (ff->by_place && place_cache__suits(sample, machine) && maps_are_settled(sample, machine))
-		verdict = place_cache__find(&ff->places, sample,
-					    evsel->core.idx << 8 | sample->cpumode, sample->ip);
-	if (*verdict == UNKNOWN)
-		*verdict = passes_parts(ff, judge, ff->nr_numbers, ff->nr_parts, sample, machine) ?
-			   PASSES : FAILS;
-	return *verdict == PASSES;
+	if (place && place->value != UNKNOWN)
+		return place->value == PASSES;
+
+	passes = passes_parts(ff, judge, ff->nr_numbers, ff->nr_parts, sample, machine);
+	if (place)
+		place->value = passes ? PASSES : FAILS;
+	return passes;
 }
 
 /* Without a @machine, judge a sample only by the parts that need no names. */
@@ -386,7 +377,7 @@ static bool drop_unless(struct file_filter *ff, struct evsel *evsel, struct perf
 	event->judge.event.name = evsel->name;
 	passes = passes_parts(ff, &event->judge, 0, ff->nr_numbers, sample, machine);
 	if (passes && machine && ff->nr_numbers < ff->nr_parts)
-		passes = passes_names(ff, evsel, sample, machine);
+		passes = passes_names(ff, &event->judge, sample, machine);
 	if (machine && name_resolver__failed(&ff->resolver) && no_memory())
 		return stop(ff);
 	if (passes)
@@ -567,7 +558,6 @@ bool file_filter__on_delivery(struct perf_session *session, union perf_event *ev
 		return true;
 
 	input_memory__use(&ff->memory, session, event);
-	place_cache__see(&ff->places, event);
 	first = note_time(ff, event, sample);
 	if (event->header.type == PERF_RECORD_CALLCHAIN_DEFERRED)
 		return drop_chain(ff, sample);

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "repeats.h"
+
+#include "hist-cache.h"
+#include "util/addr_location.h"
+#include "util/callchain.h"
+#include "util/hist.h"
+#include "util/machine.h"
+#include "util/map.h"
+#include "util/sample.h"
+#include "util/symbol_conf.h"
+
+/* What a place holds. Its value is the parallelism that went with them. */
+enum { ENTRY, MAP };
+
+static bool is_plain(const struct perf_sample *sample)
+{
+	const struct callchain_cursor *cursor;
+
+	if (sample->callchain || sample->branch_stack || symbol_conf.show_branchflag_count ||
+	    symbol_conf.res_sample)
+		return false;
+
+	/* With --children, a sample without frames gets those that are left in the cursor. */
+	cursor = get_tls_callchain_cursor();
+	return cursor && !cursor->nr;
+}
+
+struct hist_entry *hist_repeats__add(struct hist_repeats *repeats, struct machine *machine,
+				     struct perf_sample *sample, struct addr_location *al)
+{
+	struct hist_entry *he;
+	struct place *place;
+
+	if (!repeats)
+		return NULL;
+	repeats->pending = NULL;
+	if (!is_plain(sample) || !hist_cache__is_plain(evsel__hists(sample->evsel)))
+		return NULL;
+	place = place_cache__find_ip(&repeats->cache, machine, sample);
+	if (!place)
+		return NULL;
+
+	al->parallelism = max(1, min(machine->parallelism, machine__nr_cpus_avail(machine)));
+	he = place->pointers[ENTRY];
+	/* An entry that several processes share has the map of its last sample. */
+	if (!he || he->ms.map != place->pointers[MAP] || place->value != (u32)al->parallelism) {
+		repeats->pending = place;
+		return NULL;
+	}
+
+	al->addr = he->ms.map ? map__map_ip(he->ms.map, sample->ip) : sample->ip;
+	hist_entry__add_repeat(he, sample, sample->period * 1000 / al->parallelism);
+	return he;
+}
+
+void hist_repeats__remember(struct hist_repeats *repeats, struct hist_entry *he,
+			    const struct addr_location *al)
+{
+	struct place *place = repeats ? repeats->pending : NULL;
+
+	if (!place || he->ms.map != al->map)
+		return;
+	place->pointers[ENTRY] = he;
+	place->pointers[MAP] = al->map;
+	place->value = al->parallelism;
+}
