@@ -27,43 +27,49 @@ void machine__outdate_places(struct machine *machine, const union perf_event *ev
 	}
 }
 
+/* Reading the kernel's symbols may change its maps. */
+static bool kernel_is_settled(struct machine *machine)
+{
+	struct map *kernel = machine__kernel_map(machine);
+
+	return !kernel || dso__loaded(map__dso(kernel));
+}
+
 /* A thread whose process is not known joins one as soon as any sample names that. */
 bool place_cache__suits(const struct perf_sample *sample, struct machine *machine)
 {
-	return machine && machine__is_host(machine) && sample->pid != (u32)-1 &&
-	       (sample->cpumode == PERF_RECORD_MISC_USER ||
-		sample->cpumode == PERF_RECORD_MISC_KERNEL);
+	if (!machine || !machine__is_host(machine) || sample->pid == (u32)-1)
+		return false;
+	return sample->cpumode == PERF_RECORD_MISC_USER ||
+	       (sample->cpumode == PERF_RECORD_MISC_KERNEL && kernel_is_settled(machine));
 }
 
-struct place *place_cache__find(struct place_cache *cache, const struct machine *machine,
-				const struct perf_sample *sample, u32 kind, u64 address)
+u64 place_cache__thread(const struct perf_sample *sample)
 {
-	u64 key = address ^ (u64)sample->tid << 40 ^ (u64)kind << 28;
+	return (u64)sample->pid << 32 | sample->tid;
+}
+
+struct place *place_cache__find(struct place_cache *cache, const struct machine *machine, u64 owner,
+				u32 kind, u64 address)
+{
+	u64 key = address + (owner + ((u64)kind << 48)) * GOLDEN_RATIO_64;
 	struct place *place = &cache->places[hash_64(key, PLACE_CACHE_BITS)];
 
 	if (place->generation != machine->generation || place->address != address ||
-	    place->pid != sample->pid || place->tid != sample->tid || place->kind != kind) {
+	    place->owner != owner || place->kind != kind) {
 		*place = (struct place) {
-			.generation = machine->generation, .address = address,
-			.pid = sample->pid, .tid = sample->tid, .kind = kind,
+			.generation = machine->generation, .owner = owner, .address = address,
+			.kind = kind,
 		};
 	}
 	return place;
 }
 
-/* Reading the kernel's symbols may change its maps. */
-static bool maps_are_settled(const struct perf_sample *sample, struct machine *machine)
-{
-	struct map *kernel = machine__kernel_map(machine);
-
-	return sample->cpumode == PERF_RECORD_MISC_USER || !kernel || dso__loaded(map__dso(kernel));
-}
-
 struct place *place_cache__find_ip(struct place_cache *cache, struct machine *machine,
 				   const struct perf_sample *sample)
 {
-	if (!place_cache__suits(sample, machine) || !maps_are_settled(sample, machine))
+	if (!place_cache__suits(sample, machine))
 		return NULL;
-	return place_cache__find(cache, machine, sample,
+	return place_cache__find(cache, machine, place_cache__thread(sample),
 				 sample->evsel->core.idx << 8 | sample->cpumode, sample->ip);
 }

@@ -18,8 +18,8 @@ union perf_event;
 
 struct place {
 	u64 generation;		/* the machine's */
+	u64 owner;
 	u64 address;
-	u32 pid, tid;
 	u32 kind;
 	/* The caller's. They are zero until it sets them. */
 	u32 value;
@@ -37,13 +37,16 @@ void machine__outdate_places(struct machine *machine, const union perf_event *ev
 /* Do the records alone decide what the addresses of @sample mean? Only then use the cache. */
 bool place_cache__suits(const struct perf_sample *sample, struct machine *machine);
 
+/* The @owner that stands for the thread of @sample */
+u64 place_cache__thread(const struct perf_sample *sample);
+
 /*
- * What is known of @address in the thread of @sample; each @kind, which is the caller's
- * choice, has its own. The result lasts until the next call.
+ * What is known of @address in @owner, a thread or an address space. Each @kind, which is
+ * the caller's choice, has its own. The next call may reuse the place for another.
  */
-struct place *place_cache__find(struct place_cache *cache, const struct machine *machine,
-				const struct perf_sample *sample, u32 kind, u64 address);
-/* That for the sample's event, mode and ip. NULL if the cache does not suit it. */
+struct place *place_cache__find(struct place_cache *cache, const struct machine *machine, u64 owner,
+				u32 kind, u64 address);
+/* That for the sample's thread, event, mode and ip. NULL if the cache does not suit it. */
 struct place *place_cache__find_ip(struct place_cache *cache, struct machine *machine,
 				   const struct perf_sample *sample);
 

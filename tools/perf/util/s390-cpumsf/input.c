@@ -186,6 +186,15 @@ static int queue_page(struct s390_cpumsf *sf, const struct reading *rd, const u8
 					rd->record->offset + pos + size);
 }
 
+/* Spare stdio a copy of it all. What the descriptor does not take, stdio retries or reports. */
+static void print_text(const char *text, size_t size)
+{
+	ssize_t done = fflush(stdout) ? 0 : write(fileno(stdout), text, size);
+
+	done = max_t(ssize_t, done, 0);
+	fwrite(text + done, 1, size - done, stdout);
+}
+
 static int use_chunk(struct s390_cpumsf *sf, const struct reading *rd, u64 pos, size_t size)
 {
 	char *text = rd->text;
@@ -201,7 +210,7 @@ static int use_chunk(struct s390_cpumsf *sf, const struct reading *rd, u64 pos, 
 	}
 
 	if (text)
-		fwrite(rd->text, 1, text - rd->text, stdout);
+		print_text(rd->text, text - rd->text);
 	else if (rd->wanted)
 		s390_cpumsf_logs__pages(&sf->logs, rd->record->idx, sf->input.chunk, size);
 	return err;

@@ -69,7 +69,10 @@ static inline char *put_hex(char *p, uint64_t value, unsigned int width)
 static inline char *put_start(char *p, uint64_t offset, const struct cpumsf_colors *colors)
 {
 	p = put_string(p, colors->on);
-	p = put_hex(put_literal(p, "    ["), offset, 8);
+	p = put_literal(p, "    [");
+	/* The usual case has a constant length, which saves working out each later address. */
+	p = offset && offset >> 24 == 0 ? put_digits(put_literal(p, "0x"), offset, 6) :
+					  put_hex(p, offset, 8);
 	return put_literal(p, "] ");
 }
 
@@ -78,25 +81,54 @@ static inline char *put_end(char *p, const struct cpumsf_colors *colors)
 	return put_string(put_literal(p, "\n"), colors->off);
 }
 
-static char *put_basic(char *p, const struct cpumsf_basic *basic)
+/* The compiler turns this into a few vector instructions. */
+static inline void hex_of_basic(char *restrict hex, const uint8_t *restrict bytes)
 {
-	p = put_digits(put_literal(p, "Basic   Def:"), basic->format, 4);
-	p = put_hex(put_literal(p, " Inst:"), basic->unique, 4);
+	for (int i = 0; i < CPUMSF_BASIC_SIZE; i++) {
+		uint8_t high = bytes[i] >> 4, low = bytes[i] & 0xf;
+
+		hex[2 * i] = high + (high > 9 ? 'a' - 10 : '0');
+		hex[2 * i + 1] = low + (low > 9 ? 'a' - 10 : '0');
+	}
+}
+
+/* As put_hex(), for a @value whose @digits are at @hex. This always stores @room of them. */
+static inline char *put_field(char *p, uint64_t value, const char *hex, size_t digits, size_t room)
+{
+	*p++ = '0';
+	*p++ = value ? 'x' : '0';
+	memcpy(p, hex, room);
+	return p + digits;
+}
+
+/* The entry is big-endian, so the digits of its @bytes are in the order of their fields'. */
+static inline char *put_basic(char *p, const struct cpumsf_basic *basic, const uint8_t *bytes)
+{
+	enum { FORMAT = 0, UNIQUE = 5, ASN_END = 16, ADDRESS = 16, GUEST = 32, HOST = 48 };
+	size_t asn_digits = 2 + (basic->asn > 0xff) + (basic->asn > 0xfff);
+	char hex[2 * CPUMSF_BASIC_SIZE];
+
+	hex_of_basic(hex, bytes);
+	p = put_bytes(put_literal(p, "Basic   Def:"), hex + FORMAT, 4);
+	p = put_literal(p, " Inst:0");
+	*p++ = basic->unique ? 'x' : '0';
+	*p++ = '0';
+	*p++ = hex[UNIQUE];
 	p = put_flag(put_literal(p, " "), basic->translation, 'T');
 	p = put_flag(p, basic->wait, 'W');
 	p = put_flag(p, basic->problem_state, 'P');
 	p = put_flag(p, basic->invalid, 'I');
 	p = put_literal(p, " AS:");
 	*p++ = '0' + basic->address_space;
-	p = put_hex(put_literal(p, " ASN:"), basic->asn, 4);
-	p = put_hex(put_literal(p, " IA:"), basic->address, 18);
+	p = put_field(put_literal(p, " ASN:"), basic->asn, hex + ASN_END - asn_digits, asn_digits, 4);
+	p = put_field(put_literal(p, " IA:"), basic->address, hex + ADDRESS, 16, 16);
 	p = put_literal(p, "\n\t\tCL:");
 	*p++ = '0' + basic->level;
-	p = put_hex(put_literal(p, " HPP:"), basic->host_parameter, 18);
-	return put_hex(put_literal(p, " GPP:"), basic->guest_parameter, 18);
+	p = put_field(put_literal(p, " HPP:"), basic->host_parameter, hex + HOST, 16, 16);
+	return put_field(put_literal(p, " GPP:"), basic->guest_parameter, hex + GUEST, 16, 16);
 }
 
-static char *put_diag(char *p, struct cpumsf_diag diag)
+static inline char *put_diag(char *p, struct cpumsf_diag diag)
 {
 	p = put_digits(put_literal(p, "Diag    Def:"), diag.format, 4);
 	return put_flag(put_literal(p, " "), diag.invalid, 'I');
@@ -137,6 +169,25 @@ static char *put_trailer(char *p, const struct cpumsf_trailer *trailer)
 	return put_bare_hex(put_literal(p, " TOD:"), trailer->base);
 }
 
+/* @page is a copy, which the stores through @p cannot alias. */
+static inline __attribute__((always_inline))
+char *put_entries(char *p, struct cpumsf_page page, uint64_t offset,
+		  const struct cpumsf_colors *colors)
+{
+	for (unsigned int i = 0; i < page.nr_entries; i++) {
+		size_t at = cpumsf_page__entry_offset(&page, i);
+		struct cpumsf_diag diag = cpumsf_page__diag(&page, i);
+		struct cpumsf_basic basic;
+
+		cpumsf_page__basic(&page, i, &basic);
+		p = put_start(p, offset + at, colors);
+		p = put_end(put_basic(p, &basic, page.bytes + at), colors);
+		p = put_start(p, offset + at + CPUMSF_BASIC_SIZE, colors);
+		p = put_end(put_diag(p, diag), colors);
+	}
+	return p;
+}
+
 char *cpumsf_dump_page(char *text, const struct cpumsf_page *page, enum cpumsf_damage damage,
 		       uint64_t offset, const struct cpumsf_colors *colors)
 {
@@ -147,15 +198,11 @@ char *cpumsf_dump_page(char *text, const struct cpumsf_page *page, enum cpumsf_d
 		return put_end(put_string(p, cpumsf_damage__describe(damage)), colors);
 	}
 
-	for (unsigned int i = 0; i < page->nr_entries; i++) {
-		uint64_t at = offset + cpumsf_page__entry_offset(page, i);
-		struct cpumsf_basic basic;
-
-		cpumsf_page__basic(page, i, &basic);
-		p = put_end(put_basic(put_start(p, at, colors), &basic), colors);
-		p = put_start(p, at + CPUMSF_BASIC_SIZE, colors);
-		p = put_end(put_diag(p, cpumsf_page__diag(page, i)), colors);
-	}
+	/* With constants, the loop for plain text has nothing of the colors left in it. */
+	if (*colors->on || *colors->off)
+		p = put_entries(p, *page, offset, colors);
+	else
+		p = put_entries(p, *page, offset, &(const struct cpumsf_colors){ "", "" });
 	p = put_start(p, offset + CPUMSF_TRAILER_OFFSET, colors);
 	return put_end(put_trailer(p, &page->trailer), colors);
 }

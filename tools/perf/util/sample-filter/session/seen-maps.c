@@ -2,6 +2,7 @@
 #include "seen-maps.h"
 #include "util/event.h"
 #include "util/evsel.h"
+#include "util/machine.h"
 #include "util/sample.h"
 
 /* No architecture has smaller pages. In the kernel, BPF programs share them. */
@@ -32,7 +33,8 @@ static bool see_map(struct place_cache *cache, const struct machine *machine,
 		    const struct perf_sample *sample, u8 mode, u64 address)
 {
 	u64 key = mode == PERF_RECORD_MISC_USER ? address >> USER_PAGE_SHIFT : address;
-	struct place *place = place_cache__find(cache, machine, sample, SEEN_MAP(mode), key);
+	struct place *place = place_cache__find(cache, machine, place_cache__thread(sample),
+						SEEN_MAP(mode), key);
 	bool seen = place->value;
 
 	place->value = true;
@@ -47,7 +49,8 @@ bool place_cache__has_seen_maps(struct place_cache *cache, struct machine *machi
 	u64 last_page = ~0ULL;
 	bool seen;
 
-	if (!place_cache__suits(sample, machine) || !has_plain_chain(sample))
+	/* Whether a map of the kernel is in use does not depend on its symbols. */
+	if (!machine__is_host(machine) || sample->pid == (u32)-1 || !has_plain_chain(sample))
 		return false;
 
 	seen = see_map(cache, machine, sample, sample->cpumode, sample->ip);
