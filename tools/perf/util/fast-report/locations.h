@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Remembers how perf script has printed an address in a process: its ip, symbol and object.
- * A sample that repeats it then needs no thread, map or symbol looked up.
+ * A later sample nearby then needs no thread, map or symbol looked up.
  */
 #ifndef __PERF_LOCATIONS_H
 #define __PERF_LOCATIONS_H
@@ -25,8 +25,9 @@ void locations__delete(struct locations *locations);
  */
 struct thread *locations__find(struct locations *locations, struct machine *machine,
 			       struct perf_sample *sample, unsigned int print_opts);
-/* As sample__fprintf_sym() without a cursor. */
-void locations__print(const struct locations *locations, FILE *fp);
+/* As sample__fprintf_sym() without a cursor, for the ip and at most symbol, offset and object. */
+void locations__print(const struct locations *locations, const struct perf_sample *sample,
+		      FILE *fp);
 void locations__remember(struct locations *locations, struct perf_sample *sample,
 			 struct addr_location *al);
 

@@ -58,6 +58,8 @@ static void find_nearest(const struct filter_blame *blame, enum filter_type type
 			consider(nearest, file->names.names[i]);
 		if (type == FILTER_TYPE_DSO)
 			consider(nearest, file->names.path);
+		else if (file->whole && !map__load(file->whole))
+			nearest_name__consider_symbols(nearest, file->mapped, type);
 		else if (file->symbols && !file->elf)
 			nearest_name__consider_symbols(nearest, file->symbols, type);
 	}

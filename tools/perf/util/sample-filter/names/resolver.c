@@ -15,6 +15,7 @@
 #include "util/map.h"
 #include "util/maps.h"
 #include "util/symbol.h"
+#include "util/vdso.h"
 
 struct file_verdict {
 	struct filter_ranges ranges;
@@ -49,6 +50,7 @@ void name_resolver__exit(struct name_resolver *r)
 		dso__put(file->named);
 		dso__put(file->mapped);
 		dso__put(file->symbols);
+		map__put(file->whole);
 	}
 	for (int i = 0; i < r->nr_kernel_parts; i++)
 		dso__put(r->kernel_parts[i].dso);
@@ -206,6 +208,12 @@ static bool is_named(struct name_resolver *r, struct known_file *file,
 	return filter_value__names_file(value, &file->names);
 }
 
+/* Its search starts from what loading all of a dso has found. */
+static bool needs_debug_info(const struct name_resolver *r)
+{
+	return r->wanted.inlines || r->wanted.sources;
+}
+
 /* Returns the size of the JIT's map, or -1. */
 static off_t find_jit_map(struct name_resolver *r, const struct known_file *file, char *path)
 {
@@ -231,11 +239,25 @@ static struct dso *read_jit_map(struct name_resolver *r, struct known_file *file
 	return dso;
 }
 
+/* The command needs a file's other symbols only if it is to show a sample there. */
+static bool select_symbols(struct name_resolver *r, struct known_file *file, struct map *map)
+{
+	struct dso *dso = file->mapped;
+
+	if (dso__loaded(dso) || dso__kernel(dso) || dso__is_vdso(dso) || file->jit_pid ||
+	    *dso__long_name(dso) != '/' || needs_debug_info(r))
+		return false;
+
+	file->symbols = dso__select(dso, &r->wanted);
+	file->whole = file->symbols ? map__get(map) : NULL;
+	return file->symbols;
+}
+
 static void read_symbols(struct name_resolver *r, struct known_file *file, struct map *map)
 {
 	if (file->jit_pid && r->await_jit) {
 		file->symbols = read_jit_map(r, file);
-	} else if (!file->elf) {
+	} else if (!file->elf && !select_symbols(r, file, map)) {
 		/* Entering a mount namespace takes privilege, but looking into it does not. */
 		if (map__load(map) || !dso__has_symbols(file->mapped))
 			file->elf = mapped_files__open_dso(&r->mapped, file->mapped);
@@ -358,8 +380,7 @@ static void load_kernel(struct name_resolver *r, struct machine *machine)
 
 	if (!map || dso__loaded(map__dso(map)))
 		return;
-	/* The search of debug info starts from symbols. */
-	if (machine == r->own_machine && !r->wanted.inlines && !r->wanted.sources)
+	if (machine == r->own_machine && !needs_debug_info(r))
 		r->passed_over_kallsyms = map__load_selected(map, &r->wanted);
 	else
 		map__load(map);

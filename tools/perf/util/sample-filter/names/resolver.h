@@ -29,6 +29,7 @@ struct known_file {
 	off_t jit_map_size;		/* when that was read */
 
 	struct dso *symbols;		/* NULL until they are needed */
+	struct map *whole;		/* if those are not all: a map that can load them */
 	bool passed_over;		/* they are in kallsyms, where nothing matches */
 	struct symbol_matches matches;
 	struct file_verdict *verdicts;	/* by test->slot */

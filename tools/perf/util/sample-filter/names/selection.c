@@ -7,6 +7,7 @@
 #include "util/dso.h"
 #include "util/kernel-support/kallsyms-cache.h"
 #include "util/map.h"
+#include "util/namespaces.h"
 #include "util/symbol.h"
 #include "util/symsrc.h"
 
@@ -25,19 +26,48 @@ struct selection {
 	struct place *places;
 	int nr_places;
 	bool partial;
+	bool or_none;	/* rather than all of them */
+	bool gave_up;	/* so none are read */
 };
 
 static __thread struct selection *selection;
+
+static void load(struct map *map, struct selection *own)
+{
+	selection = own;
+	map__load(map);
+	selection = NULL;
+	free(own->places);
+}
 
 bool map__load_selected(struct map *map, const struct wanted_symbols *wanted)
 {
 	struct selection own = { .wanted = wanted };
 
-	selection = &own;
-	map__load(map);
-	selection = NULL;
-	free(own.places);
+	load(map, &own);
 	return own.partial;
+}
+
+struct dso *dso__select(struct dso *dso, const struct wanted_symbols *wanted)
+{
+	struct selection own = { .wanted = wanted, .or_none = true };
+	struct map *map = dso__new_map(dso__long_name(dso));
+	struct dso *copy;
+
+	if (!map)
+		return NULL;
+
+	copy = dso__get(map__dso(map));
+	dso__set_build_id(copy, dso__bid(dso));
+	mutex_lock(dso__lock(copy));
+	dso__set_nsinfo(copy, nsinfo__get(dso__nsinfo(dso)));
+	mutex_unlock(dso__lock(copy));
+	load(map, &own);
+	map__put(map);
+
+	if (!own.partial || !dso__has_symbols(copy))
+		dso__zput(copy);
+	return copy;
 }
 
 static int stop_if_wanted(void *priv __maybe_unused, const char *name, char type __maybe_unused,
@@ -77,7 +107,7 @@ static struct place *find_place(u64 st_value)
 
 bool symbol_selection__omits(u64 st_value)
 {
-	return selection && selection->partial && !find_place(st_value);
+	return selection && (selection->gave_up || (selection->partial && !find_place(st_value)));
 }
 
 #ifdef HAVE_LIBELF_SUPPORT
@@ -171,17 +201,27 @@ static bool stands_alone(const GElf_Sym *sym, const char *name __maybe_unused)
 	return !place || !place->wanted;
 }
 
+static bool find_places(struct symsrc *symbols, struct symsrc *runtime)
+{
+	/* With .opd, aliases differ in st_value. */
+	if (runtime->opdsec)
+		return false;
+
+	selection->places = malloc(MAX_PLACES * sizeof(*selection->places));
+	if (!selection->places || !visit_all(symbols, runtime, note_place))
+		return false;
+	merge_places();
+	return visit_all(symbols, runtime, stands_alone);
+}
+
 void symbol_selection__choose(struct dso *dso, struct symsrc *symbols, struct symsrc *runtime)
 {
-	/* The symbols of a vmlinux shape its maps, and with .opd aliases differ in st_value. */
-	if (!selection || selection->places || dso__kernel(dso) || runtime->opdsec)
+	/* The symbols of a vmlinux shape its maps. */
+	if (!selection || selection->places || dso__kernel(dso))
 		return;
 
 	selection->dso = dso;
-	selection->places = malloc(MAX_PLACES * sizeof(*selection->places));
-	if (!selection->places || !visit_all(symbols, runtime, note_place))
-		return;
-	merge_places();
-	selection->partial = visit_all(symbols, runtime, stands_alone);
+	selection->partial = find_places(symbols, runtime);
+	selection->gave_up = !selection->partial && selection->or_none;
 }
 #endif /* HAVE_LIBELF_SUPPORT */

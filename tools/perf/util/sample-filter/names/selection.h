@@ -23,6 +23,12 @@ struct wanted_symbols;
  */
 bool map__load_selected(struct map *map, const struct wanted_symbols *wanted);
 
+/*
+ * Returns a new dso with those symbols of @dso, which is a user's file and stays as it is.
+ * NULL if it has none, or if all would have to be read.
+ */
+struct dso *dso__select(struct dso *dso, const struct wanted_symbols *wanted);
+
 /* For the loaders. Outside that call, these leave nothing out. */
 void symbol_selection__choose(struct dso *dso, struct symsrc *symbols, struct symsrc *runtime);
 bool symbol_selection__omits(u64 st_value);

@@ -355,6 +355,8 @@ static bool passes_names(struct file_filter *ff, struct sample_judge *judge,
 		return place->value == PASSES;
 
 	passes = passes_parts(ff, judge, ff->nr_numbers, ff->nr_parts, sample, machine);
+	if (name_resolver__failed(&ff->resolver) && no_memory())
+		return !stop(ff);
 	if (place)
 		place->value = passes ? PASSES : FAILS;
 	return passes;
@@ -378,10 +380,8 @@ static bool drop_unless(struct file_filter *ff, struct evsel *evsel, struct perf
 	passes = passes_parts(ff, &event->judge, 0, ff->nr_numbers, sample, machine);
 	if (passes && machine && ff->nr_numbers < ff->nr_parts)
 		passes = passes_names(ff, &event->judge, sample, machine);
-	if (machine && name_resolver__failed(&ff->resolver) && no_memory())
-		return stop(ff);
-	if (passes)
-		return false;
+	if (passes || ff->refused)
+		return ff->refused;
 
 	event->dropped++;
 	evlist__stats(evlist)->nr_events[0]--;
@@ -405,9 +405,8 @@ static bool drop_unsorted(struct file_filter *ff, union perf_event *event)
 	 * Parsing swaps a foreign sample's bytes in place, so it cannot be done twice, and
 	 * a trace decoder advances by the time stamps of all samples.
 	 */
-	if (!ff->checked || !ff->nr_numbers || !session->tool->ordered_events ||
-	    session->header.needs_swap || session->auxtrace || ff->watcher.in_order ||
-	    ff->switches)
+	if (!ff->checked || !session->tool->ordered_events || session->header.needs_swap ||
+	    session->auxtrace || ff->watcher.in_order || ff->switches)
 		return false;
 
 	evsel = evlist__event2evsel(session->evlist, event);
@@ -442,7 +441,7 @@ bool file_filter__on_read(struct perf_session *session, union perf_event *event)
 	input_memory__use(&ff->memory, session, event);
 	switch (event->header.type) {
 	case PERF_RECORD_SAMPLE:
-		return drop_unsorted(ff, event);
+		return ff->nr_numbers && drop_unsorted(ff, event);
 	case PERF_RECORD_HEADER_FEATURE:
 		if ((ff->flags & FILE_FILTER_BARE_TOOL) &&
 		    event->header.size >= sizeof(event->feat) &&

@@ -13,8 +13,7 @@
 #define CHUNK_SHIFT	21
 #define FIRST_RESIDENT	8
 
-#define PREFETCH_AHEAD	2048
-#define PREFETCH_MAX	512
+#define PREFETCH_RECORDS	8
 #define CACHE_LINE	64
 
 static unsigned long chunk_of(const void *address)
@@ -93,8 +92,8 @@ void input_memory__use(struct input_memory *memory, struct perf_session *session
 		return;
 
 	/* A record's place depends on the size of the last, so the CPU does not fetch ahead. */
-	for (int ahead = 0; ahead < event->header.size && ahead < PREFETCH_MAX; ahead += CACHE_LINE)
-		__builtin_prefetch(at + PREFETCH_AHEAD + ahead);
+	__builtin_prefetch(at + PREFETCH_RECORDS * event->header.size);
+	__builtin_prefetch(at + PREFETCH_RECORDS * event->header.size + CACHE_LINE);
 
 	if (chunk_of(at) != memory->last_chunk)
 		use_chunk(memory, session, at);
