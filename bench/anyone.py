@@ -4,7 +4,7 @@
 from typing import Iterator
 
 from harness import Row
-from in_guest import MODEL, boot_guest, faulting_programs, ibs_op, page_fault
+from in_guest import MODEL, boot_guest, faulting_programs, ibs_op, page_fault, registers_of
 from simulators import ibs
 from support import USER
 
@@ -33,9 +33,7 @@ def run() -> Iterator[Row]:
 
         guest.run(f"chmod a+x {MODEL}/.. && chmod -R a+rwX {MODEL}", check=True)
         for test, op in LOADS.items():
-            registers = " ".join(f"{name}={value}" for name, value in op.registers.items()
-                                 if name != "op_rip")
-            user, root, ebpf = (ibs_op(guest, perf, *IBS_FILTER, registers=registers)
+            user, root, ebpf = (ibs_op(guest, perf, *IBS_FILTER, registers=registers_of(op))
                                 for perf in (AS_USER, ["perf"], WITH_EBPF))
             measure = f"an IBS load rejected by {test}, as a user"
             yield Row(measure, "insns", user, "root", root, TARGET)

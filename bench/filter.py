@@ -1,21 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0
-"""What a live filter costs on the host, for each page fault and at start-up."""
+"""What a live filter costs on the host, for each page fault."""
 
 import random
 import re
 import statistics
-import time
 from functools import partial
 from pathlib import Path
 from typing import Iterator, Sequence
 
-from harness import PERF, PERF_UPSTREAM, SCRATCH, Row, alternate, usage
+from harness import PERF, PERF_UPSTREAM, SCRATCH, Row, alternate
 from sieve import command
 from support import cbuild, live_filter
 
 ROUNDS = 7
-RUNS_PER_START = 5
-EVENTS = ("page-faults", "cpu-clock", "context-switches", "minor-faults")
 BPFTRACE_FIELDS = {"ip": "reg(\"ip\")", "period": "ctx->sample_period", "addr": "ctx->addr"}
 
 
@@ -45,7 +42,7 @@ def minus(values: Sequence[float], base: Sequence[float]) -> list[float]:
     return [value - statistics.median(base) for value in values]
 
 
-def per_sample() -> Iterator[Row]:
+def run() -> Iterator[Row]:
     eight, thirty_two = live_filter.pairs(8), live_filter.pairs(32)
     # The faults' addresses lie between the members, so each binary search takes another path.
     members = random.Random(1).sample(range(0x10000008, 0x10000000 + 2000 * 4096, 4096), 1000)
@@ -61,37 +58,3 @@ def per_sample() -> Iterator[Row]:
                   "upstream", minus(theirs, empty), 5)
     yield Row("a set of 1,000 values, in all", "ns", in_set, "our 8 tests", ours_8, 0.5)
     yield Row("a filter of 8 tests, in all", "ns", ours_8, "bpftrace", traced, 1)
-
-
-def milliseconds(perf: Path, nr_events: int, text: str) -> float:
-    """The best of a few whole runs of perf record on 'true'."""
-    options = [word for event in EVENTS[:nr_events]
-               for word in ("-e", event, *(("--filter", text) if text else ()))]
-    times = []
-    for _ in range(RUNS_PER_START):
-        start = time.perf_counter()
-        usage([*record(perf), *options, "true"])
-        times.append(1000 * (time.perf_counter() - start))
-    return min(times)
-
-
-def added(perf: Path, nr_events: int, text: str) -> float:
-    return milliseconds(perf, nr_events, text) - milliseconds(perf, nr_events, "")
-
-
-def start_up() -> Iterator[Row]:
-    for events, text, what in ((1, "ip < 1000", "1 event"), (4, "ip < 1000", "4 events"),
-                               (1, "mem_op == load", "1 event, with the kernel's BTF")):
-        ours, theirs = alternate(ROUNDS, partial(added, PERF, events, text),
-                                 partial(added, PERF_UPSTREAM, events, text))
-        yield Row(f"start-up added by a filter, {what}", "ms", ours, "upstream", theirs, 3 * events)
-
-    rng = random.Random(1)
-    largest = ",".join(f"ip>{rng.randrange(10**9)}||pid<{i + 1}" for i in range(2048))
-    yield Row("start-up added by a filter of 4,096 tests", "ms",
-              [added(PERF, 1, largest) for _ in range(3)], "one second", [1000] * 3, 1)
-
-
-def run() -> Iterator[Row]:
-    yield from per_sample()
-    yield from start_up()

@@ -58,3 +58,10 @@ def usage(argv: command.Argv, cwd: Path = SCRATCH) -> Usage:
     if child.returncode:
         raise command.Error(f"{argv[0]} failed:\n{errors.decode(errors='replace')}")
     return Usage(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+
+
+def resident_mib(argv: command.Argv) -> float:
+    """Peak memory by time(1): a direct child's ru_maxrss would include this script's own peak."""
+    result = SCRATCH / "resident"
+    usage(["/usr/bin/time", "-f", "%M", "-o", result, *argv])
+    return int(result.read_text()) / 1024

@@ -7,6 +7,7 @@ from typing import Sequence
 from harness import SCRATCH
 from sieve import arch, boot
 from sieve.vm import Machine
+from simulators import ibs
 from support import cbuild
 
 ROUNDS = 3
@@ -58,6 +59,11 @@ def page_fault(guest: Machine, perf: Sequence[str], program: Path, *event: str,
     recorded = _record(guest, perf, "-c", "1", "-e", *event, *workload)
     return [[row[column] - base[column] for row, base in zip(recorded, bare)]
             for column in range(len(depths))]
+
+
+def registers_of(op: ibs.Record) -> str:
+    """For ibs_op(), whose program gives the address itself."""
+    return " ".join(f"{name}={value}" for name, value in op.registers.items() if name != "op_rip")
 
 
 def ibs_op(guest: Machine, perf: Sequence[str], *event: str, registers: str = "") -> list[float]:

@@ -4,9 +4,10 @@
 from typing import Iterator
 
 from harness import Row
-from in_guest import ROUNDS, boot_guest, faulting_programs, ibs_op, page_fault
+from in_guest import ROUNDS, boot_guest, faulting_programs, ibs_op, page_fault, registers_of
 from sieve import command
 from sieve.vm import Machine
+from simulators import ibs
 
 DEPTHS = (30, 5, 100)
 
@@ -31,11 +32,18 @@ def _names(guest: Machine) -> Iterator[Row]:
 def _ibs(guest: Machine) -> Iterator[Row]:
     loads = ("--filter", "mem_op == load")
     theirs = ibs_op(guest, ["perf-upstream"], "ibs_op//", *loads)
-    yield Row("a non-load IBS op, `-d -g`, by `ldop`", "insns",
-              ibs_op(guest, ["perf"], "ibs_op/ldop=1/"), "upstream", theirs, 5)
+    by_driver = ibs_op(guest, ["perf"], "ibs_op/ldop=1/")
+    yield Row("a non-load IBS op, `-d -g`, by `ldop`", "insns", by_driver, "upstream", theirs, 5)
     # Without swfilt, perf cannot hand the test to the driver.
     yield Row("a non-load IBS op, `-d -g`, by an early filter", "insns",
               ibs_op(guest, ["perf"], "ibs_op/swfilt=0/", *loads), "upstream", theirs, 3)
+
+    hit = registers_of(ibs.op(0, load=True, addr=0x7000))
+    for event, text in (("ibs_op//", "weight > 200"), ("ibs_op//", "ibs.dc_miss"),
+                        ("ibs_op//u", "ibs.dc_miss && weight > 200")):
+        yield Row(f"an IBS load, `{event}`, rejected by `{text}`", "insns",
+                  ibs_op(guest, ["perf"], event, "--filter", text, registers=hit),
+                  "our `ldop`", by_driver, 1 / 1.6)
 
 
 def run() -> Iterator[Row]:

@@ -17,9 +17,17 @@ def _amount(values: Sequence[float], unit: str) -> str:
     return f"{median:,.0f} {unit}" if abs(median) >= 100 else f"{median:.3g} {unit}"
 
 
+def _outcome(row: Row) -> str:
+    """A win counts only if it shows in every round."""
+    low, high = row.spread
+    if row.target == 1 and low < 1 < high:
+        return "level"
+    return "met" if row.ratio >= row.target and (row.target < 1 or low >= 1) else "MISSED"
+
+
 def line(row: Row) -> str:
     low, high = row.spread
-    verdict = f"{row.target:.3g}, {'met' if row.ratio >= row.target else 'MISSED'}"
+    verdict = f"{row.target:.3g}, {_outcome(row)}"
     ratio = f"{row.ratio:.2f}" if row.ratio < 1e6 else "ours is within the noise"
     spread = f"{low:.2f} to {high:.2f}" if high < 1e6 else f"{low:.2f} and up"
     return (f"| {row.measure} | {_amount(row.ours, row.unit)} "

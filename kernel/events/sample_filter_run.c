@@ -252,14 +252,14 @@ bool perf_sample_filter_needs_only(const struct perf_sample_filter *filter, u16 
 u32 perf_sample_filter_run_ahead(const struct perf_sample_filter *filter,
 				 const struct perf_sample_data *data, const void *raw, u32 raw_size)
 {
-	struct perf_filter_context ctx __uninitialized;
+	struct perf_filter_context ahead __uninitialized;
 
-	ctx.data.missing = 0;
-	ctx.data.raw_size = raw_size;
-	ctx.data.weight = SAMPLED(PERF_SAMPLE_WEIGHT_TYPE, data->weight.full, 0);
+	ahead.data.missing = 0;
+	ahead.data.raw_size = raw_size;
+	ahead.data.weight = SAMPLED(PERF_SAMPLE_WEIGHT_TYPE, data->weight.full, 0);
 	/* The remainder changes nothing, but keeps a mispredicted call within @raw. */
 	for (unsigned int i = 0; i < filter->loads.nr_elements; i++)
-		memcpy(&ctx.elements[i], raw + filter->loads.elements[i] % PERF_FILTER_RAW_AHEAD,
+		memcpy(&ahead.elements[i], raw + filter->loads.elements[i] % PERF_FILTER_RAW_AHEAD,
 		       sizeof(u64));
-	return bpf_prog_run(filter->prog, &ctx);
+	return bpf_prog_run(filter->prog, &ahead);
 }

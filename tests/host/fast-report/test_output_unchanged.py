@@ -9,9 +9,9 @@ import pytest
 
 from simulators import s390
 from simulators.perf_data import Event, Recording
-from support import DATA, PERF, PERF_UPSTREAM, run
+from support import DATA, PERF, PERF_UPSTREAM, cbuild, mapped, run
 
-MADE = ["generated", "recorded", "noise"]
+MADE = ["generated", "recorded", "noise", "numbers", "repeats"]
 REAL = ["callgraph-3.8", "i686-3.4", "piped.target-3.4", "raw-3.4", "weight_struct"]
 # Random text, and the [.] or [k] mark, which upstream gets wrong for a caller in the kernel.
 RANDOM = re.compile(r"# \(Tip: .*|perf-vdso.so-\w+| \[[.k]\] ")
@@ -23,6 +23,46 @@ COMMANDS = [
     "script -G -F comm,pid,time,period,event,ip,sym,symoff,dso",
     "script -L --deltatime", "script --reltime --show-task-events -F comm,tid,time,ip,dsoff",
 ]
+# For the recording in which addresses repeat
+MORE_COMMANDS = [
+    "report --stdio -v -s comm,sym", "report --stdio -C 1", "report --stdio -S outer",
+    "report --stdio --showcpuutilization -F overhead,overhead_us,period,sample,weight1,sym",
+    "report --stdio --children -s pid,sym", "report --stdio -U -c new", "script --tid 1",
+    "script -S outer", "script -c new", "script -F ip,sym", "script -F ip,dso", "script -F ip",
+    "script -F +insn,insnlen", "script --dsos odd-symbols -C 0",
+]
+
+
+def numbers():
+    """Of every length, for each field that is not printed with printf()."""
+    recording = Recording([Event("cycles", ("period",))])
+    values = [value + step for base, count in ((10, 20), (16, 16)) for step in (-1, 0, 7)
+              for value in (base ** power for power in range(count))]
+    for value in sorted(values):
+        recording.sample(pid=(value + 2**31) % 2**32 - 2**31, ip=value % 2**62, time=value + 1,
+                         period=value // 64, cpu=value % 4)
+    return recording
+
+
+def repeats():
+    """Samples all over symbols that overlap, while threads, names and mappings change."""
+    rng, path = random.Random(1), cbuild.workload("odd-symbols", "-pie", "-fPIE")
+    first = next(at for at, name in mapped.functions(path) if name == "sizeless")
+    recording = mapped.sample_at(path, [])
+    recording.events[0].values += ("weight",)
+    recording.comm(1, 5, "thread")
+    recording.fork(1, 2, time=1)
+    changes = [lambda time: recording.comm(1, 1, "new", time),
+               lambda time: recording.mmap(2, str(path), mapped.START, 1 << 30, 32, time),
+               lambda time: recording.mmap(3, str(path), mapped.START + first + 70, 9, first, time),
+               lambda time: recording.fork(1, 3, time)]
+    for time in range(2, 20000):
+        if time % 4000 == 0:
+            changes.pop(0)(time)
+        pid, tid = rng.choice([(1, 1), (1, 5), (2, 2), (3, 3)])
+        recording.sample(pid=pid, tid=tid, ip=mapped.START + first + rng.randrange(260), time=time,
+                         period=rng.randrange(1, 1000), cpu=rng.randrange(2), weight=time)
+    return recording
 
 
 @pytest.fixture(scope="module", name="recordings")
@@ -44,6 +84,8 @@ def ordinary_recordings(tmp_path_factory):
     for number, ip in enumerate(rng.choices([rng.getrandbits(64) for _ in range(200)], k=2000)):
         noise.sample(ip=ip, time=1 + number, period=1)
     noise.write(paths["noise"])
+    numbers().write(paths["numbers"])
+    repeats().write(paths["repeats"])
     return paths
 
 
@@ -67,7 +109,7 @@ def test_output_is_upstreams(recordings, name):
         pytest.skip("the real recordings are not here")
     # Upstream does not find the inlined functions of a PIE, and names any kernel from this one.
     options = ["--no-inline", *["--kallsyms", "/proc/kallsyms"] * (name in REAL)]
-    for command in COMMANDS:
+    for command in COMMANDS + MORE_COMMANDS * (name == "repeats"):
         ours, theirs = (run(binary, *command.split(), *options, "-i", recordings[name])
                         for binary in (PERF, PERF_UPSTREAM))
         assert (ours.returncode, theirs.returncode) == (0, 0), command

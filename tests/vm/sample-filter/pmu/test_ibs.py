@@ -51,6 +51,7 @@ def test_the_driver_alone_needs_no_privilege(guest, work, event, text, kept, ter
 @pytest.mark.parametrize("event, text, kept, terms", [
     ("ibs_op//u", "mem_op == load && weight > 100", "slow", 0b011),
     ("ibs_op/stop=1/", "mem_op == load", "both", 0b101),
+    ("ibs_op//", "ibs.dc_miss_lat > 100", "slow", 0b001),
     ("ibs_op//", "mem_lvl > l1 || ibs.br_target == 0x7000", "slow both branch", 0b001),
 ])
 def test_the_rest_goes_to_bpf(guest, work, event, text, kept, terms):

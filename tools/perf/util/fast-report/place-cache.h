@@ -23,7 +23,7 @@ struct place {
 	u32 kind;
 	/* The caller's. They are zero until it sets them. */
 	u32 value;
-	void *pointers[2];
+	void *pointers[3];
 };
 
 /* Empty when zeroed. It is for one machine. */

@@ -11,7 +11,7 @@
 #include "util/symbol_conf.h"
 
 /* What a place holds. Its value is the parallelism that went with them. */
-enum { ENTRY, MAP };
+enum { ENTRY, MAP, SYMBOL };
 
 static bool is_plain(const struct perf_sample *sample)
 {
@@ -43,8 +43,9 @@ struct hist_entry *hist_repeats__add(struct hist_repeats *repeats, struct machin
 
 	al->parallelism = max(1, min(machine->parallelism, machine__nr_cpus_avail(machine)));
 	he = place->pointers[ENTRY];
-	/* An entry that several processes share has the map of its last sample. */
-	if (!he || he->ms.map != place->pointers[MAP] || place->value != (u32)al->parallelism) {
+	/* An entry that processes share takes the map of its last sample, and a symbol there. */
+	if (!he || he->ms.map != place->pointers[MAP] || he->ms.sym != place->pointers[SYMBOL] ||
+	    place->value != (u32)al->parallelism) {
 		repeats->pending = place;
 		return NULL;
 	}
@@ -59,9 +60,10 @@ void hist_repeats__remember(struct hist_repeats *repeats, struct hist_entry *he,
 {
 	struct place *place = repeats ? repeats->pending : NULL;
 
-	if (!place || he->ms.map != al->map)
+	if (!place)
 		return;
 	place->pointers[ENTRY] = he;
 	place->pointers[MAP] = al->map;
+	place->pointers[SYMBOL] = al->sym;
 	place->value = al->parallelism;
 }

@@ -120,7 +120,8 @@ static inline char *put_basic(char *p, const struct cpumsf_basic *basic, const u
 	p = put_flag(p, basic->invalid, 'I');
 	p = put_literal(p, " AS:");
 	*p++ = '0' + basic->address_space;
-	p = put_field(put_literal(p, " ASN:"), basic->asn, hex + ASN_END - asn_digits, asn_digits, 4);
+	p = put_literal(p, " ASN:");
+	p = put_field(p, basic->asn, hex + ASN_END - asn_digits, asn_digits, 4);
 	p = put_field(put_literal(p, " IA:"), basic->address, hex + ADDRESS, 16, 16);
 	p = put_literal(p, "\n\t\tCL:");
 	*p++ = '0' + basic->level;

@@ -63,6 +63,8 @@ static void find_nearest(const struct filter_blame *blame, enum filter_type type
 		else if (file->symbols && !file->elf)
 			nearest_name__consider_symbols(nearest, file->symbols, type);
 	}
+	if (type != FILTER_TYPE_DSO && blame->resolver->passed_over_kallsyms)
+		nearest_name__consider_kallsyms(nearest, type);
 	/* The kernel stage may have dropped all the samples of these. */
 	for (struct elf_file *file = blame->resolver->mapped.files.first; file; file = file->next) {
 		for (int i = 0; type == FILTER_TYPE_DSO && i < FILE_MAX_NAMES; i++)
@@ -70,8 +72,6 @@ static void find_nearest(const struct filter_blame *blame, enum filter_type type
 		if (type != FILTER_TYPE_DSO)
 			elf_file__suggest(file, type, nearest);
 	}
-	if (type != FILTER_TYPE_DSO && blame->resolver->passed_over_kallsyms)
-		nearest_name__consider_kallsyms(nearest, type);
 }
 
 /* Then it is not misspelt: that code just had no samples. */

@@ -1,27 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
+#include "bits.h"
 #include "clues.h"
 
 #define LETTERS	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 
 /* What the C++ demanglers of GCC and LLVM write for codes. A word too many only costs time. */
-static const char demangler_words[] =
-	"void wchar_t bool boolean byte unsigned short __int long __float double decimal half "
-	"bfloat auto decltype nullptr_t _Float _Complex _Imaginary _Sat _Accum _Fract _BitInt "
-	"__vector pixel complex imaginary struct union enum class typename volatile restrict "
-	"transaction_safe noexcept throw requires enable_if friend operator new delete sizeof "
-	"alignof typeid co_await static_cast dynamic_cast const_cast reinterpret_cast this "
-	"std allocator basic_string basic_istream basic_ostream basic_iostream char_traits "
-	"anonymous namespace lambda unnamed default arg parm abi true false ull literal "
-	"vtable VTT construction typeinfo fn non virtual thunk covariant return guard variable "
-	"TLS thread local initializer initialization routine wrapper function reference "
-	"temporary hidden alias clone template parameter object module global constructors "
-	"destructors keyed invocation block java Class JArray resource for TT";
+static const char * const demangler_words[] = {
+	"void wchar_t bool boolean byte unsigned short __int long __float double decimal half",
+	"bfloat auto decltype nullptr_t _Float _Complex _Imaginary _Sat _Accum _Fract _BitInt",
+	"__vector pixel complex imaginary struct union enum class typename volatile restrict",
+	"transaction_safe noexcept throw requires enable_if friend operator new delete sizeof",
+	"alignof typeid co_await static_cast dynamic_cast const_cast reinterpret_cast this",
+	"std allocator basic_string basic_istream basic_ostream basic_iostream char_traits",
+	"anonymous namespace lambda unnamed default arg parm abi true false ull literal",
+	"vtable VTT construction typeinfo fn non virtual thunk covariant return guard variable",
+	"TLS thread local initializer initialization routine wrapper function reference",
+	"temporary hidden alias clone template parameter object module global constructors",
+	"destructors keyed invocation block java Class JArray resource for TT",
+};
 
 static bool is_from_demangler(const char *clue)
 {
-	return strstr(demangler_words, clue);
+	for (int i = 0; i < FILTER_ARRAY_SIZE(demangler_words); i++) {
+		if (strstr(demangler_words[i], clue))
+			return true;
+	}
+	return false;
 }
 
 void filter_clues__add(struct filter_clues *clues, const char *text)

@@ -208,7 +208,7 @@ static bool is_named(struct name_resolver *r, struct known_file *file,
 	return filter_value__names_file(value, &file->names);
 }
 
-/* Its search starts from what loading all of a dso has found. */
+/* That search needs the loaded dso of a file's own map, and the kernel's too. */
 static bool needs_debug_info(const struct name_resolver *r)
 {
 	return r->wanted.inlines || r->wanted.sources;

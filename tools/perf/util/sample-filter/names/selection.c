@@ -114,7 +114,7 @@ bool symbol_selection__omits(u64 st_value)
 /* Returns false if all the symbols have to be read. */
 typedef bool visit_fn(const GElf_Sym *sym, const char *name);
 
-static bool visit_table(Elf *elf, Elf_Scn *table, const GElf_Shdr *header, visit_fn *visit)
+static bool visit_table(Elf *elf, Elf_Scn *table, size_t names_section, visit_fn *visit)
 {
 	Elf_Data *syms, *names;
 	GElf_Sym sym;
@@ -122,7 +122,7 @@ static bool visit_table(Elf *elf, Elf_Scn *table, const GElf_Shdr *header, visit
 	if (!table)
 		return true;
 	syms = elf_getdata(table, NULL);
-	names = elf_getdata(elf_getscn(elf, header->sh_link), NULL);
+	names = elf_getdata(elf_getscn(elf, names_section), NULL);
 	if (!syms || !names || !names->d_buf || !names->d_size ||
 	    ((char *)names->d_buf)[names->d_size - 1])
 		return false;
@@ -139,10 +139,10 @@ static bool visit_table(Elf *elf, Elf_Scn *table, const GElf_Shdr *header, visit
 
 static bool visit_all(struct symsrc *symbols, struct symsrc *runtime, visit_fn *visit)
 {
-	return visit_table(symbols->elf, symbols->symtab, &symbols->symshdr, visit) &&
-	       visit_table(symbols->elf, symbols->dynsym, &symbols->dynshdr, visit) &&
+	return visit_table(symbols->elf, symbols->symtab, symbols->symshdr.sh_link, visit) &&
+	       visit_table(symbols->elf, symbols->dynsym, symbols->dynshdr.sh_link, visit) &&
 	       (runtime == symbols ||
-		visit_table(runtime->elf, runtime->dynsym, &runtime->dynshdr, visit));
+		visit_table(runtime->elf, runtime->dynsym, runtime->dynshdr.sh_link, visit));
 }
 
 static bool is_wanted(const char *name)

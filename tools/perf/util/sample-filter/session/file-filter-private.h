@@ -6,7 +6,7 @@
 #include "deferred.h"
 #include "file-filter.h"
 #include "input-memory.h"
-#include "seen-maps.h"
+#include "util/fast-report/place-cache.h"
 #include "util/sample-filter/common/kept-nothing.h"
 #include "util/sample-filter/common/sample.h"
 #include "util/sample-filter/names/resolver.h"
@@ -29,7 +29,6 @@ struct file_filter {
 	struct seen_comms comms;
 
 	bool checked;			/* against the recording's events */
-	u16 e_machine;			/* from then on */
 	bool refused;			/* an error has been printed; no record is wanted now */
 	bool warned_of_counts;
 	struct filtered_event *events;	/* by the evsel's index */

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <elf.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <linux/zalloc.h>
@@ -37,16 +36,6 @@ u64 file_filter__nr_dropped(const struct perf_session *session)
 	for (int i = 0; ff && i < ff->nr_events; i++)
 		dropped += ff->events[i].dropped;
 	return dropped;
-}
-
-/* On POWER, perf may leave out a frame, by what the debug info says. */
-bool file_filter__has_seen_maps(struct perf_session *session, const struct perf_sample *sample,
-				struct machine *machine)
-{
-	struct file_filter *ff = session->filter;
-
-	return ff && ff->checked && ff->e_machine != EM_PPC64 &&
-	       place_cache__has_seen_maps(&ff->places, machine, sample);
 }
 
 const struct filter *file_filter__parsed(const struct perf_session *session)
@@ -179,7 +168,6 @@ static int check(struct file_filter *ff)
 	if (file_filter__check(ff->session, &ff->filter, &err))
 		return file_filter__print_error(&err);
 
-	ff->e_machine = recorded_machine(&ff->session->header.env);
 	ff->checked = true;
 	return 0;
 }

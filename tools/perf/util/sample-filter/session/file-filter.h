@@ -50,9 +50,6 @@ bool file_filter__uses_names(const struct perf_session *session);
 bool file_filter__holds_samples(const struct perf_session *session);
 /* The samples of all events that it has rejected so far */
 u64 file_filter__nr_dropped(const struct perf_session *session);
-/* As place_cache__has_seen_maps(), for a sample that is being delivered. */
-bool file_filter__has_seen_maps(struct perf_session *session, const struct perf_sample *sample,
-				struct machine *machine);
 /* Returns NULL if there is no filter. @session may be NULL. */
 const struct filter *file_filter__parsed(const struct perf_session *session);
 /* Does @filter, which need not be the session's, suit the events that are known so far? */

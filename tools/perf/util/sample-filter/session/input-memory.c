@@ -7,6 +7,8 @@
 #include "input-memory.h"
 #include "util/data.h"
 #include "util/event.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
 #include "util/session.h"
 
 /* One fault may map a huge page. */
@@ -99,14 +101,26 @@ void input_memory__use(struct input_memory *memory, struct perf_session *session
 		use_chunk(memory, session, at);
 }
 
-/* The files of a directory have no rounds, and a trace decoder may keep any record. */
+/* A trace decoder may keep any record, and --stitch-lbr keeps each thread's last sample. */
+static bool may_keep_records(struct perf_session *session)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(session->evlist, evsel) {
+		if (evsel__has_branch_callstack(evsel))
+			return true;
+	}
+	return session->auxtrace;
+}
+
+/* The files of a directory have no rounds. */
 void input_memory__free_unpacked(struct input_memory *memory, struct perf_session *session,
 				 const union perf_event *next)
 {
 	struct ordered_events *queue = &session->ordered_events;
 	struct decomp_data *unpacked = session->active_decomp;
 
-	if (session->data->dir.nr || session->auxtrace ||
+	if (session->data->dir.nr || may_keep_records(session) ||
 	    (queue->nr_events && ordered_events__first_time(queue) <= memory->kept_from))
 		return;
 
