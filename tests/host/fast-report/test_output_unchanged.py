@@ -29,7 +29,7 @@ MORE_COMMANDS = [
     "report --stdio --showcpuutilization -F overhead,overhead_us,period,sample,weight1,sym",
     "report --stdio --children -s pid,sym", "report --stdio -U -c new", "script --tid 1",
     "script -S outer", "script -c new", "script -F ip,sym", "script -F ip,dso", "script -F ip",
-    "script -F +insn,insnlen", "script --dsos odd-symbols -C 0",
+    "script -F +insn,+insnlen", "script --dsos odd-symbols -C 0",
 ]
 
 

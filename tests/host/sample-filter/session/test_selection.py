@@ -37,8 +37,8 @@ def words(names):
     return set(re.findall(r"[A-Za-z_]{3,}", "\n".join(names)))
 
 
-def demangled(names):
-    return run("c++filt", input="\n".join(names), check=True).stdout.splitlines()
+def demangled(names, *options):
+    return run("c++filt", *options, input="\n".join(names), check=True).stdout.splitlines()
 
 
 @pytest.mark.parametrize("name, count", [
@@ -48,8 +48,13 @@ def test_words_of_real_symbols(work, name, count):
     path = FILES[name]()
     offsets, names = zip(*mapped.functions(path))
     recording = mapped.sample_at(path, offsets).write(work / "perf.data")
-    chosen = random.Random(1).sample(sorted(words(demangled(names))), count)
-    assert expect_the_same(recording, [f"sym ~ '*{word}*'" for word in chosen]) >= count // 2
+    # Less versions and Rust's hashes. What comes before a space may count as a return type.
+    plain = [re.sub(r"@.*|::h[0-9a-f]{16}.*|.* .*", "", text) for text in demangled(names, "-p")]
+    chosen = random.Random(1).sample(sorted(words(plain)), count)
+    expect_the_same(recording, [f"sym ~ '*{word}*'" for word in chosen])
+    for word in chosen:
+        wanted = {mapped.START + offset for offset, text in zip(offsets, plain) if word in text}
+        assert wanted <= set(ips(recording, f"sym ~ '*{word}*'")), word
 
 
 def test_the_words_that_only_demangling_gives(work):
