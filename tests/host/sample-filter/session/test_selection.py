@@ -50,7 +50,7 @@ def test_words_of_real_symbols(work, name, count):
     recording = mapped.sample_at(path, offsets).write(work / "perf.data")
     # Less versions and Rust's hashes. What comes before a space may count as a return type.
     plain = [re.sub(r"@.*|::h[0-9a-f]{16}.*|.* .*", "", text) for text in demangled(names, "-p")]
-    chosen = random.Random(1).sample(sorted(words(plain)), count)
+    chosen = set(random.Random(1).choices(sorted(words(plain)), k=count))
     expect_the_same(recording, [f"sym ~ '*{word}*'" for word in chosen])
     for word in chosen:
         wanted = {mapped.START + offset for offset, text in zip(offsets, plain) if word in text}
