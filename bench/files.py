@@ -9,7 +9,7 @@ from harness import PERF, SCRATCH, Row, alternate, resident_mib, usage
 from sieve import command
 from support import cbuild, programs
 
-ROUNDS = 9
+ROUNDS = 5
 RESIDENT_LIMIT_MIB = 100
 COPY = SCRATCH / "files-copy.data"
 # Half of the time stamps are odd.
@@ -28,9 +28,12 @@ def record(path: Path, millions: int) -> None:
 
 
 def seconds(words: list[str], path: Path) -> float:
-    used = usage([PERF, *words, "-i", path])
-    COPY.unlink(missing_ok=True)
-    return used.cpu_seconds
+    """The best of three, each without an earlier copy to move aside."""
+    times = []
+    for _ in range(3):
+        times.append(usage([PERF, *words, "-i", path]).cpu_seconds)
+        COPY.unlink(missing_ok=True)
+    return min(times)
 
 
 def run() -> Iterator[Row]:

@@ -65,3 +65,8 @@ def resident_mib(argv: command.Argv) -> float:
     result = SCRATCH / "resident"
     usage(["/usr/bin/time", "-f", "%M", "-o", result, *argv])
     return int(result.read_text()) / 1024
+
+
+def cpu_seconds(argv: command.Argv, runs: int = 3) -> float:
+    """The best of a few runs: what else the machine does can only add to it."""
+    return min(usage(argv).cpu_seconds for _ in range(runs))

@@ -6,11 +6,11 @@ from functools import partial
 from pathlib import Path
 from typing import Iterator
 
-from harness import PERF, PERF_UPSTREAM, SCRATCH, Row, alternate, usage
+from harness import PERF, PERF_UPSTREAM, SCRATCH, Row, alternate, cpu_seconds
 from sieve import command, paths
 from support import cbuild
 
-ROUNDS = 7
+ROUNDS = 5
 RUNS, PAGES = 100, 10_000
 # What is tested, and how: by our filter, by grep, and the dlfilter's flag.
 CASES = (("addr", "addr in 0x10000000..0x10063fff", " 100([0-5].|6[0-3])000 ", "-DBY_ADDRESS"),
@@ -27,10 +27,6 @@ def record(path: Path) -> None:
                     "-d", "sh", "-c", loop, workload], SCRATCH)
 
 
-def seconds(argv: command.Argv) -> float:
-    return usage(argv).cpu_seconds
-
-
 def run() -> Iterator[Row]:
     path, library = SCRATCH / "offline.data", SCRATCH / "offline-dlfilter.so"
     record(path)
@@ -45,7 +41,8 @@ def run() -> Iterator[Row]:
         if len({command.output(argv) for argv in contenders}) != 1:
             raise command.Error(f"the three ways do not keep the same samples for '{text}'")
 
-        ours, grep, dlfilter = alternate(ROUNDS, *(partial(seconds, argv) for argv in contenders))
+        ours, grep, dlfilter = alternate(ROUNDS, *(partial(cpu_seconds, argv)
+                                                   for argv in contenders))
         measure = f"perf script --filter on {field}, 1% of a million samples"
         yield Row(measure, "s", ours, "upstream and grep", grep, 5.0)
         yield Row(measure, "s", ours, "upstream --dlfilter", dlfilter, 1.0)

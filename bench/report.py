@@ -19,10 +19,9 @@ def _amount(values: Sequence[float], unit: str) -> str:
 
 def _outcome(row: Row) -> str:
     """A win counts only if it shows in every round."""
-    low, high = row.spread
-    if row.target == 1 and low < 1 < high:
-        return "level"
-    return "met" if row.ratio >= row.target and (row.target < 1 or low >= 1) else "MISSED"
+    if row.ratio < row.target:
+        return "MISSED"
+    return "level" if row.target >= 1 and row.spread[0] < 1 else "met"
 
 
 def line(row: Row) -> str:

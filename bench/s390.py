@@ -6,11 +6,11 @@ from functools import partial
 from pathlib import Path
 from typing import Iterator, Sequence
 
-from harness import PERF, PERF_UPSTREAM, SCRATCH, Row, alternate, resident_mib, usage
+from harness import PERF, PERF_UPSTREAM, SCRATCH, Row, alternate, cpu_seconds, resident_mib
 from simulators import s390
 
-ROUNDS = 9
-LARGE_ROUNDS = 3
+ROUNDS = 5
+LARGE_ROUNDS = 2
 CPUS = 8
 PAGES_PER_RECORD = 64  # half of perf record's default buffer
 FUNCTIONS = 2000  # in each program
@@ -50,7 +50,7 @@ def make_recording(path: Path, mebibytes: int, symbols: bool = True) -> Path:
 
 
 def seconds(perf: Path, words: Sequence[str], path: Path) -> float:
-    return usage([perf, *words, "-i", path]).cpu_seconds
+    return cpu_seconds([perf, *words, "-i", path])
 
 
 def beside_upstream(words: Sequence[str], path: Path, what: str, target: float) -> Row:

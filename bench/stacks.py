@@ -4,17 +4,13 @@
 from functools import partial
 from typing import Iterator
 
-from harness import PERF, PERF_UPSTREAM, SCRATCH, Row, alternate, usage
+from harness import PERF, PERF_UPSTREAM, SCRATCH, Row, alternate, cpu_seconds
 from sieve import command
 from support import cbuild, programs
 
 ROUNDS = 3
 # Looking up inlined frames would slow the peer far more than us, as it prints every sample.
 PIPELINE = r'"$0" script --no-inline -i "$1" | LC_ALL=C awk -v RS= -v "ORS=\n\n" "/ rare\+/"'
-
-
-def seconds(argv: command.Argv) -> float:
-    return usage(argv).cpu_seconds
 
 
 def run() -> Iterator[Row]:
@@ -33,10 +29,10 @@ def run() -> Iterator[Row]:
     if len(outputs) != 1 or outputs.pop().count(b" rare+") != 10_000:
         raise command.Error("the four ways do not keep the same 10,000 samples")
 
-    stack, peer = alternate(ROUNDS, partial(seconds, ours[0]), partial(seconds, awk))
+    stack, peer = alternate(ROUNDS, partial(cpu_seconds, ours[0]), partial(cpu_seconds, awk, 1))
     yield Row("perf script --filter on stack, 1% of a million samples of 30 frames", "s", stack,
               "upstream and awk", peer, 15.0)
-    sym, srcline = alternate(3 * ROUNDS, *(partial(seconds, argv) for argv in ours[1:]))
+    sym, srcline = alternate(ROUNDS, *(partial(cpu_seconds, argv) for argv in ours[1:]))
     yield Row("perf script --filter on srcline, the same samples", "s", srcline, "our sym", sym,
               0.5)
     path.unlink()

@@ -24,7 +24,7 @@ bool perf_sample_filter_is_late(const struct perf_sample_filter *filter);
 u32 perf_sample_filter_run(struct perf_event *event, struct perf_sample_data *data,
 			   struct pt_regs *regs, const struct perf_sample_filter *filter);
 
-bool perf_sample_filter_needs_only(const struct perf_sample_filter *filter, u16 raw_words);
+bool perf_sample_filter_can_run_ahead(const struct perf_sample_filter *filter, u16 raw_words);
 u32 perf_sample_filter_run_ahead(const struct perf_sample_filter *filter,
 				 const struct perf_sample_data *data, const void *raw,
 				 u32 raw_size);

@@ -63,19 +63,6 @@ static const struct field *field_at(u32 offset)
 	return field;
 }
 
-/* What a load from @offset adds to perf_filter_loads::raw_words. */
-static u32 raw_word(u32 offset)
-{
-	if (offset - PERF_FILTER_RAW < PERF_FILTER_RAW_AHEAD)
-		return BIT((offset - PERF_FILTER_RAW) / sizeof(u32));
-
-	if (offset == offsetof(struct perf_filter_data, missing) ||
-	    offset == offsetof(struct perf_filter_data, raw_size) ||
-	    round_down(offset, sizeof(u64)) == offsetof(struct perf_filter_data, weight))
-		return 0;
-	return NEEDS_SAMPLE;
-}
-
 /* Note a load from *@offset, and make that an offset in struct perf_filter_context. */
 static int note_load(struct perf_filter_loads *loads, u32 *offset)
 {
@@ -85,7 +72,6 @@ static int note_load(struct perf_filter_loads *loads, u32 *offset)
 	if (*offset % sizeof(u32))
 		return -EINVAL;
 
-	loads->raw_words |= raw_word(*offset);
 	if (*offset < sizeof(struct perf_filter_data)) {
 		__set_bit(*offset / sizeof(u32), loads->words);
 		loads->groups |= field_at(*offset)->groups;
@@ -151,6 +137,41 @@ static int load_without_maps(struct sock_filter *insns, unsigned int nr)
 	return load_from_context(insns, nr);
 }
 
+/* Can a driver give the word at @offset of the context before it has a sample? If so, note it. */
+static bool note_ahead(struct perf_filter_loads *loads, u32 offset)
+{
+	u32 in_elements = offset - offsetof(struct perf_filter_context, elements);
+
+	if (offset < sizeof(struct perf_filter_data))
+		return offset == offsetof(struct perf_filter_data, raw_size) ||
+		       round_down(offset, sizeof(u64)) == offsetof(struct perf_filter_data, weight);
+
+	offset = loads->elements[in_elements / sizeof(u64)] + in_elements % sizeof(u64);
+	if (offset - PERF_FILTER_RAW >= PERF_FILTER_RAW_AHEAD)
+		return false;
+	loads->raw_words |= BIT((offset - PERF_FILTER_RAW) / sizeof(u32));
+	return true;
+}
+
+/* Make the program keep the sample at any other load. Returns false if its first is one. */
+static bool cut_to_ahead(struct perf_filter_loads *loads, struct sock_filter *insns,
+			 unsigned int nr)
+{
+	bool useful = false;
+
+	for (struct sock_filter *insn = insns; insn < insns + nr; insn++) {
+		if (insn->code != (BPF_LD | BPF_W | BPF_ABS))
+			continue;
+		if (note_ahead(loads, insn->k))
+			useful = true;
+		else if (useful)
+			*insn = (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, 1);
+		else
+			break;
+	}
+	return useful;
+}
+
 static bool samples_element(const struct perf_event_attr *attr, u32 offset)
 {
 	u32 index = offset % PERF_FILTER_ARRAY_SIZE / sizeof(u64);
@@ -193,6 +214,8 @@ static void put_filter(struct perf_sample_filter *filter)
 	if (!filter || !refcount_dec_and_test(&filter->refcount))
 		return;
 
+	if (filter->prog_ahead)
+		bpf_prog_destroy(filter->prog_ahead);
 	if (filter->prog_with_maps)
 		bpf_prog_destroy(filter->prog_with_maps);
 	if (filter->prog)
@@ -229,6 +252,8 @@ static struct perf_sample_filter *create_filter(const struct perf_sample_filter_
 	if (!err && (filter->loads.groups & LOADS_MAPS))
 		err = bpf_prog_create_translated(&filter->prog_with_maps, &fprog,
 						 load_from_context);
+	if (!err && cut_to_ahead(&filter->loads, insns, attr->nr_insns))
+		err = bpf_prog_create_translated(&filter->prog_ahead, &fprog, load_from_context);
 	if (!err)
 		return filter;
 

@@ -36,14 +36,11 @@ static inline bool has_late_samples(const struct perf_event *event)
 	return event->event_caps & PERF_EV_CAP_LATE_SAMPLES;
 }
 
-/* In perf_filter_loads::raw_words: the program loads more than a driver can give ahead of time. */
-#define NEEDS_SAMPLE	BIT(31)
-
 /* Every word that a program loads. */
 struct perf_filter_loads {
 	unsigned int groups;				/* LOADS_* */
 	DECLARE_BITMAP(words, sizeof(struct perf_filter_data) / sizeof(u32));
-	u32 raw_words;					/* see perf_sample_filter_needs_only() */
+	u16 raw_words;					/* those that prog_ahead loads */
 	unsigned int nr_elements;
 	u32 elements[PERF_FILTER_MAX_ELEMENTS];		/* their offsets in the arrays */
 };
@@ -56,6 +53,7 @@ struct perf_filter_loads {
 struct perf_sample_filter {
 	struct bpf_prog *prog;
 	struct bpf_prog *prog_with_maps;		/* or NULL */
+	struct bpf_prog *prog_ahead;			/* see cut_to_ahead(); or NULL */
 	struct user_namespace *user_ns;			/* for uid and gid */
 	struct perf_filter_loads loads;
 	refcount_t refcount;

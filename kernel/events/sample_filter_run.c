@@ -229,37 +229,36 @@ bool perf_sample_filter_is_late(const struct perf_sample_filter *filter)
 }
 
 /**
- * perf_sample_filter_needs_only - can a filter run before the driver has a sample?
+ * perf_sample_filter_can_run_ahead - can a filter start before the driver has a sample?
  * @filter: the event's filter
  * @raw_words: a bit for each 32-bit word of the raw record that the driver has by then
  *
- * Return: true if @filter loads only those, the record's size and the weight.
+ * Return: true if @filter starts with tests on those, the record's size or the weight.
  */
-bool perf_sample_filter_needs_only(const struct perf_sample_filter *filter, u16 raw_words)
+bool perf_sample_filter_can_run_ahead(const struct perf_sample_filter *filter, u16 raw_words)
 {
-	return !(filter->loads.raw_words & ~(u32)raw_words);
+	return filter->prog_ahead && !(filter->loads.raw_words & ~raw_words);
 }
 
 /**
- * perf_sample_filter_run_ahead - run a filter that perf_sample_filter_needs_only() has allowed
+ * perf_sample_filter_run_ahead - run those tests
  * @filter: the event's filter
  * @data: with the weight, if the sample is going to have one
  * @raw: PERF_FILTER_RAW_AHEAD bytes, of which the words that the driver has named are valid
  * @raw_size: what the record's size is going to be, with its padding
  *
- * Return: the program's verdict.
+ * Return: 0 if the filter would reject the sample. Otherwise it is still to be asked.
  */
 u32 perf_sample_filter_run_ahead(const struct perf_sample_filter *filter,
 				 const struct perf_sample_data *data, const void *raw, u32 raw_size)
 {
-	struct perf_filter_context ahead __uninitialized;
+	struct perf_filter_context ctx __uninitialized;
 
-	ahead.data.missing = 0;
-	ahead.data.raw_size = raw_size;
-	ahead.data.weight = SAMPLED(PERF_SAMPLE_WEIGHT_TYPE, data->weight.full, 0);
-	/* The remainder changes nothing, but keeps a mispredicted call within @raw. */
+	ctx.data.raw_size = raw_size;
+	ctx.data.weight = SAMPLED(PERF_SAMPLE_WEIGHT_TYPE, data->weight.full, 0);
+	/* The remainder keeps within @raw the elements that this program does not load. */
 	for (unsigned int i = 0; i < filter->loads.nr_elements; i++)
-		memcpy(&ahead.elements[i], raw + filter->loads.elements[i] % PERF_FILTER_RAW_AHEAD,
+		memcpy(&ctx.elements[i], raw + filter->loads.elements[i] % PERF_FILTER_RAW_AHEAD,
 		       sizeof(u64));
-	return bpf_prog_run(filter->prog, &ahead);
+	return bpf_prog_run(filter->prog_ahead, &ctx);
 }

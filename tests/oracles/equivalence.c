@@ -440,7 +440,8 @@ static const char *try_text(const char *text, struct classic_program *classic, i
 {
 	static struct filter_error err;
 	const char *problem = NULL;
-	struct trial t = { .classic = classic, .constraints.split_stamps = classic };
+	struct trial t = { .classic = classic, .constraints.split_stamps = classic,
+			   .constraints.ahead = classic ? FILTER_AHEAD_SOURCES : 0 };
 	int refusal, ret;
 
 	random_setting(&t, text);

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """Generated recordings with samples at chosen offsets of real files."""
 
+import re
+
 from simulators.perf_data import Event, Recording
 from support import run
 
@@ -9,9 +11,9 @@ START = 0x7f0000000000
 
 def functions(path):
     """The offset and the name of each function in a PIE or a library, as its tables have it."""
-    lines = (run("nm", "--defined-only", *dynamic, path).stdout for dynamic in ([], ["-D"]))
-    words = (line.split(maxsplit=2) for line in "".join(lines).splitlines())
-    return sorted({(int(offset, 16), name) for offset, kind, name in words if kind in "tTwWi"})
+    table = run("readelf", "-sW", path, check=True).stdout
+    rows = re.findall(r": (\w+) +\w+ I?FUNC +\w+ +\w+ +\d+ (\S+)", table)
+    return sorted({(int(offset, 16), name) for offset, name in rows})
 
 
 def sample_at(path, offsets):

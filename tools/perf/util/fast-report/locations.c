@@ -36,7 +36,7 @@ struct location {
 struct locations {
 	/* Only what has been printed is here, so it has passed options such as --tid and --dsos. */
 	struct place_cache threads;
-	struct place_cache blocks;	/* by address space; the value counts the samples */
+	struct place_cache blocks;	/* by address space: a count of samples, then a location */
 	size_t stored;
 	u64 store[STORE_SIZE / sizeof(u64)];
 
@@ -84,7 +84,7 @@ struct thread *locations__find(struct locations *locations, struct machine *mach
 
 	locations->thread = place_cache__find(&locations->threads, machine,
 					      place_cache__thread(sample), 0, 0);
-	thread = locations->thread->pointers[0];
+	thread = locations->thread->pointer;
 	if (!thread)
 		return NULL;
 
@@ -92,8 +92,8 @@ struct thread *locations__find(struct locations *locations, struct machine *mach
 	locations->block = place_cache__find(&locations->blocks, machine, (unsigned long)maps,
 					     print_opts << 8 | sample->cpumode,
 					     sample->ip / BLOCK_SIZE);
-	location = locations->block->pointers[0];
-	if (!location || sample->ip % BLOCK_SIZE < location->first ||
+	location = locations->block->pointer;
+	if (locations->block->value <= REMEMBER_AT || sample->ip % BLOCK_SIZE < location->first ||
 	    sample->ip % BLOCK_SIZE > location->last)
 		return NULL;
 	return thread;
@@ -101,7 +101,7 @@ struct thread *locations__find(struct locations *locations, struct machine *mach
 
 void locations__print(const struct locations *locations, const struct perf_sample *sample, FILE *fp)
 {
-	const struct location *location = locations->block->pointers[0];
+	const struct location *location = locations->block->pointer;
 
 	fput_hex(fp, sample->ip, 16);
 	if (location->head_len) {
@@ -201,9 +201,10 @@ void locations__remember(struct locations *locations, struct perf_sample *sample
 	struct location *location;
 
 	if (locations->thread)
-		locations->thread->pointers[0] = al->thread;
+		locations->thread->pointer = al->thread;
 	/* The offset into a symbol without a size is not counted from its start. */
-	if (!block || ++block->value != REMEMBER_AT || (al->sym && al->addr >= al->sym->end))
+	if (!block || block->value >= REMEMBER_AT || ++block->value < REMEMBER_AT ||
+	    (al->sym && al->addr >= al->sym->end))
 		return;
 
 	rewind(locations->stream);
@@ -224,5 +225,5 @@ void locations__remember(struct locations *locations, struct perf_sample *sample
 	location->first = at - reach.down;
 	location->last = at + reach.up;
 	location->symbol = al->sym ? sample->ip - (al->addr - al->sym->start) : 0;
-	block->pointers[0] = location;
+	block->pointer = location;
 }

@@ -55,7 +55,7 @@ struct place *place_cache__find(struct place_cache *cache, const struct machine 
 	u64 key = address + (owner + ((u64)kind << 48)) * GOLDEN_RATIO_64;
 	struct place *place = &cache->places[hash_64(key, PLACE_CACHE_BITS)];
 
-	if (place->generation != machine->generation || place->address != address ||
+	if (place->generation != (u32)machine->generation || place->address != address ||
 	    place->owner != owner || place->kind != kind) {
 		*place = (struct place) {
 			.generation = machine->generation, .owner = owner, .address = address,

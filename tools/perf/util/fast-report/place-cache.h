@@ -8,6 +8,7 @@
 #define __PERF_PLACE_CACHE_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <linux/types.h>
 
 #define PLACE_CACHE_BITS	14
@@ -17,13 +18,15 @@ struct perf_sample;
 union perf_event;
 
 struct place {
-	u64 generation;		/* the machine's */
 	u64 owner;
 	u64 address;
+	u32 generation;		/* the machine's */
 	u32 kind;
-	/* The caller's. They are zero until it sets them. */
-	u32 value;
-	void *pointers[3];
+	/* The caller's. It is zero until that sets it. */
+	union {
+		unsigned long value;
+		void *pointer;
+	};
 };
 
 /* Empty when zeroed. It is for one machine. */
@@ -36,6 +39,12 @@ void machine__outdate_places(struct machine *machine, const union perf_event *ev
 
 /* Do the records alone decide what the addresses of @sample mean? Only then use the cache. */
 bool place_cache__suits(const struct perf_sample *sample, struct machine *machine);
+
+/* For a caller that keeps more of each place, in an array of its own. */
+static inline size_t place_cache__index(const struct place_cache *cache, const struct place *place)
+{
+	return place - cache->places;
+}
 
 /* The @owner that stands for the thread of @sample */
 u64 place_cache__thread(const struct perf_sample *sample);

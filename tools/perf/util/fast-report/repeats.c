@@ -10,9 +10,6 @@
 #include "util/sample.h"
 #include "util/symbol_conf.h"
 
-/* What a place holds. Its value is the parallelism that went with them. */
-enum { ENTRY, MAP, SYMBOL };
-
 static bool is_plain(const struct perf_sample *sample)
 {
 	const struct callchain_cursor *cursor;
@@ -29,6 +26,7 @@ static bool is_plain(const struct perf_sample *sample)
 struct hist_entry *hist_repeats__add(struct hist_repeats *repeats, struct machine *machine,
 				     struct perf_sample *sample, struct addr_location *al)
 {
+	const struct hist_repeat *seen;
 	struct hist_entry *he;
 	struct place *place;
 
@@ -42,10 +40,11 @@ struct hist_entry *hist_repeats__add(struct hist_repeats *repeats, struct machin
 		return NULL;
 
 	al->parallelism = max(1, min(machine->parallelism, machine__nr_cpus_avail(machine)));
-	he = place->pointers[ENTRY];
+	he = place->pointer;
+	seen = &repeats->seen[place_cache__index(&repeats->cache, place)];
 	/* An entry that processes share takes the map of its last sample, and a symbol there. */
-	if (!he || he->ms.map != place->pointers[MAP] || he->ms.sym != place->pointers[SYMBOL] ||
-	    place->value != (u32)al->parallelism) {
+	if (!he || he->ms.map != seen->map || he->ms.sym != seen->sym ||
+	    al->parallelism != seen->parallelism) {
 		repeats->pending = place;
 		return NULL;
 	}
@@ -62,8 +61,7 @@ void hist_repeats__remember(struct hist_repeats *repeats, struct hist_entry *he,
 
 	if (!place)
 		return;
-	place->pointers[ENTRY] = he;
-	place->pointers[MAP] = al->map;
-	place->pointers[SYMBOL] = al->sym;
-	place->value = al->parallelism;
+	place->pointer = he;
+	repeats->seen[place_cache__index(&repeats->cache, place)] =
+		(struct hist_repeat) { al->map, al->sym, al->parallelism };
 }

@@ -16,7 +16,12 @@ struct hist_entry;
 
 /* Zero it at first. No entry may be deleted while it is in use. The functions take NULL too. */
 struct hist_repeats {
-	struct place_cache cache;
+	struct place_cache cache;	/* of entries */
+	struct hist_repeat {
+		const struct map *map;
+		const struct symbol *sym;
+		int parallelism;
+	} seen[1 << PLACE_CACHE_BITS];	/* with the sample that gave each */
 	struct place *pending;	/* of the last sample, if that may be remembered */
 };
 

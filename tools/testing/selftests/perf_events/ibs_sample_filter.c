@@ -96,7 +96,7 @@ static void expect_each_word(struct __test_metadata *_metadata, replay_fixture *
 	}
 }
 
-/* The driver asks a filter that loads only an op's data before it has made the sample. */
+/* The driver asks a filter that loads an op's data before it has made the sample. */
 TEST_F(replay, a_filter_on_one_word_sees_that_of_the_sample)
 {
 	const __u64 fields = PERF_SAMPLE_RAW | PERF_SAMPLE_DATA_SRC;
@@ -120,6 +120,25 @@ TEST_F(replay, a_filter_on_one_word_sees_that_of_the_sample)
 		expect_each_word(_metadata, self, store, landing);
 		expect_each_word(_metadata, self, other, landing);
 	}
+}
+
+/* Its first tests run ahead of the sample too, and must not decide for the later ones. */
+TEST_F(replay, a_filter_on_the_weight_and_then_the_ip)
+{
+	if (!have_filters())
+		SKIP(return, NO_FILTERS);
+	ASSERT_EQ(reopen(self, user_op(PERF_SAMPLE_IP | PERF_SAMPLE_WEIGHT)), 0);
+	ASSERT_EQ(attach(self->event.fd, LOAD(LOW(AT(weight))), UNLESS(300), DROP,
+			 LOAD(LOW(AT(ip))), IF(BPF_JEQ, (__u32)USER_TEXT), KEEP, DROP), 0);
+
+	for (int i = 0; i < 4; i++) {
+		struct ibs_op op = user_load();
+
+		op.rip += i % 2;
+		op.data3 += OP_LATENCY(i / 2);
+		EXPECT_EQ(keeps_op(self, op, IN_USER), !i);
+	}
+	EXPECT_EQ(dropped(self), 3);
 }
 
 /* At the lowest rate, every interrupt that is accounted throttles the event. */

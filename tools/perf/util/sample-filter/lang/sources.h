@@ -124,8 +124,12 @@ enum {
 	((bit) == PERF_SAMPLE_ID ? PERF_SAMPLE_ID | PERF_SAMPLE_IDENTIFIER :	\
 	 (bit) == PERF_SAMPLE_WEIGHT ? PERF_SAMPLE_WEIGHT_TYPE : (bit))
 
+/* A driver may run a classic program's first tests on these before it has made the sample. */
+#define FILTER_AHEAD_SOURCES	(FILTER_SRC(RAW) | FILTER_SRC(RAW_SIZE) | FILTER_SRC(WEIGHT))
+
 /* What a fetch costs in the kernel. Tests on cheaper sources run first. */
 enum filter_cost {
+	FILTER_COST_AHEAD = -1,	/* it can spare the driver work */
 	FILTER_COST_LOAD = 0,	/* a load from memory */
 	FILTER_COST_CALL = 2,	/* a helper call */
 	FILTER_COST_COPY = 4,	/* a copy, or a chain of pointers */

@@ -78,7 +78,8 @@ struct filter_cond *filter_cond__in(struct filter_builder *b, struct filter_oper
 
 	return new_cond(b, (struct filter_cond) {
 		.kind = FILTER_COND_IN, .operand = operand, .ranges = ranges,
-		.cost = filter_sources[operand.source].cost,
+		.cost = b->constraints->ahead & FILTER_SRC_BIT(operand.source) ?
+			FILTER_COST_AHEAD : filter_sources[operand.source].cost,
 	});
 }
 

@@ -81,6 +81,7 @@ struct filter_constraints {
 	unsigned int e_machine;
 	unsigned int modes;	/* a bit for each enum filter_mode that can occur; 0 for any */
 	unsigned int classes;	/* those that the PMU's driver keeps; 0 if it cannot filter */
+	uint64_t ahead;		/* the sources that cost this stage FILTER_COST_AHEAD */
 	bool split_stamps;	/* the stage knows a file by filter_file_split_stamp() */
 };
 

@@ -52,7 +52,9 @@ struct live_backend {
 	const char *name;	/* for -v */
 	/* The sources for which it may keep a sample instead of reading them, locks aside. */
 	u64 may_withhold;
-	bool split_stamps;	/* see struct filter_constraints */
+	/* See struct filter_constraints. */
+	u64 ahead;
+	bool split_stamps;
 
 	/* Optional: those of @sources that it cannot read at all. */
 	u64 (*lacks)(const struct filter_kernel *kernel, u64 sources);

@@ -6,9 +6,6 @@
 #include "pin.h"
 #include "util/kernel-support/features.h"
 
-/* A driver may ask a classic program that loads only these before it has made the sample. */
-#define PMU_SOURCES	(FILTER_SRC(RAW) | FILTER_SRC(RAW_SIZE) | FILTER_SRC(WEIGHT))
-
 static const struct live_backend *ebpf_backend(void)
 {
 	char text[256];
@@ -46,11 +43,6 @@ static bool needs_btf(const struct live_filter *live)
 	return filter_kernel__lacks(&without, live->plan.sources);
 }
 
-static bool needs_only_pmu(const struct live_filter *live)
-{
-	return live->plan.sources && !(live->plan.sources & ~PMU_SOURCES);
-}
-
 /* A classic program cannot count its own drops, and an event with ':S' will not ask for them. */
 static bool kernel_counts_drops(struct evsel *evsel)
 {
@@ -72,8 +64,8 @@ const struct live_backend *evsel__choose_backend(struct evsel *evsel, bool refus
 
 	/* eBPF fetches lazily and may be longer, but for most sources it needs the kernel's BTF. */
 	evsel__describe_kernel(evsel);
-	if ((needs_only_pmu(evsel->live_filter) || needs_btf(evsel->live_filter)) &&
-	    live_backend_classic.fits(evsel, &limits))
+	if (((evsel->live_filter->plan.sources & FILTER_AHEAD_SOURCES) ||
+	     needs_btf(evsel->live_filter)) && live_backend_classic.fits(evsel, &limits))
 		return &live_backend_classic;
 	return &live_backend_compiled;
 }

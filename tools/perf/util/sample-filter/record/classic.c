@@ -90,6 +90,7 @@ static int classic__attach(struct evsel *evsel)
 const struct live_backend live_backend_classic = {
 	.name		= "classic BPF",
 	.may_withhold	= FILTER_SRC(REGS),
+	.ahead		= FILTER_AHEAD_SOURCES,
 	.split_stamps	= true,
 	.fits		= classic__fits,
 	.load		= classic__load,

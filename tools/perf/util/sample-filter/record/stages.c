@@ -61,6 +61,7 @@ void evsel__filter_constraints(struct evsel *evsel, struct filter_constraints *c
 	evsel__describe_for_filter(evsel, &constraints->event);
 	constraints->e_machine = pt_regs_host_machine();
 	constraints->classes = evsel__driver_classes(evsel, constraints->event.pmu);
+	constraints->ahead = 0;
 	constraints->split_stamps = false;
 
 	constraints->modes = 0;
@@ -122,8 +123,9 @@ static int fit_plan(struct evsel *evsel, struct filter_constraints constraints,
 						     live->plan.sources & ~limits.lacks);
 	if (evsel__blind_spot(evsel) == FILTER_SEES_WRONG_TASK)
 		limits.lacks |= ~LATE_SOURCES;
+	constraints.ahead = live->backend->ahead;
 	constraints.split_stamps = live->backend->split_stamps;
-	if (limits.lacks || constraints.split_stamps)
+	if (limits.lacks || constraints.ahead || constraints.split_stamps)
 		err = lower(live, &constraints, &limits);
 
 	while (!err && live->backend->fits && !live->backend->fits(evsel, &limits)) {
