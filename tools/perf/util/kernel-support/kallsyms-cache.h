@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The kernel formats /proc/kallsyms anew for each reader, which takes tens of milliseconds,
- * and making a machine takes two passes. While the cache is on, one pass serves them all.
+ * and making a machine takes several passes. While the cache is on, one serves them all.
  * It is not locked and does not follow modules, so it is for a command's start-up.
  */
 #ifndef __PERF_KALLSYMS_CACHE_H

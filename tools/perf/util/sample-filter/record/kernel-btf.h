@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A few answers from the running kernel's BTF. libbpf checks every type and name before
- * it gives any, which takes twenty times as long as all that a filter asks.
+ * it gives any, which takes ten times as long as all that a filter asks.
  */
 #ifndef __PERF_SAMPLE_FILTER_KERNEL_BTF_H
 #define __PERF_SAMPLE_FILTER_KERNEL_BTF_H
