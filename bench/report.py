@@ -53,11 +53,12 @@ def chart(rows: Sequence[Row]) -> str:
     for number, row in enumerate(rows):
         y = 36 + step * number
         label = html.escape(row.measure.replace("`", ""))
+        how = row.peer_name.removeprefix("upstream").replace(" and ", "with ").strip()
         parts += [f'<text x="{left - 8}" y="{y + 13}" text-anchor="end">{label}</text>',
                   f'<rect x="{left}" y="{y}" width="{x(row.ratio) - left:.0f}" height="16" '
                   'fill="#4c78a8"/>',
                   f'<text x="{x(max(row.ratio, row.target)) + 6:.0f}" y="{y + 13}">'
-                  f'{row.ratio:.1f}</text>']
+                  f'{row.ratio:.1f} {html.escape(how)}</text>']
         if row.target:
             parts.append(f'<path d="M{x(row.target):.0f} {y - 2}v20" stroke="black" '
                          'stroke-width="2"/>')
