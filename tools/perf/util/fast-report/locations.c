@@ -36,6 +36,7 @@ struct location {
 struct locations {
 	/* Only what has been printed is here, so it has passed options such as --tid and --dsos. */
 	struct place_cache threads;
+	struct thread *held[1 << PLACE_CACHE_BITS];	/* the references of those */
 	struct place_cache blocks;	/* by address space: a count of samples, then a location */
 	size_t stored;
 	u64 store[STORE_SIZE / sizeof(u64)];
@@ -64,6 +65,8 @@ void locations__delete(struct locations *locations)
 {
 	if (!locations)
 		return;
+	for (size_t i = 0; i < ARRAY_SIZE(locations->held); i++)
+		thread__put(locations->held[i]);
 	fclose(locations->stream);
 	free(locations->printed);
 	free(locations);
@@ -192,6 +195,15 @@ static struct location *store_text(struct locations *locations, const struct add
 	return location;
 }
 
+static void remember_thread(struct locations *locations, struct thread *thread)
+{
+	size_t index = place_cache__index(&locations->threads, locations->thread);
+
+	thread__put(locations->held[index]);
+	locations->held[index] = thread__get(thread);
+	locations->thread->pointer = locations->held[index];
+}
+
 void locations__remember(struct locations *locations, struct perf_sample *sample,
 			 struct addr_location *al)
 {
@@ -200,8 +212,8 @@ void locations__remember(struct locations *locations, struct perf_sample *sample
 	struct place *block = locations->block;
 	struct location *location;
 
-	if (locations->thread)
-		locations->thread->pointer = al->thread;
+	if (locations->thread && !locations->thread->pointer)
+		remember_thread(locations, al->thread);
 	/* The offset into a symbol without a size is not counted from its start. */
 	if (!block || block->value >= REMEMBER_AT || ++block->value < REMEMBER_AT ||
 	    (al->sym && al->addr >= al->sym->end))
