@@ -100,7 +100,8 @@ static bool has_symbol(struct lookup *l, const struct symbol_matches *matches, s
 static bool is_in_kernel(struct lookup *l)
 {
 	struct name_resolver *resolver = l->scope->resolver;
-	bool found = false, named = false;
+	int nr_named_before = l->nr_files;
+	bool found = false;
 
 	for (int i = 0; l->scope->kernel && !found && i < resolver->nr_kernel_parts; i++) {
 		struct known_file *file;
@@ -111,11 +112,10 @@ static bool is_in_kernel(struct lookup *l)
 		if (file) {
 			name_resolver__ranges(resolver, file, map, l->test);
 			found = has_symbol(l, &file->matches, file->symbols, &file->names);
-			named |= is_named(l, &file->names);
 		}
 		map__put(map);
 	}
-	if (l->nearest && named && resolver->passed_over_kallsyms)
+	if (l->nearest && l->nr_files > nr_named_before && resolver->passed_over_kallsyms)
 		nearest_name__consider_kallsyms(l->nearest, l->test->field->type);
 	return found;
 }

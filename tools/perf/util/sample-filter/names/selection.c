@@ -27,7 +27,6 @@ struct selection {
 	int nr_places;
 	bool partial;
 	bool or_none;	/* rather than all of them */
-	bool gave_up;	/* so none are read */
 };
 
 static __thread struct selection *selection;
@@ -107,7 +106,7 @@ static struct place *find_place(u64 st_value)
 
 bool symbol_selection__omits(u64 st_value)
 {
-	return selection && (selection->gave_up || (selection->partial && !find_place(st_value)));
+	return selection && (selection->partial ? !find_place(st_value) : selection->or_none);
 }
 
 #ifdef HAVE_LIBELF_SUPPORT
@@ -222,6 +221,5 @@ void symbol_selection__choose(struct dso *dso, struct symsrc *symbols, struct sy
 
 	selection->dso = dso;
 	selection->partial = find_places(symbols, runtime);
-	selection->gave_up = !selection->partial && selection->or_none;
 }
 #endif /* HAVE_LIBELF_SUPPORT */
